@@ -1,0 +1,1 @@
+"""android-cli: parse, dispatch, print."""

@@ -1,0 +1,91 @@
+"""One device, as one call sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from droidloop.adb.client import Adb
+from droidloop.adb.stream import Stream
+from droidloop.errors import AndroidError, Code
+from droidloop.secrets import Secrets
+from droidloop.settings import Settings
+from droidloop.store import FileStore, MemoryStore, Store, short_hash
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+# Emulators and cheap phones share these, so they do not tell devices apart.
+_SHARED_SERIAL_NUMBERS = ("EMULATOR", "0123456789", "unknown")
+
+
+class Link:
+    """What a process keeps about a device for as long as the device stays connected."""
+
+    def __init__(self, adb: Adb, settings: Settings) -> None:
+        script = "getprop ro.build.version.sdk; getprop ro.serialno; cat /proc/sys/kernel/random/boot_id"
+        api, serial_number, boot_id = [*adb.script(script).text.split("\n"), "", ""][:3]
+        if not api.isdecimal():
+            raise AndroidError(
+                Code.DEVICE_NOT_READY, f"{adb.serial} is not running Android yet.", "Wait for it to boot."
+            )
+        self.api = int(api)
+        self.boot_id = boot_id
+        # USB and Wi-Fi give one phone two adb serials, and it must still have one lock and one state.
+        if not serial_number or serial_number.startswith(_SHARED_SERIAL_NUMBERS):
+            serial_number = f"{adb.server.address} {adb.serial}"
+        self.state = FileStore(settings.state_root() / "devices" / short_hash(serial_number))
+        self.memory = MemoryStore()
+        self.idle_streams: list[Stream] = []
+        self._locks: dict[str, BaseFileLock] = {}
+
+    def file_lock(self, name: str) -> BaseFileLock:
+        from filelock import FileLock
+
+        # The system frees such a lock when its holder dies. It is re-entrant within a thread.
+        lock = self._locks.get(name)
+        return lock or self._locks.setdefault(name, FileLock(self.state.directory / f"{name}.lock"))
+
+    def close(self) -> None:
+        while self.idle_streams:
+            self.idle_streams.pop().close()
+
+
+class Device:
+    def __init__(self, adb: Adb, link: Link, settings: Settings, typed_passwords: Secrets, *, one_shot: bool) -> None:
+        self.adb = adb
+        self.link = link
+        self.settings = settings
+        self.serial = adb.serial
+        self.deadline = adb.deadline
+        self.api = link.api
+        self.typed_passwords = typed_passwords
+        self.state: FileStore = link.state
+        """Shared by every process of this user: refs, the journal, settings to restore."""
+        self._one_shot = one_shot
+
+    @cached_property
+    def client_state(self) -> Store:
+        """What this client has been told, so that none consumes another's news. CLI calls count as one client."""
+        return FileStore(self.state.directory / "cli") if self._one_shot else self.link.memory
+
+    @contextmanager
+    def lock(self, name: str = "ui") -> Iterator[None]:
+        """Keep other threads and processes out of one kind of work on this device."""
+        from filelock import Timeout
+
+        lock = self.link.file_lock(name)
+        while True:
+            try:
+                lock.acquire(timeout=self.deadline.next_wait(), poll_interval=0.01)
+                break
+            except Timeout:
+                if not self.deadline.remaining:
+                    message = f"Another call kept {self.serial} busy for the whole time limit."
+                    raise AndroidError(Code.DEVICE_BUSY, message, "Try again when it has finished.") from None
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,40 @@
+"""The way back from each device setting that an operation changed, kept across processes."""
+
+from __future__ import annotations
+
+from droidloop.device.device import Device
+
+_Undo = dict[str, list[list[str]]]
+
+
+def remember_undo(device: Device, name: str, *commands: list[str]) -> None:
+    """Call this before a change. The first way back is kept, since only it leads to the user's own value."""
+    with device.lock("restore"):
+        undo = device.state.read("restore", _Undo) or {}
+        if name not in undo:
+            device.state.write("restore", {**undo, name: list(commands)})
+
+
+def get_setting(device: Device, namespace: str, key: str) -> str | None:
+    value = device.adb.run("settings", "get", namespace, key).strip()
+    return None if value == "null" else value
+
+
+def put_setting(device: Device, namespace: str, key: str, value: str) -> None:
+    """Change one of Android's settings, with a way back."""
+    old = get_setting(device, namespace, key)
+    undo = ["settings", "delete", namespace, key] if old is None else ["settings", "put", namespace, key, old]
+    remember_undo(device, key, undo)
+    device.adb.run("settings", "put", namespace, key, value)
+
+
+def restore_settings(device: Device) -> list[str]:
+    """Undo every remembered change, newest first, and name them. One that fails stays remembered."""
+    with device.lock("restore"):
+        undo = device.state.read("restore", _Undo) or {}
+        names = list(reversed(undo))
+        for name in names:
+            for command in undo.pop(name):
+                device.adb.run(*command)
+            device.state.write("restore", undo)
+        return names

@@ -1,0 +1,1 @@
+"""The Maestro flow language: pure parsing, matching and writing."""

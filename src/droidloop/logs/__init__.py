@@ -1,0 +1,1 @@
+"""Pure parsers and models for logs, crashes and HTTP traffic."""

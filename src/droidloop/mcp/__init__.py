@@ -1,0 +1,1 @@
+"""android-mcp: the operations as MCP tools over stdio."""

@@ -1,0 +1,1 @@
+"""One declaration per operation, in a folder per group."""

@@ -1,0 +1,1 @@
+"""Installing, launching and stopping apps."""

@@ -1,0 +1,1 @@
+"""Databases, ANRs, release crashes and performance."""

@@ -1,0 +1,1 @@
+"""Several steps in one call: batches and flows."""

@@ -1,0 +1,1 @@
+"""Logs, crashes and HTTP traffic."""

@@ -1,0 +1,1 @@
+"""Reading the project without running Gradle."""

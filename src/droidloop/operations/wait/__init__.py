@@ -1,0 +1,1 @@
+"""Waiting for the screen or an app."""

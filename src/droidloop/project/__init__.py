@@ -1,0 +1,1 @@
+"""Everything that reads the project's files or runs its tools."""

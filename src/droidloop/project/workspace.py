@@ -1,0 +1,143 @@
+"""The host side of a call: which project it is about, which files it may read, and where it may write."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+from droidloop.errors import AndroidError, Code
+from droidloop.settings import Settings
+from droidloop.store import FileStore, short_hash
+
+_SETTINGS_FILES = ("settings.gradle.kts", "settings.gradle")
+
+
+def is_gradle_root(directory: Path) -> bool:
+    # Unlike Path.is_file, this answers False for a directory that we may not enter.
+    return any(os.path.isfile(directory / name) for name in _SETTINGS_FILES)  # noqa: PTH113
+
+
+class Workspace:
+    def __init__(self, settings: Settings, project: str | None = None) -> None:
+        self.settings = settings
+        self._picked = project
+        host_project = settings.environ.get("CLAUDE_PROJECT_DIR")
+        self.base = (settings.project_root or settings.working_dir / (host_project or "")).resolve()
+
+    @cached_property
+    def _candidates(self) -> list[Path]:
+        """The Gradle root at or above the base, else those just below it, as in React Native and Flutter."""
+        above = [self.base] if self.settings.project_root else [self.base, *self.base.parents]
+        if root := next(filter(is_gradle_root, above), None):
+            return [root]
+        if self._base_is_too_wide or not self.base.is_dir():
+            return []
+        return sorted(child for child in self.base.iterdir() if is_gradle_root(child) and not child.is_symlink())
+
+    @cached_property
+    def project_or_none(self) -> Path | None:
+        if self._picked is None:
+            return self._candidates[0] if len(self._candidates) == 1 else None
+        picked = self.confine(self.base / Path(self._picked).expanduser())
+        if not is_gradle_root(picked):
+            raise self._no_project(f"{picked} has no settings.gradle or settings.gradle.kts.")
+        return picked
+
+    @property
+    def project(self) -> Path:
+        if self.project_or_none is None:
+            several = len(self._candidates) > 1
+            raise self._no_project(
+                f"There {'are several' if several else 'is no'} Gradle project{'s' * several} at {self.base}."
+            )
+        return self.project_or_none
+
+    @property
+    def home(self) -> Path:
+        """What relative settings, such as the flows root, are relative to."""
+        return self.project_or_none or self.base
+
+    @cached_property
+    def artifacts_dir(self) -> Path:
+        if self.settings.artifacts_dir:
+            return self.settings.artifacts_dir.resolve()
+        if len(self._candidates) == 1:
+            # Not resolved: a link of this name in a cloned project must not widen the allowed roots.
+            return self._candidates[0] / ".droidloop"
+        return self.settings.state_root().resolve() / "artifacts"
+
+    @cached_property
+    def roots(self) -> list[Path]:
+        roots = [root.resolve() for root in self.settings.allowed_host_roots]
+        if not roots:
+            roots = self._candidates + ([] if self._base_is_too_wide else [self.base])
+        return list(dict.fromkeys([*roots, *self._candidates, self.artifacts_dir]))
+
+    @cached_property
+    def state(self) -> FileStore:
+        """What is remembered about the project, such as the variant last run."""
+        return FileStore(self.settings.state_root() / "projects" / short_hash(str(self.project)))
+
+    def confine(self, path: Path) -> Path:
+        """The real path, if that lies under an allowed root."""
+        resolved = Path(os.path.realpath(path))
+        if not any(resolved.is_relative_to(root) for root in self.roots):
+            raise AndroidError(
+                Code.PERMISSION_DENIED,
+                f"{resolved} is outside the allowed roots: {', '.join(map(str, self.roots))}.",
+                "Move it under one of them, or add its folder to ANDROID_MCP_ALLOWED_HOST_ROOTS.",
+            )
+        return resolved
+
+    def readable(self, path: str) -> Path:
+        """An existing file under the allowed roots. A relative path starts at the working directory or the project."""
+        starts = (self.settings.working_dir, self.base, self.home)
+        tried = [start / Path(path).expanduser() for start in starts]
+        file = self.confine(next((candidate for candidate in tried if candidate.exists()), tried[-1]))
+        if not file.is_file():
+            raise AndroidError(Code.INVALID_INPUT, f"{file} is not a file.", "Check the path.")
+        return file
+
+    def new_artifact(self, folder: str, name: str) -> Path:
+        """Create an empty file with a fresh, time-stamped name under the artifacts directory."""
+        directory = self.confine(self.artifacts_dir / _file_name(folder))
+        if not self.artifacts_dir.exists():
+            self.artifacts_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.artifacts_dir / ".gitignore").write_text("*\n", encoding="utf-8")
+        directory.mkdir(exist_ok=True)
+        stamp = time.strftime("%Y%m%d-%H%M%S")
+        for attempt in count(1):
+            path = directory / f"{stamp}{f'-{attempt}' if attempt > 1 else ''}-{_file_name(name)}"
+            try:
+                path.touch(exist_ok=False)
+            except FileExistsError:
+                continue
+            return path
+        raise AssertionError("count() does not end")
+
+    @property
+    def _base_is_too_wide(self) -> bool:
+        # Desktop hosts start servers in /, the home directory or System32.
+        home = Path(self.settings.environ.get("HOME") or Path.home()).resolve()
+        system = self.settings.environ.get("SYSTEMROOT")
+        return (
+            home.is_relative_to(self.base)
+            or self.base == self.base.parent
+            or bool(system and self.base.is_relative_to(system))
+        )
+
+    def _no_project(self, message: str) -> AndroidError:
+        names = [candidate.name for candidate in self._candidates]
+        next_step = "Run from the project's folder, or set ANDROID_MCP_PROJECT_ROOT."
+        if len(names) > 1:
+            next_step = f"Pass project: one of {', '.join(names)}."
+        return AndroidError(Code.PROJECT_NOT_FOUND, message, next_step, details={"projects": names})
+
+
+def _file_name(text: str) -> str:
+    """A name that is legal on every system: a serial such as `host:port` is not, on Windows."""
+    return re.sub(r"[^\w.-]", "_", text)[-60:].strip(".") or "_"

@@ -1,0 +1,146 @@
+"""A UI dump as a tree of nodes, grouped by window."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+
+class Rect(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> int:
+        return max(0, self.width) * max(0, self.height)
+
+    @property
+    def center(self) -> tuple[int, int]:
+        return (self.left + self.right) // 2, (self.top + self.bottom) // 2
+
+    def contains(self, x: int, y: int) -> bool:
+        return self.left <= x < self.right and self.top <= y < self.bottom
+
+    def intersection(self, other: Rect) -> Rect:
+        """Its area is 0 when the two do not meet."""
+        return Rect(
+            max(self.left, other.left),
+            max(self.top, other.top),
+            min(self.right, other.right),
+            min(self.bottom, other.bottom),
+        )
+
+
+class Node(Struct, eq=False):
+    """One accessibility node. Nodes compare and hash by identity."""
+
+    id: int
+    """Its position in the dump, in document order."""
+    bounds: Rect
+    """Clipped to what its window and scrolling ancestors show."""
+    text: str = ""
+    """What is written in it: never a field's hint, and only dots for a password."""
+    description: str = ""
+    hint: str = ""
+    resource_id: str = ""
+    class_name: str = ""
+    package: str = ""
+    clickable: bool = False
+    long_clickable: bool = False
+    checkable: bool = False
+    checked: bool = False
+    enabled: bool = True
+    focusable: bool = False
+    focused: bool = False
+    scrollable: bool = False
+    selected: bool = False
+    password: bool = False
+    editable: bool = False
+    error: str = ""
+    state_description: str = ""
+    parent: Node | None = None
+    children: list[Node] = []
+
+    @property
+    def short_id(self) -> str:
+        return self.resource_id.rpartition("/")[2]
+
+    @property
+    def short_class(self) -> str:
+        return self.class_name.rpartition(".")[2]
+
+    @property
+    def is_list(self) -> bool:
+        """Whether its children are rows that come and go. A short list does not call itself scrollable."""
+        name = self.short_class
+        return name.endswith(("RecyclerView", "ListView", "GridView")) or (self.scrollable and name == "View")
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, in document order."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+    def ancestors(self) -> Iterator[Node]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def __repr__(self) -> str:
+        return f"Node({self.id}, {self.short_class}, {self.text or self.description!r})"
+
+
+class Window(Struct, eq=False):
+    kind: str
+    """`application`, `input_method`, `status_bar`, `navigation_bar`, `system`, or another of the helper's types."""
+    bounds: Rect
+    nodes: list[Node]
+    """In document order, so the root comes first."""
+    active: bool = False
+
+    @property
+    def root(self) -> Node:
+        return self.nodes[0]
+
+
+class Screen(Struct, eq=False):
+    windows: list[Window]
+    """From the bottom layer to the top."""
+    bounds: Rect
+    rotation: int = 0
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [node for window in self.windows for node in window.nodes]
+
+    @property
+    def front(self) -> Window | None:
+        """The window that the user is working in."""
+        content = [window for window in self.windows if window.kind in ("application", "system")]
+        return max(reversed(content), key=lambda window: (window.active, window.kind == "application"), default=None)
+
+    @property
+    def package(self) -> str:
+        return self.front.root.package if self.front else ""
+
+    @property
+    def keyboard(self) -> Window | None:
+        return next((window for window in self.windows if window.kind == "input_method"), None)
+
+    def window_of(self, node: Node) -> Window:
+        return next(window for window in self.windows if window.root.id <= node.id <= window.nodes[-1].id)

@@ -1,0 +1,53 @@
+"""Values that must reach no reply: `ANDROID_MCP_SECRET_*` variables and text typed into password fields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeVar, cast
+
+from msgspec import Struct, structs
+
+T = TypeVar("T")
+
+REDACTED = "[REDACTED]"
+# Hiding every occurrence of a shorter value would garble replies, and the gaps would give it away.
+SHORTEST = 4
+
+
+class Secrets:
+    def __init__(self, values: Iterable[str] = ()) -> None:
+        self._forms: list[str] = []
+        for value in values:
+            self.add(value)
+
+    def __bool__(self) -> bool:
+        return bool(self._forms)
+
+    def add(self, value: str) -> None:
+        if len(value) < SHORTEST:
+            return
+        import json
+        from urllib.parse import quote, quote_plus
+
+        # Apps log what they send, so a secret also turns up escaped for JSON or a URL.
+        escaped = (json.dumps(value, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False))
+        forms = {value, quote(value, safe=""), quote_plus(value), *escaped, *self._forms}
+        self._forms = sorted(forms, key=len, reverse=True)
+
+    def hide(self, value: T) -> T:
+        """A copy of a text, or of a result at any depth, with each secret replaced."""
+        return cast("T", self._hide(value)) if self._forms else value
+
+    def _hide(self, value: object) -> object:
+        if type(value) is str:
+            for form in self._forms:
+                value = value.replace(form, REDACTED)
+            return value
+        if isinstance(value, Struct):
+            return structs.replace(value, **{name: self._hide(item) for name, item in structs.asdict(value).items()})
+        if isinstance(value, dict):
+            return {name: self._hide(item) for name, item in value.items()}
+        if type(value) in (list, tuple):
+            items = cast("list[object]", value)
+            return type(items)(map(self._hide, items))
+        return value

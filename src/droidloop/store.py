@@ -1,0 +1,62 @@
+"""Small typed values that outlive a call."""
+
+from __future__ import annotations
+
+import os
+import threading
+from hashlib import blake2b
+from pathlib import Path
+from typing import Protocol, TypeVar, cast
+
+import msgspec
+
+T = TypeVar("T")
+
+
+class Store(Protocol):
+    def read(self, name: str, kind: type[T]) -> T | None: ...
+
+    def write(self, name: str, value: object) -> None: ...
+
+
+class FileStore:
+    """One file a value, in a private directory. Writes are atomic, and a corrupt file counts as absent."""
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def read(self, name: str, kind: type[T]) -> T | None:
+        try:
+            return msgspec.json.decode((self.directory / f"{name}.json").read_bytes(), type=kind)
+        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+            return None
+
+    def write(self, name: str, value: object) -> None:
+        write_atomically(self.directory / f"{name}.json", msgspec.json.encode(value))
+
+
+class MemoryStore:
+    def __init__(self) -> None:
+        self._values: dict[str, object] = {}
+
+    def read(self, name: str, kind: type[T]) -> T | None:
+        return cast("T | None", self._values.get(name))
+
+    def write(self, name: str, value: object) -> None:
+        self._values[name] = value
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    except OSError:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+def short_hash(text: str) -> str:
+    """A file name or key that stands for any text."""
+    return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()

@@ -1,0 +1,138 @@
+"""Fixtures that every test shares: real tools where they are installed, and a virtual device behind adb."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from droidloop.dispatcher import OperationDispatcher
+from droidloop.errors import AndroidError
+from droidloop.sdk import find_adb
+from droidloop.settings import Settings
+
+hypothesis_settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=60,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+hypothesis_settings.register_profile(
+    "fuzz", hypothesis_settings.get_profile("quick"), derandomize=False, max_examples=3000
+)
+hypothesis_settings.load_profile("quick")
+
+pytest.register_assert_rewrite("rig")
+from rig import CORPUS, Client  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not CORPUS.is_dir():
+        pytest.skip("the corpus of real captures is not beside this checkout")
+    return CORPUS
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """`tool("mksh")` is that program's path; the test is skipped where it is not installed."""
+
+    def find(name):
+        return Path(shutil.which(name) or pytest.skip(f"{name} is not installed"))
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def adb_binary():
+    try:
+        return find_adb(Settings())
+    except AndroidError:
+        pytest.skip("adb is not installed")
+
+
+@pytest.fixture(scope="session")
+def adb_server(adb_binary):
+    from droidloop.virtual.server import PrivateAdbServer
+
+    with PrivateAdbServer(adb_binary) as server:
+        yield server
+
+
+@pytest.fixture
+def attach(adb_server):
+    """`attach(api=26)` starts one more virtual phone and returns it, with its adb serial as `.serial`."""
+    from droidloop.virtual.phone import VirtualPhone
+
+    phones = []
+
+    def start(**options):
+        phone = VirtualPhone(**options).__enter__()
+        phones.append(phone)
+        phone.serial = adb_server.attach(phone)
+        return phone
+
+    yield start
+    for phone in phones:
+        adb_server.detach(phone)
+        phone.__exit__(None, None, None)
+
+
+@pytest.fixture
+def phone(attach):
+    return attach()
+
+
+@pytest.fixture
+def workdir(tmp_path):
+    """The working directory of the product under test, and so its allowed root."""
+    path = tmp_path / "work dir é"
+    path.mkdir()
+    return path
+
+
+@pytest.fixture
+def environ(tmp_path):
+    """An environment with none of the user's settings, in which no adb server can be reached or started."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("ANDROID_", "ADB_", "CLAUDE_"))}
+    return kept | {
+        "ANDROID_MCP_STATE_DIR": str(tmp_path / "state"),
+        "ANDROID_MCP_ADB_PATH": str(tmp_path / "no-adb"),
+        "ADB_SERVER_SOCKET": "tcp:127.0.0.1:1",
+    }
+
+
+@pytest.fixture
+def device_environ(environ, adb_server, phone):
+    return environ | adb_server.env | {"ANDROID_SERIAL": phone.serial}
+
+
+@pytest.fixture
+def client(workdir):
+    """`client(environ, ENABLE_DANGEROUS="1")` is a new client with those ANDROID_MCP_ settings."""
+    dispatchers = []
+
+    def connect(environ, *, cwd=workdir, one_shot=False, **variables):
+        environ = environ | {f"ANDROID_MCP_{name}": str(value) for name, value in variables.items()}
+        dispatchers.append(OperationDispatcher(Settings.from_env(environ, cwd), one_shot=one_shot))
+        return Client(dispatchers[-1])
+
+    yield connect
+    for dispatcher in dispatchers:
+        dispatcher.close()
+
+
+@pytest.fixture
+def offline(client, environ):
+    """A client with no adb and no device."""
+    return client(environ)
+
+
+@pytest.fixture
+def droid(client, device_environ):
+    """A client of `phone`."""
+    return client(device_environ)
