@@ -1,0 +1,1 @@
+"""Running Gradle, and reading what it printed and wrote."""
