@@ -30,6 +30,9 @@ class PackageInfo(Struct, kw_only=True):
     runtime_permissions: dict[str, bool]
     """Whether each is granted. Up to Android 9, one that was never granted or refused is left out."""
 
+    def holds(self, permission: str) -> bool:
+        return self.runtime_permissions.get(permission) or self.install_permissions.get(permission, False)
+
 
 def find_package(device: Device, package: str) -> PackageInfo | None:
     # dumpsys takes any other word without a dot for a subcommand.
@@ -66,18 +69,38 @@ def package_names(device: Device, *, third_party_only: bool = False) -> list[str
     return sorted(set(re.findall(r"^package:(\S+)", listing, re.MULTILINE)))
 
 
+def running_packages(device: Device) -> dict[str, int]:
+    """Each running process's id by name. An app with only a `:service` process counts as running too."""
+    processes = re.findall(r"^ *(\d{1,10}) +(\S+)", device.adb.run("ps", "-A", "-o", "PID,NAME"), re.MULTILINE)
+    main_last = sorted(processes, key=lambda process: ":" not in process[1])
+    return {name.partition(":")[0]: int(pid) for pid, name in main_last}
+
+
+def uninstall(device: Device, package: str, *, keep_data: bool) -> str:
+    """Remove the app, and return the package manager's answer."""
+    hint = "A system app or a device administrator cannot be uninstalled."
+    return _remove(device, package, ["uninstall", *(["-k"] if keep_data else [])], hint)
+
+
 def clear_data(device: Device, package: str) -> str:
     """Stop the app, erase its data and reset its permissions. Returns the package manager's answer."""
-    answer = device.adb.shell("pm", "clear", package)
-    output = answer.all_text.strip()
+    hint = 'Some vendors want "USB debugging (Security settings)" or "Disable permission monitoring" turned on.'
+    return _remove(device, package, ["clear"], hint)
+
+
+def _remove(device: Device, package: str, command: list[str], hint: str) -> str:
+    output = device.adb.shell("pm", *command, package).all_text.strip()
     if "Success" in output.splitlines():
         return output
     require_package(device, package)
     raise AndroidError(
-        Code.ADB_COMMAND_FAILED,
-        f"The device did not clear {package}: {quoted(output, 400)}",
-        'Some vendors need "USB debugging (Security settings)" or "Disable permission monitoring" for this.',
+        Code.ADB_COMMAND_FAILED, f"The device did not {command[0]} {package}: {without_stack(output)}", hint
     )
+
+
+def without_stack(output: str) -> str:
+    """What a failed command said, quoted, up to the Java frames that follow it."""
+    return quoted(output.partition("\n\tat ")[0].strip(), 600)
 
 
 def parse_package(dump: str, package: str) -> PackageInfo | None:

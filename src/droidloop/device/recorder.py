@@ -1,0 +1,86 @@
+"""Android's `screenrecord`, run detached so that other calls and processes can act meanwhile."""
+
+from __future__ import annotations
+
+import os
+import struct
+from typing import BinaryIO
+
+from droidloop.adb.shell import command_line
+from droidloop.device.device import Device
+from droidloop.errors import AndroidError, Code
+from droidloop.result import quoted
+
+VIDEO = "/data/local/tmp/droidloop-recording.mp4"
+_LOG = "/data/local/tmp/droidloop-recording.log"
+_POLL_SECONDS = 0.1
+_MAX_BITS_PER_SECOND = 4_000_000
+# An encoder overshoots its bit rate when much of the screen moves.
+_SIZE_MARGIN = 0.7
+_BOX = struct.Struct(">I4s")
+
+
+def start_recording(device: Device, seconds: int, max_bytes: int) -> None:
+    """Return once frames are being recorded."""
+    if is_recording(device):
+        raise AndroidError(Code.DEVICE_BUSY, "A recording is running.", 'End it with record_screen, mode "stop".')
+    bit_rate = min(_MAX_BITS_PER_SECOND, int(max_bytes * 8 * _SIZE_MARGIN / seconds))
+    record = command_line("screenrecord", "--time-limit", str(seconds), "--bit-rate", str(bit_rate), VIDEO)
+    pid = device.adb.script(f"rm -f {VIDEO}; trap '' HUP; nohup {record} </dev/null >{_LOG} 2>&1 & echo $!").text
+    device.state.write("recorder", int(pid))
+    # The file appears once the encoder is set up, which is the step that can fail.
+    while not device.adb.stat(VIDEO):
+        if device.adb.shell("kill", "-0", pid.strip()).status:
+            raise recording_failed(device)
+        device.deadline.sleep(_POLL_SECONDS)
+
+
+def has_recording(device: Device) -> bool:
+    return device.state.read("recorder", int) is not None
+
+
+def is_recording(device: Device) -> bool:
+    # After a reboot, or on a busy device, the id may be another process's.
+    pid = device.state.read("recorder", int)
+    return pid is not None and str(pid) in device.adb.shell("pidof", "screenrecord").text.split()
+
+
+def stop_recording(device: Device) -> None:
+    """Ask the recorder to finish its file."""
+    if is_recording(device):
+        device.adb.shell("kill", "-INT", str(device.state.read("recorder", int)))
+
+
+def await_recording(device: Device) -> None:
+    # The index that makes the file playable is written last.
+    while is_recording(device):
+        device.deadline.sleep(_POLL_SECONDS)
+
+
+def discard_recording(device: Device) -> None:
+    device.adb.run("rm", "-f", VIDEO, _LOG)
+    device.state.write("recorder", None)
+
+
+def recording_failed(device: Device) -> AndroidError:
+    said = device.adb.shell("cat", _LOG).text.strip()
+    discard_recording(device)
+    return AndroidError(
+        Code.ADB_COMMAND_FAILED,
+        "The device made no playable recording" + (f": {quoted(said, 400)}" if said else "."),
+        "Wake the screen and try again. Some devices have no recorder; take_screenshot still works.",
+    )
+
+
+def is_playable(video: BinaryIO) -> bool:
+    """Whether an MP4 has its index, which a recorder that was killed never wrote."""
+    while len(header := video.read(_BOX.size)) == _BOX.size:
+        size, kind = _BOX.unpack(header)
+        if kind == b"moov":
+            return True
+        # A size of 1 says that the real one follows, in 64 bits.
+        rest = int.from_bytes(video.read(8)) - 2 * _BOX.size if size == 1 else size - _BOX.size
+        if not 0 <= rest < 1 << 40:
+            return False
+        video.seek(rest, os.SEEK_CUR)
+    return False

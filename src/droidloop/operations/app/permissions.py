@@ -1,0 +1,80 @@
+"""Setting an app's runtime permissions without its dialogs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from msgspec import Meta
+
+from droidloop.device.permissions import PermissionOutcome, set_permissions
+from droidloop.errors import AndroidError, Code
+from droidloop.operation import Context, DeviceOperation, Need, OwnApp, ProjectName
+from droidloop.params import Package
+from droidloop.result import DeviceResult, Reply, counted
+from droidloop.settings import Settings
+
+_PERMISSIONS_SECONDS = 60
+_Names = Annotated[list[Annotated[str, Meta(pattern=r"^\w[\w.-]*$(?!\n)", max_length=255)]], Meta(max_length=200)]
+_WORDS = {
+    "not_requested": "is not requested by the app's manifest",
+    "not_changeable": "is not a runtime permission on this device",
+}
+
+
+class PermissionsSet(DeviceResult, kw_only=True):
+    package: str
+    permissions: list[PermissionOutcome]
+
+    def describe(self, reply: Reply) -> None:
+        lines = (
+            f"{each.permission.removeprefix('android.permission.')} {_WORDS.get(each.state, each.state)}"
+            + (f": {each.reason}" if each.reason else "")
+            for each in self.permissions
+        )
+        reply.lines(lines if self.permissions else ["the app requests no runtime permission"], more="see get_app_info")
+        if any(each.changed and each.state == "revoked" for each in self.permissions):
+            reply.line("Android ends an app that loses a permission: launch it again")
+
+
+class SetPermissions(DeviceOperation[PermissionsSet], kw_only=True):
+    """Grant or revoke runtime permissions: full names, camera, location, notifications… or all. Own apps only.
+
+    The short names are Maestro's: bluetooth, calendar, camera, contacts, location, medialibrary, microphone,
+    notifications, phone, sms and storage. `android.permission.` may be left out. The narrower name wins, so
+    granting `all` and revoking `camera` grants the rest. Only what the manifest requests is touched, and each
+    permission is read back.
+    """
+
+    package: Package
+    grant: _Names = []
+    revoke: _Names = []
+    project: ProjectName | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.grant or self.revoke):
+            message = "There is nothing to grant or revoke."
+            raise AndroidError(Code.INVALID_INPUT, message, "Pass grant or revoke. get_app_info shows what is granted.")
+        if both := set(map(str.lower, self.grant)).intersection(map(str.lower, self.revoke)):
+            raise AndroidError(Code.INVALID_INPUT, f"{min(both)} is in both grant and revoke.", "Keep it in one.")
+
+    def time_limit(self, settings: Settings) -> float:
+        return max(_PERMISSIONS_SECONDS, settings.timeout_seconds)
+
+    def needs(self, ctx: Context) -> Iterable[Need]:
+        return [OwnApp(self.package, "Setting permissions")]
+
+    def run(self, ctx: Context) -> PermissionsSet:
+        outcomes = set_permissions(ctx.device, self.package, self.grant, self.revoke)
+        result = PermissionsSet(serial=ctx.device.serial, package=self.package, permissions=outcomes)
+        if reasons := [each.reason or "" for each in outcomes if each.state == "failed"]:
+            vendor = any("_RUNTIME_PERMISSIONS" in reason for reason in reasons)
+            raise AndroidError(
+                Code.PERMISSION_DENIED if vendor else Code.ADB_COMMAND_FAILED,
+                f"The device did not set {counted(len(reasons), 'permission')}.",
+                'Turn on "USB debugging (Security settings)" in its developer options.'
+                if vendor
+                else "Set it in the app's own dialog, or in Settings.",
+                result=result,
+            )
+        return result

@@ -1,0 +1,118 @@
+"""Trying an app under other device settings, and going back."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from droidloop.device import configuration
+from droidloop.device.device import Device
+from droidloop.device.packages import require_package
+from droidloop.device.restore import restore_settings
+from droidloop.errors import AndroidError, Code
+from droidloop.operation import Context, DeviceOperation
+from droidloop.params import Package
+from droidloop.result import DeviceResult, Reply
+
+_Locale = Annotated[str, Meta(pattern=r"^[A-Za-z]{2,}([,_-][A-Za-z0-9]+)*$(?!\n)", max_length=100)]
+_SWITCH = {True: "on", False: "off", None: "automatic"}
+
+
+class Configuration(DeviceResult, kw_only=True):
+    dark_mode: bool | None
+    """None when a schedule or the light decides."""
+    font_scale: float
+    animations: bool
+    airplane_mode: bool
+    package: str | None = None
+    locale: str | None = None
+    restored: list[str] | None = None
+
+    def describe(self, reply: Reply) -> None:
+        if self.restored is not None:
+            reply.line(f"restored {', '.join(self.restored)}" if self.restored else "nothing to restore")
+        reply.line(
+            f"dark mode {_SWITCH[self.dark_mode]}, font scale {self.font_scale:g}, "
+            f"animations {_SWITCH[self.animations]}, airplane mode {_SWITCH[self.airplane_mode]}"
+        )
+        if self.locale:
+            reply.line(f"locale of {self.package}: {self.locale}")
+
+
+class ConfigureDevice(DeviceOperation[Configuration], kw_only=True):
+    """Set dark mode, font scale, an app's locale, animations or airplane mode; or restore. No arguments: report them.
+
+    Each value is read back. `restore` puts back every setting that any operation changed, in an earlier process too,
+    before the other arguments apply. `locale` needs Android 13, and `system` resets it. Airplane mode is refused
+    where it would cut adb's own wireless link.
+    """
+
+    dark_mode: bool | None = None
+    font_scale: Annotated[float, Meta(ge=0.5, le=3)] | None = None
+    locale: Annotated[_Locale, Meta(description="Such as fr-CA, or system")] | None = None
+    package: Package | None = None
+    animations: bool | None = None
+    airplane_mode: bool | None = None
+    restore: bool = False
+
+    def run(self, ctx: Context) -> Configuration:
+        device = ctx.device
+        package = self._checked_package(ctx)
+        locale = self.locale and self.locale.replace("_", "-")
+        if self.airplane_mode is not None:
+            configuration.check_airplane_mode(device, self.airplane_mode)
+        restored = _restore(device) if self.restore else None
+        if self.dark_mode is not None:
+            configuration.set_dark_mode(device, self.dark_mode)
+        if self.font_scale is not None:
+            configuration.set_font_scale(device, self.font_scale)
+        if package and locale:
+            configuration.set_locale(device, package, locale)
+        if self.animations is not None:
+            configuration.set_animations(device, self.animations)
+        if self.airplane_mode is not None:
+            configuration.set_airplane_mode(device, self.airplane_mode)
+        result = Configuration(
+            serial=device.serial,
+            dark_mode=configuration.read_dark_mode(device),
+            font_scale=configuration.read_font_scale(device),
+            animations=configuration.read_animations(device),
+            airplane_mode=configuration.read_airplane_mode(device),
+            package=package,
+            locale=package and configuration.read_locale(device, package),
+            restored=restored,
+        )
+        if ignored := self._ignored(result):
+            message = f"The device did not take {' or '.join(ignored)}."
+            raise AndroidError(Code.ADB_COMMAND_FAILED, message, "Change it in Settings.", result=result)
+        return result
+
+    def _checked_package(self, ctx: Context) -> str | None:
+        if not (self.locale or self.package):
+            return None
+        from droidloop.operations.the_app import the_app
+
+        if self.locale:
+            configuration.check_locale(ctx.device)
+        return require_package(ctx.device, the_app(ctx, self.package)).package
+
+    def _ignored(self, now: Configuration) -> list[str]:
+        values = {
+            "dark_mode": (self.dark_mode, now.dark_mode),
+            "font_scale": (self.font_scale, now.font_scale),
+            "locale": (_folded(self.locale), _folded(now.locale)),
+            "animations": (self.animations, now.animations),
+            "airplane_mode": (self.airplane_mode, now.airplane_mode),
+        }
+        return [name for name, (wanted, actual) in values.items() if wanted is not None and wanted != actual]
+
+
+def _restore(device: Device) -> list[str]:
+    # Going back into airplane mode would cut a wireless link, so that waits for a cable.
+    cuts_link = configuration.is_wireless(device) and not configuration.read_airplane_mode(device)
+    return restore_settings(device, keep=["airplane_mode"] if cuts_link else [])
+
+
+def _folded(locale: str | None) -> str | None:
+    return locale and locale.replace("_", "-").lower()

@@ -1,0 +1,135 @@
+"""Checking each link between this computer and an app's screen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+from droidloop.errors import AndroidError, Code
+from droidloop.operation import Context, DeviceOperation, Effect
+from droidloop.result import Record, Reply, Result, counted, quoted
+from droidloop.sdk import find_sdk
+from droidloop.settings import Settings
+
+_DOCTOR_SECONDS = 60
+
+
+class Check(Record):
+    name: str
+    status: Literal["ok", "warning", "failed", "skipped"]
+    detail: str
+    fix: str | None = None
+
+
+class Diagnosis(Result, kw_only=True):
+    serial: str | None = None
+    checks: list[Check]
+
+    def describe(self, reply: Reply) -> None:
+        for check in self.checks:
+            reply.line(f"{check.status} {check.name}: {check.detail}" + (f" Fix: {check.fix}" if check.fix else ""))
+
+
+class Doctor(DeviceOperation[Diagnosis], kw_only=True):
+    """Check adb, the device, a real screen read, the project and the JDK. Each problem comes with its fix.
+
+    A warning means that some operations are slower or unavailable. A failure means that the device cannot be driven,
+    and makes the call an error.
+    """
+
+    effect = Effect.READ
+
+    def time_limit(self, settings: Settings) -> float:
+        return max(_DOCTOR_SECONDS, settings.timeout_seconds)
+
+    def run(self, ctx: Context) -> Diagnosis:
+        checks = [_advisory(ctx, "adb", _adb)]
+        failure: AndroidError | None = None
+        for name, check in (("server", _server), ("device", _device), ("helper", _helper), ("screen", _screen)):
+            try:
+                checks.append(Check(name, "skipped", "needs the check above") if failure else check(ctx))
+            except AndroidError as error:
+                failure = error
+                checks.append(Check(name, "failed", error.message, error.next_step))
+        checks += [_advisory(ctx, "project", _project), _advisory(ctx, "jdk", _jdk)]
+        result = Diagnosis(serial=ctx.serial, checks=checks)
+        if failure:
+            failure.result = result
+            raise failure
+        return result
+
+
+def _advisory(ctx: Context, name: str, check: Callable[[Context], Check]) -> Check:
+    try:
+        return check(ctx)
+    except AndroidError as error:
+        return Check(name, "warning", error.message, error.next_step)
+    except OSError as error:
+        return Check(name, "warning", f"{error.filename}: {error.strerror}.", "Reinstall it, or check its permissions.")
+
+
+def _adb(ctx: Context) -> Check:
+    from droidloop.device.emulator import run_tool
+
+    adb = ctx.runner.devices.server.find_adb()
+    output = run_tool([adb, "version"], ctx.settings.environ, ctx.deadline.within(ctx.settings.timeout_seconds))
+    if version := re.search(r"^Version (\S+)", output, re.MULTILINE):
+        return Check("adb", "ok", f"{adb}, version {version[1]}")
+    return Check("adb", "warning", f"{adb} answered {quoted(output.strip(), 200)}.", "Install current platform-tools.")
+
+
+def _server(ctx: Context) -> Check:
+    server = ctx.runner.devices.server
+    return Check("server", "ok", f"{server.address}, {counted(len(server.devices(ctx.deadline)), 'device')}")
+
+
+def _device(ctx: Context) -> Check:
+    device = ctx.device
+    if device.adb.run("getprop", "sys.boot_completed").strip() != "1":
+        raise AndroidError(Code.DEVICE_NOT_READY, f"{device.serial} is still booting.", "Wait for it to boot.")
+    model = quoted(device.adb.run("getprop", "ro.product.model").strip(), 80)
+    return Check("device", "ok", f"{device.serial} is authorised: {model}, API {device.api}")
+
+
+def _helper(ctx: Context) -> Check:
+    from droidloop.device.ui import open_ui, release_helper
+
+    device = ctx.device
+    if open_ui(device).limitation and ctx.settings.ui_backend != "adb":
+        # That may be the memory of an earlier failure, whose cause has been fixed since.
+        release_helper(device)
+    if limitation := open_ui(device).limitation:
+        detail = f"Plain ADB is in use, which is slower and types only ASCII: {limitation.rstrip('.')}."
+        fix = (
+            "Unset it." if ctx.settings.ui_backend == "adb" else "Reboot the device. If that does not help, report it."
+        )
+        return Check("helper", "warning", detail, fix)
+    return Check("helper", "ok", "running")
+
+
+def _screen(ctx: Context) -> Check:
+    from droidloop.device.display import read_display
+    from droidloop.device.session import Session
+
+    if not read_display(ctx.device).on:
+        return Check("screen", "warning", "The screen is off.", "Call wake_and_unlock.")
+    return Check("screen", "ok", f"read {counted(len(Session(ctx.device).read().elements), 'element')}")
+
+
+def _project(ctx: Context) -> Check:
+    project = ctx.workspace.project
+    if not any((project / name).is_file() for name in ("gradlew", "gradlew.bat")):
+        return Check("project", "warning", f"{project} has no Gradle wrapper.", "Run `gradle wrapper` there.")
+    if sdk := find_sdk(ctx.settings, project):
+        return Check("project", "ok", f"{project}, with the SDK at {sdk}")
+    fix = "Install it with Android Studio, or set ANDROID_HOME."
+    return Check("project", "warning", f"{project} needs the Android SDK, and none was found.", fix)
+
+
+def _jdk(ctx: Context) -> Check:
+    from droidloop.project.jdk import find_jdk, java_version
+
+    if jdk := find_jdk(ctx.settings, ctx.workspace.project_or_none):
+        return Check("jdk", "ok", f"{jdk}, Java {java_version(jdk) or 'of unknown version'}")
+    return Check("jdk", "warning", "Builds need a JDK, and none was found.", "Install JDK 17 or 21, or set JAVA_HOME.")

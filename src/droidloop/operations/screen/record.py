@@ -1,0 +1,79 @@
+"""Recording the screen as a video."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from droidloop.device import recorder
+from droidloop.errors import AndroidError, Code
+from droidloop.operation import Context, DeviceOperation
+from droidloop.operations.file.download import download
+from droidloop.result import DeviceResult, Reply, quoted
+from droidloop.settings import Settings
+
+# The recorder's own limit, up to Android 13.
+MAX_SECONDS = 180
+_DEFAULT_SECONDS = 10
+_SAVE_SECONDS = 120
+
+
+class Recording(DeviceResult, kw_only=True):
+    recording: bool
+    local_path: str | None = None
+    size: int | None = None
+
+    def describe(self, reply: Reply) -> None:
+        if self.local_path:
+            reply.line(f"saved {self.size:,} bytes as {quoted(self.local_path)}")
+        else:
+            reply.line('recording; call again with mode "stop" to save it')
+
+
+class RecordScreen(DeviceOperation[Recording], kw_only=True):
+    """Record the screen to an MP4: for a duration, or start, act, then stop.
+
+    `duration` is 10 s by default, and with `start` it is the most that is recorded, 180 s by default. The bit rate is
+    chosen to keep the file under ANDROID_MCP_MAX_PULL_BYTES. There is no sound, secure windows are black, and Android
+    adds frames only while the screen changes.
+    """
+
+    mode: Literal["record", "start", "stop"] = "record"
+    duration: Annotated[int, Meta(ge=1, le=MAX_SECONDS)] | None = None
+
+    def time_limit(self, settings: Settings) -> float:
+        return self._seconds * (self.mode == "record") + max(_SAVE_SECONDS, settings.timeout_seconds)
+
+    def run(self, ctx: Context) -> Recording:
+        device = ctx.device
+        with device.lock("recorder"):
+            if self.mode != "stop":
+                recorder.start_recording(device, self._seconds, ctx.settings.max_pull_bytes)
+            elif recorder.has_recording(device):
+                recorder.stop_recording(device)
+            else:
+                raise AndroidError(Code.NOT_FOUND, "No recording was started.", 'Start one with mode "start".')
+            if self.mode == "start":
+                return Recording(serial=device.serial, recording=True)
+            ctx.progress("recording")
+            recorder.await_recording(device)
+            return _save(ctx)
+
+    @property
+    def _seconds(self) -> int:
+        return self.duration or (MAX_SECONDS if self.mode == "start" else _DEFAULT_SECONDS)
+
+
+def _save(ctx: Context) -> Recording:
+    device = ctx.device
+    if not device.adb.stat(recorder.VIDEO):
+        raise recorder.recording_failed(device)
+    path = download(ctx, device.adb.pull(recorder.VIDEO), "screen.mp4")
+    with path.open("rb") as video:
+        playable = recorder.is_playable(video)
+    if not playable:
+        path.unlink()
+        raise recorder.recording_failed(device)
+    recorder.discard_recording(device)
+    return Recording(serial=device.serial, recording=False, local_path=str(path), size=path.stat().st_size)
