@@ -1,0 +1,48 @@
+package droidloop;
+
+import android.accessibilityservice.AccessibilityServiceInfo;
+import android.app.UiAutomation;
+import android.content.Context;
+import android.hardware.display.DisplayManager;
+import android.view.Display;
+import androidx.test.uiautomator.Configurator;
+import androidx.test.uiautomator.UiDevice;
+import com.genymobile.scrcpy.Workarounds;
+import com.wetest.uia2.Ln;
+import com.wetest.uia2.stub.AutomatorServiceImpl;
+import uiautomator.InstrumentShellWrapper;
+
+/** UiAutomation, started through the jar, which knows how to do that outside an app on each Android release. */
+final class Automation {
+    final AutomatorServiceImpl jar;
+    final UiAutomation ui;
+    private final DisplayManager displays;
+
+    /** The order matters. The main looper is prepared but never run, or the jar would read the clipboard. */
+    Automation() {
+        // At any lower level the jar logs toasts and clipboard text.
+        Ln.initLogLevel(Ln.Level.ERROR);
+        Workarounds.apply(true, true);
+        InstrumentShellWrapper instrumentation = InstrumentShellWrapper.getInstance();
+        Context context = instrumentation.getContext();
+        // UiDevice reconnects with these flags whenever they differ, so this is the only place to set them.
+        Configurator.getInstance().setUiAutomationFlags(UiAutomation.FLAG_DONT_SUPPRESS_ACCESSIBILITY_SERVICES);
+        jar = new AutomatorServiceImpl();
+        ui = UiDevice.getInstance(instrumentation).getUiAutomation();
+        displays = (DisplayManager) context.getSystemService(Context.DISPLAY_SERVICE);
+    }
+
+    Display display() {
+        return displays.getDisplay(Display.DEFAULT_DISPLAY);
+    }
+
+    /** Make the next read come from the apps. Before API 34, only setting the service info clears the cache. */
+    void forgetNodes() {
+        AccessibilityServiceInfo info = ui.getServiceInfo();
+        if (info == null) {
+            // The system server has restarted. The host knows these words, and starts a new helper.
+            throw new IllegalStateException("UiAutomation not connected");
+        }
+        ui.setServiceInfo(info);
+    }
+}
