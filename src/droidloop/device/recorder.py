@@ -1,4 +1,4 @@
-"""Android's `screenrecord`, run detached so that other calls and processes can act meanwhile."""
+"""Recording the screen with Android's `screenrecord`."""
 
 from __future__ import annotations
 
@@ -20,19 +20,26 @@ _SIZE_MARGIN = 0.7
 _BOX = struct.Struct(">I4s")
 
 
-def start_recording(device: Device, seconds: int, max_bytes: int) -> None:
-    """Return once frames are being recorded."""
-    if is_recording(device):
-        raise AndroidError(Code.DEVICE_BUSY, "A recording is running.", 'End it with record_screen, mode "stop".')
-    bit_rate = min(_MAX_BITS_PER_SECOND, int(max_bytes * 8 * _SIZE_MARGIN / seconds))
-    record = command_line("screenrecord", "--time-limit", str(seconds), "--bit-rate", str(bit_rate), VIDEO)
-    pid = device.adb.script(f"rm -f {VIDEO}; trap '' HUP; nohup {record} </dev/null >{_LOG} 2>&1 & echo $!").text
+def record(device: Device, seconds: int) -> None:
+    """Record to the end. The recorder stops with the call, since a closed stream hangs up on it."""
+    device.adb.script(f"rm -f {VIDEO}; exec {_recorder(device, seconds)}")
+
+
+def start_recording(device: Device, seconds: int) -> None:
+    """Return once frames are being recorded. Other calls and processes can act meanwhile."""
+    pid = device.adb.script(f"rm -f {VIDEO}; trap '' HUP; nohup {_recorder(device, seconds)} & echo $!").text.strip()
     device.state.write("recorder", int(pid))
     # The file appears once the encoder is set up, which is the step that can fail.
     while not device.adb.stat(VIDEO):
-        if device.adb.shell("kill", "-0", pid.strip()).status:
+        if device.adb.shell("kill", "-0", pid).status:
             raise recording_failed(device)
         device.deadline.sleep(_POLL_SECONDS)
+
+
+def _recorder(device: Device, seconds: int) -> str:
+    bit_rate = min(_MAX_BITS_PER_SECOND, int(device.settings.max_pull_bytes * 8 * _SIZE_MARGIN / seconds))
+    command = command_line("screenrecord", "--time-limit", str(seconds), "--bit-rate", str(bit_rate), VIDEO)
+    return f"{command} </dev/null >{_LOG} 2>&1"
 
 
 def has_recording(device: Device) -> bool:
@@ -46,12 +53,8 @@ def is_recording(device: Device) -> bool:
 
 
 def stop_recording(device: Device) -> None:
-    """Ask the recorder to finish its file."""
     if is_recording(device):
         device.adb.shell("kill", "-INT", str(device.state.read("recorder", int)))
-
-
-def await_recording(device: Device) -> None:
     # The index that makes the file playable is written last.
     while is_recording(device):
         device.deadline.sleep(_POLL_SECONDS)

@@ -48,16 +48,18 @@ class RecordScreen(DeviceOperation[Recording], kw_only=True):
     def run(self, ctx: Context) -> Recording:
         device = ctx.device
         with device.lock("recorder"):
-            if self.mode != "stop":
-                recorder.start_recording(device, self._seconds, ctx.settings.max_pull_bytes)
-            elif recorder.has_recording(device):
+            if self.mode == "stop":
+                if not recorder.has_recording(device):
+                    raise AndroidError(Code.NOT_FOUND, "No recording was started.", 'Start one with mode "start".')
                 recorder.stop_recording(device)
-            else:
-                raise AndroidError(Code.NOT_FOUND, "No recording was started.", 'Start one with mode "start".')
-            if self.mode == "start":
+            elif recorder.is_recording(device):
+                raise AndroidError(Code.DEVICE_BUSY, "A recording is running.", 'Save it first, with mode "stop".')
+            elif self.mode == "start":
+                recorder.start_recording(device, self._seconds)
                 return Recording(serial=device.serial, recording=True)
-            ctx.progress("recording")
-            recorder.await_recording(device)
+            else:
+                ctx.progress(f"recording for {self._seconds} s")
+                recorder.record(device, self._seconds)
             return _save(ctx)
 
     @property
