@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 # Plain strings, the usual case, are taken whole. Backticks are Kotlin's quoted names, which may hold apostrophes.
 _TOKENS = r"""//[^\n]*|/\*|\"\"\"|"[^"\\$\n]*"|"|'''|'(?:[^'\\\n]|\\.)*+'?|`[^`\n]*`"""
@@ -18,7 +18,7 @@ _IN_STRING = {
 }
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _BRACKET = re.compile(r"[][(){}]")
-_SEPARATOR = re.compile(r"[\[({,]")
+_SEPARATOR = re.compile(r"[\[({,+]")
 _PACKAGE = re.compile(r"^[ \t]*package[ \t]+([\w.`]+)", re.MULTILINE)
 
 
@@ -65,13 +65,13 @@ class Code:
         """The offset just past the bracket that closes the one at `opening`, or the end of a file cut short."""
         return self._closers.get(opening, len(self.text))
 
-    def split(self, start: int, end: int) -> list[str]:
-        """The comma-separated parts of a stretch of code, such as a call's arguments."""
+    def split(self, start: int, end: int, separator: Literal[",", "+"] = ",") -> list[str]:
+        """The parts of a stretch of code that no bracket joins, such as a call's arguments."""
         parts = []
         at = start
         while found := _SEPARATOR.search(self.masked, at, end):
-            at = found.end() if found[0] == "," else self.after_bracket(found.start())
-            if found[0] == ",":
+            at = self.after_bracket(found.start()) if found[0] in "([{" else found.end()
+            if found[0] == separator:
                 parts.append(self.plain[start : found.start()])
                 start = at
         return [stripped for part in (*parts, self.plain[start:end]) if (stripped := part.strip())]

@@ -1,0 +1,1 @@
+"""Gradle scripts, read without running them."""

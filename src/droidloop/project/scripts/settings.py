@@ -1,0 +1,116 @@
+"""Which modules a build has, and the catalogs and build logic that they share."""
+
+from __future__ import annotations
+
+import posixpath
+from pathlib import Path
+from typing import NamedTuple
+
+from droidloop.project.files import BUILD_SCRIPTS, inside, subfolders, walk
+from droidloop.project.scripts.declared import Catalog, parse_properties
+from droidloop.project.scripts.logic import BuildLogic
+from droidloop.project.scripts.reader import Fact, Reader
+
+
+_SETTINGS = ("settings.gradle.kts", "settings.gradle")
+_WANTED = frozenset(("include", "includeFlat", "includeBuild", "projectDir", "name", "from"))
+
+
+class Include(NamedTuple):
+    folder: str | None
+    """From the project's root. None if it lies outside, or is computed."""
+    certain: bool
+
+
+class BuildSettings:
+    def __init__(self, project: Path) -> None:
+        self.project = project
+        self.logic = logic = BuildLogic(project)
+        self.problems: list[str] = []
+        logic.names.update(parse_properties(logic.text("gradle.properties") or ""))
+        reader = Reader(logic, "", _WANTED, {})
+        script = next(filter(None, map(logic.script, _SETTINGS)), None)
+        reader.read(script)
+        self.versions = reader.plugin_versions
+        """By plugin id, and by a library's `group:name`."""
+        self._read_catalogs(reader.facts)
+        builds = [self._folder(fact) for fact in reader.facts if fact.name == "includeBuild"]
+        self.included_builds = list(dict.fromkeys(build for build in builds if build and build != "."))
+        for folder in dict.fromkeys(("buildSrc", *self.included_builds)):
+            self._read_build_logic(folder)
+        self.includes = self._declared_includes(reader.facts)
+        self.computed = not (script and reader.complete) or any(
+            not isinstance(value, str) for fact in reader.facts if fact.name == "include" for value in fact.values
+        )
+        """Whether code decides which modules there are."""
+        if self.computed:
+            self.includes |= self._found_includes()
+
+    def _folder(self, fact: Fact) -> str | None:
+        path = fact.values[0] if fact.values else None
+        return inside(self.project, self.project / path) if isinstance(path, str) and "\0" not in path else None
+
+    def _read_catalogs(self, facts: list[Fact]) -> None:
+        paths = {"libs": "gradle/libs.versions.toml"}
+        for fact in facts:
+            if fact.name == "from" and fact.element and (path := self._folder(fact)):
+                paths[fact.element] = path
+        for name, path in paths.items():
+            try:
+                catalog = Catalog(name, self.logic.text(path) or "")
+            except ValueError as error:
+                self.problems.append(f"{path} is not valid TOML: {error}")
+                continue
+            self.logic.names.update(catalog.names)
+            self.versions = catalog.versions | self.versions
+
+    def _read_build_logic(self, folder: str) -> None:
+        if inside(self.project, self.project / folder) != folder:
+            return
+        for script in self.logic.add_build(folder):
+            reader = Reader(self.logic, posixpath.dirname(script.path), frozenset(("id", "implementationClass")), {})
+            reader.read(script)
+            ids = {fact.element: fact.values[0] for fact in reader.facts if fact.name == "id" and fact.values}
+            for fact in reader.facts:
+                if fact.name == "implementationClass" and fact.values:
+                    plugin = ids.get(fact.element, (fact.element or "").rpartition(" ")[2])
+                    self.logic.plugin_classes[str(plugin)] = str(fact.values[0]).rpartition(".")[2]
+
+    def _declared_includes(self, facts: list[Fact]) -> dict[str, Include]:
+        includes: dict[str, Include] = {}
+        for fact in facts:
+            names = [_module_name(value) for value in fact.values if isinstance(value, str) and "\0" not in value]
+            about = _module_name(fact.element or "")
+            if fact.name in ("include", "includeFlat"):
+                for name in names:
+                    folder = name[1:].replace(":", "/")
+                    within = fact.name == "include" and inside(self.project, self.project / folder) == folder
+                    certain = fact.certain or (name in includes and includes[name].certain)
+                    includes[name] = Include(folder if within else None, certain)
+            elif fact.name == "projectDir" and about in includes:
+                includes[about] = includes[about]._replace(folder=self._folder(fact))
+            elif fact.name == "name" and about in includes and names:
+                includes[about.rpartition(":")[0] + names[0]] = includes.pop(about)
+        return {
+            name: include
+            for name, include in includes.items()
+            if include.certain or (include.folder and subfolders(self.project / include.folder))
+        }
+
+    def _found_includes(self) -> dict[str, Include]:
+        """The folders with a build script that belong to no other build, under the names Gradle would give them."""
+        files = [file for file in walk(self.project) if "/" in file.path and not file.source_set]
+        nested = [posixpath.dirname(file.path) for file in files if file.name in _SETTINGS]
+        other_builds = tuple(f"{folder}/" for folder in ("buildSrc", *self.included_builds, *nested))
+        taken = {include.folder for include in self.includes.values()}
+        folders = (
+            posixpath.dirname(file.path)
+            for file in files
+            if file.name in BUILD_SCRIPTS and not file.path.startswith(other_builds)
+        )
+        found = {_module_name(folder.replace("/", ":")): folder for folder in folders if folder not in taken}
+        return {name: Include(folder, False) for name, folder in found.items() if name not in self.includes}
+
+
+def _module_name(path: str) -> str:
+    return f":{path.removeprefix(':')}"
