@@ -1,0 +1,65 @@
+"""A crash or an ANR, and how it reads in a reply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal
+
+from droidloop.logs.stack import Frame, Thrown, fold_frames
+from droidloop.result import Record, quoted
+
+CrashKind = Literal["java", "native", "anr"]
+_SHOWN_CAUSES = 4
+
+
+class Crash(Record, kw_only=True):
+    kind: CrashKind
+    process: str
+    exception: str
+    """The outermost Java exception, the signal's name, or `ANR`."""
+    message: str
+    causes: list[Thrown]
+    """From the outermost exception's own cause down to the root cause."""
+    frames: list[Frame]
+    count: int
+    pid: int | None = None
+    thread: str | None = None
+    timestamp: str | None = None
+    """Of the latest repeat, as are `pid` and `message`."""
+
+    @property
+    def package(self) -> str:
+        return self.process.partition(":")[0]
+
+    @property
+    def root_cause(self) -> Thrown:
+        return self._chain[-1]
+
+    @property
+    def headline(self) -> str:
+        return f"{self.process} {'is not responding' if self.kind == 'anr' else 'crashed'}"
+
+    def lines(self) -> Iterator[str]:
+        """The root cause with the app's frames, then the exceptions that wrap it."""
+        root, *wrappers = reversed(self._chain)
+        yield _heading(root, 600)
+        yield from fold_frames(root.frames, self.package)
+        for thrown in wrappers[:_SHOWN_CAUSES]:
+            # A wrapper usually repeats its cause, which has just been shown.
+            own_words = thrown.message.partition(root.exception)[0].rstrip(": ")
+            yield f"wrapped in {_heading(Thrown(exception=thrown.exception, message=own_words, frames=[]), 200)}"
+            if not all(frame.is_framework(self.package) for frame in thrown.frames):
+                yield from fold_frames(thrown.frames, self.package)
+        if self.kind == "anr":
+            yield "  (pull_anr_traces has the stacks)"
+
+    @property
+    def _chain(self) -> list[Thrown]:
+        return [Thrown(exception=self.exception, message=self.message, frames=self.frames), *self.causes]
+
+
+def _heading(thrown: Thrown, limit: int) -> str:
+    name = thrown.exception
+    if not name.replace(".", "_").replace("$", "_").isidentifier() or len(name) > 200:
+        name = quoted(name, 200)
+    return f"{name}: {quoted(thrown.message, limit)}" if thrown.message else name
