@@ -1,0 +1,1 @@
+"""The programs of the virtual device. Every module here is loaded and registers its own."""

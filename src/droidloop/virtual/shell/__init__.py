@@ -1,0 +1,1 @@
+"""The part of mksh that the virtual device understands."""

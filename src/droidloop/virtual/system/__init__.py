@@ -1,0 +1,1 @@
+"""The state of the operating system: files, processes, logs, packages and activities."""

@@ -1,0 +1,1 @@
+"""Windows, views, touch and keys."""

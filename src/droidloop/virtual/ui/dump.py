@@ -1,0 +1,90 @@
+"""The screen as XML, in the three dialects of those who write it."""
+
+import re
+from typing import TYPE_CHECKING, Literal
+
+from droidloop.virtual.ui.views import View, Window, utf16_length
+
+if TYPE_CHECKING:
+    from droidloop.virtual.system.android import Android
+
+Dialect = Literal["uiautomator", "u2", "helper"]
+
+STATES = (
+    *("checkable", "checked", "clickable", "enabled", "focusable", "focused", "scrollable"),
+    *("long-clickable", "password", "selected"),
+)
+ENTITIES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+)
+NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
+
+
+def dump(android: "Android", dialect: Dialect) -> str:
+    """`uiautomator` reads the active window only. The others read every window that answers."""
+    return android.screen.cached(dialect, lambda: _Writer(android, dialect).document())
+
+
+class _Writer:
+    def __init__(self, android: "Android", dialect: Dialect) -> None:
+        self._api = android.api
+        self._screen = android.screen
+        self._dialect = dialect
+        self._focused = android.screen.focused_field
+        self._parts: list[str] = []
+
+    def document(self) -> str:
+        screen = self._screen
+        for window in screen.windows:
+            active = window is screen.active_window
+            if (active and screen.frozen) or (not active and self._dialect == "uiautomator"):
+                continue
+            extra = f' window-type="{window.type}" window-bounds="{window.root.bounds}"'
+            extra += ' window-active="true"' * active
+            self._node(window, window.root, 0, 1, extra if self._dialect == "helper" else "")
+        body = f">{''.join(self._parts)}{self._indent(0)}</hierarchy>" if self._parts else " />"
+        heading = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
+        return f'{heading}{self._indent(0)}<hierarchy rotation="{screen.rotation}"{body}'
+
+    def _node(self, window: Window, view: View, index: int, depth: int, extra: str = "") -> None:
+        states = set(view.states) | ({"enabled"} if "disabled" not in view.states else set())
+        if view.input and view.input is self._focused:
+            states.add("focused")
+        unlabelled = {"clickable", "enabled"} <= states and not any(v.text or v.description for v in view.walk())
+        self._parts += [
+            self._indent(depth),
+            '<node NAF="true"' if unlabelled else "<node",
+            f' index="{index}" text="{self._text(view.text)}" resource-id="{self._text(window.resource_id(view))}"'
+            f' class="{self._text(view.kind)}" package="{window.package}"'
+            f' content-desc="{self._text(view.description)}"',
+            *(f' {name}="{"true" if name in states else "false"}"' for name in STATES),
+            *self._later_attributes(view, index),
+            extra,
+            ">" if view.children else " />",
+        ]
+        for position, child in enumerate(view.children):
+            self._node(window, child, position, depth + 1)
+        if view.children:
+            self._parts.append(f"{self._indent(depth)}</node>")
+
+    def _later_attributes(self, view: View, index: int) -> list[str]:
+        bounds, order = f' bounds="{view.bounds}"', f' drawing-order="{index + 1}" hint="{self._text(view.hint)}"'
+        if self._dialect == "uiautomator":
+            return [bounds, order] if self._api >= 35 else [bounds]
+        attributes = [' visible-to-user="true"', bounds, order, ' display-id="0"' * (self._api >= 30)]
+        if self._dialect == "helper" and (field := view.input):
+            attributes.append(' editable="true"')
+            if field.hint and not field.text:
+                attributes.append(' showing-hint="true"')
+            if field.error:
+                attributes.append(f' error="{self._text(field.error)}"')
+        return attributes
+
+    def _text(self, text: str) -> str:
+        if self._dialect != "helper":
+            text = BEYOND_16_BITS.sub(lambda match: "." * utf16_length(match[0]), text)
+        return NOT_XML.sub(".", text).translate(ENTITIES)
+
+    def _indent(self, depth: int) -> str:
+        return "" if self._dialect == "uiautomator" else "\r\n" + "  " * depth
