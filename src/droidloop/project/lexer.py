@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,8 @@ _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _BRACKET = re.compile(r"[][(){}]")
 _SEPARATOR = re.compile(r"[\[({,+]")
 _PACKAGE = re.compile(r"^[ \t]*package[ \t]+([\w.`]+)", re.MULTILINE)
+
+_IMPORT = re.compile(r"^[ \t]*+import[ \t]++(?:static[ \t]++)?([\w.*]++)(?:[ \t]++as[ \t]++(\w++))?", re.MULTILINE)
 
 
 class Span(NamedTuple):
@@ -40,18 +43,24 @@ class Code:
 
     @cached_property
     def plain(self) -> str:
-        """Without comments."""
-        return _blanked(self.text, self.comments)
+        """Without comments, line for line."""
+        return _blanked(self.text, self.comments, _blank_lines)
 
     @cached_property
     def masked(self) -> str:
         """Without comments, and with nothing but spaces between quotes."""
-        return _blanked(self.text, self.comments + self.strings)
+        return _blanked(self.text, self.comments + self.strings, lambda text: " " * len(text))
 
     @cached_property
     def package(self) -> str:
         found = _PACKAGE.search(self.masked)
         return found[1].replace("`", "") if found else ""
+
+    @cached_property
+    def imports(self) -> dict[str, str]:
+        """Full names by the name that this file uses. A wildcard import stands under its whole text."""
+        found = _IMPORT.findall(self.masked)
+        return {alias or (name if name[-1] == "*" else name.rpartition(".")[2]): name for name, alias in found}
 
     @cached_property
     def lines(self) -> list[str]:
@@ -60,6 +69,9 @@ class Code:
     def line_at(self, offset: int) -> int:
         """The number of the line that holds an offset, from 1."""
         return bisect_right(self._line_starts, offset)
+
+    def line_start(self, number: int) -> int:
+        return self._line_starts[number - 1] if number <= len(self._line_starts) else len(self.text)
 
     def after_bracket(self, opening: int) -> int:
         """The offset just past the bracket that closes the one at `opening`, or the end of a file cut short."""
@@ -137,11 +149,15 @@ def lex(text: str, file_name: str) -> Code:
     return Code(text, kotlin=file_name.endswith((".kt", ".kts")))
 
 
-def _blanked(text: str, spans: list[Span]) -> str:
+def _blank_lines(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def _blanked(text: str, spans: list[Span], blank: Callable[[str], str]) -> str:
     parts = []
     at = 0
     for start, end in sorted(spans):
         if start >= at:
-            parts += (text[at:start], " " * (end - start))
+            parts += (text[at:start], blank(text[start:end]))
             at = end
     return "".join(parts) + text[at:]

@@ -1,4 +1,4 @@
-"""From a stack frame to its line in the project, and when the sources last changed."""
+"""Places in the project's sources, the one that a stack frame means, and when the sources last changed."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from droidloop.project.files import ProjectFile, walk
 from droidloop.project.lexer import Code, lex
@@ -17,12 +18,26 @@ _BUILD_INPUTS = (".kt", ".java", ".gradle", ".gradle.kts", ".versions.toml", ".p
 # Kotlin Multiplatform source sets whose code never runs on Android.
 _OTHER_PLATFORM = re.compile(r"(ios|apple|macos|tvos|watchos|native|linux|mingw|js|wasm|web|desktop)\w*(Main|Test)$")
 
+DefinitionKind = Literal["id", "test_tag", "resource", "literal"]
+
 
 class SourceLine(Record):
     path: str
     """From the project's root, with forward slashes."""
     line: int
     text: str
+
+
+class Definition(Record):
+    kind: DefinitionKind
+    match: str
+    """`exact`, `ignoring_case`, or `formatted` for a text with placeholders."""
+    path: str
+    line: int
+    text: str
+    name: str | None = None
+    """The resource, such as `string/title`, or the constant that holds the text."""
+    uses: list[SourceLine] = []
 
 
 def source_line(path: str, lines: list[str], number: int) -> SourceLine:

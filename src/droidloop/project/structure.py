@@ -5,22 +5,15 @@ from __future__ import annotations
 import posixpath
 import re
 from pathlib import Path
-from typing import Literal
 
 from droidloop.project.files import BUILD_SCRIPTS, subfolders
-from droidloop.project.scripts.android import WANTED, AndroidFacts, Variant
+from droidloop.project.modules import Module, ModuleType, Structure
+from droidloop.project.scripts.android import WANTED, AndroidFacts
 from droidloop.project.scripts.declared import parse_properties
 from droidloop.project.scripts.logic import BuildLogic, Script
 from droidloop.project.scripts.reader import Reader
 from droidloop.project.scripts.settings import BuildSettings, Include
 from droidloop.project.scripts.values import Value, whole_number
-from droidloop.result import Record
-
-__all__ = ["Module", "ModuleType", "Structure", "Variant", "read_structure"]
-
-ModuleType = Literal[
-    "android-app", "android-feature", "android-test", "kmm-shared", "android-library", "jvm-library", "unknown"
-]
 
 _MULTIPLATFORM = ("org.jetbrains.kotlin.multiplatform", "kotlin-multiplatform")
 # The first that fits is the module's type.
@@ -36,39 +29,6 @@ _TYPES: dict[ModuleType, tuple[str, ...]] = {
 _ADD_VARIANTS = ("androidx.baselineprofile", "androidx.baselineprofile.apptarget", "dev.flutter.flutter-gradle-plugin")
 _ANDROID_PLUGIN = r"com\.android\.(application|library|test|kotlin\.multiplatform\.library|tools\.build:gradle)"
 _KOTLIN_PLUGIN = r"org\.jetbrains\.kotlin(\.(android|jvm|multiplatform|plugin\.\w+)|:kotlin-gradle-plugin)"
-
-
-class Module(Record, kw_only=True):
-    name: str
-    relative_path: str | None
-    """Null for a folder outside the project, which is not read."""
-    type: ModuleType
-    source_sets: list[str]
-    multiplatform: bool = False
-    namespace: str | None = None
-    application_id: str | None = None
-    version_code: int | None = None
-    version_name: str | None = None
-    compile_sdk: int | None = None
-    min_sdk: int | None = None
-    target_sdk: int | None = None
-    build_types: list[str] | None = None
-    flavors: list[str] | None = None
-    variants: list[Variant] | None = None
-    """An app's. Absent when only Gradle can tell."""
-    unknown: list[str] = []
-    """The fields that the files cannot tell. `included` means that code decides whether the build has this module."""
-
-
-class Structure(Record):
-    modules: list[Module]
-    modules_computed: bool
-    included_builds: list[str]
-    has_compose_multiplatform: bool
-    android_gradle_plugin_version: str | None
-    kotlin_version: str | None
-    gradle_version: str | None
-    problems: list[str]
 
 
 def read_structure(project: Path) -> Structure:
@@ -91,6 +51,7 @@ def read_structure(project: Path) -> Structure:
         modules=modules,
         modules_computed=settings.computed,
         included_builds=settings.included_builds,
+        has_kmm=any(module.multiplatform for module in modules),
         has_compose_multiplatform=any("org.jetbrains.compose" in each.plugins for each in (root, *readers.values())),
         android_gradle_plugin_version=_version(versions, _ANDROID_PLUGIN, logic, "agp", "androidGradlePlugin"),
         kotlin_version=_version(versions, _KOTLIN_PLUGIN, logic, "kotlin"),

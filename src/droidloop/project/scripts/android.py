@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import product
 from math import prod
 
+from droidloop.project.modules import Variant
 from droidloop.project.scripts.reader import Fact
 from droidloop.project.scripts.values import Value
-from droidloop.result import Record
 
 _MAX_VARIANTS = 2000
 _SPELLINGS = {
@@ -25,14 +25,6 @@ WANTED = frozenset(
         *(name for names in _SPELLINGS.values() for name in names),
     )
 )
-
-
-class Variant(Record):
-    name: str
-    build_type: str
-    debuggable: bool | None
-    application_id: str | None
-    """Null, like `debuggable`, where the files cannot tell."""
 
 
 class AndroidFacts:

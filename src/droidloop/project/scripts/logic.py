@@ -13,7 +13,6 @@ from droidloop.project.scripts.declared import parse_properties
 from droidloop.project.scripts.statements import Statement, parse_statements
 from droidloop.project.scripts.values import Value, value_of
 
-_IMPORT = re.compile(r"^[ \t]*import[ \t]+(?:static[ \t]+)?([\w.]+)(?:[ \t]+as[ \t]+(\w+))?", re.MULTILINE)
 _MAX_NESTING = 8
 
 
@@ -25,7 +24,7 @@ class Script:
         self.path = path
         self.kotlin = path.endswith((".kt", ".kts"))
         self.package = code.package
-        self.imports = {alias or name.rpartition(".")[2]: name for name, alias in _IMPORT.findall(code.masked)}
+        self.imports = code.imports
         self.statements = parse_statements(code)
         self.functions: defaultdict[str, list[Function]] = defaultdict(list)
         self.constants: dict[str, Constant] = {}

@@ -11,7 +11,6 @@ from droidloop.project.scripts.declared import Catalog, parse_properties
 from droidloop.project.scripts.logic import BuildLogic
 from droidloop.project.scripts.reader import Fact, Reader
 
-
 _SETTINGS = ("settings.gradle.kts", "settings.gradle")
 _WANTED = frozenset(("include", "includeFlat", "includeBuild", "projectDir", "name", "from"))
 

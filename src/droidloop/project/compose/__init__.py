@@ -1,0 +1,1 @@
+"""Compose previews, and an overview of the code that draws the UI."""
