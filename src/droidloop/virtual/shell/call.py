@@ -47,7 +47,7 @@ def load_commands() -> None:
 
 
 class Failure(Exception):
-    """Ends a program with a message on stderr."""
+    """Ends a program with a status, and any message on stderr."""
 
     def __init__(self, message: str, status: int = 1) -> None:
         super().__init__(message)
@@ -118,7 +118,7 @@ async def execute(call: Call) -> int:
     try:
         return await call.run(program)
     except Failure as failure:
-        call.warn(str(failure))
+        call.warn(*filter(None, [str(failure)]))
         return failure.status
     except FileError as error:
         call.warn(f"{name}: {error}")

@@ -30,6 +30,7 @@ class Process:
     signal_handlers: dict[int, Callable[[], object]] = field(default_factory=dict)
     on_exit: list[Callable[[], object]] = field(default_factory=list)
     frozen: bool = False
+    frames_drawn: int = 0
     status: int | None = None
 
     @property

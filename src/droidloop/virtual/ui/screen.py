@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 Lock = Literal["none", "swipe", "secure"]
 T = TypeVar("T")
 
+FRAMES_PER_CHANGE = 20
+
 
 class Toast(NamedTuple):
     id: int
@@ -112,6 +114,8 @@ class Screen:
     def changed(self) -> None:
         self.invalidate()
         self.events += 1
+        if self.activity and not self.frozen:
+            self.activity.process.frames_drawn += FRAMES_PER_CHANGE
         self._next_event.set()
         self._next_event = asyncio.Event()
 
