@@ -60,8 +60,8 @@ def _installed(settings: Settings) -> Iterator[Path]:
     if (java := which(settings, "java")) and java.resolve().parent != Path("/usr/bin"):
         yield java.resolve().parent.parent
     for folder, pattern in (
-        ("/Applications", "Android Studio*.app/Contents/jbr/Contents/Home"),
         (home / "Applications", "Android Studio*.app/Contents/jbr/Contents/Home"),
+        ("/Applications", "Android Studio*.app/Contents/jbr/Contents/Home"),
         (env.get("PROGRAMFILES"), "Android/Android Studio*/jbr"),
         (env.get("LOCALAPPDATA"), "Programs/Android Studio*/jbr"),
         (home, "android-studio/jbr"),

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from droidloop.errors import AndroidError, Code
-from droidloop.project.gradle.layout import build_directories, module_path
+from droidloop.project.gradle.layout import find_modules, module_path
 from droidloop.textfile import read_text
 
 _METADATA = "output-metadata.json"
@@ -71,13 +71,14 @@ class BuiltApk(Struct):
         )
 
 
-def built_apks(project: Path) -> list[BuiltApk]:
-    """Every variant whose APK is on disk, test APKs included."""
+def built_apks(project: Path, module: str | None = None) -> list[BuiltApk]:
+    """Every variant whose APK is on disk, test APKs included. `module` is found even if its folder has another name."""
     found = (
         apk
-        for module, directory in build_directories(project)
+        for each in find_modules(project, [module] if module else []).values()
+        for directory in each.build_dirs
         for folder in _APK_FOLDERS
-        for apk in _apks_under(directory / folder, module)
+        for apk in _apks_under(directory / folder, each.name)
     )
     newest = {(apk.module, apk.variant): apk for apk in sorted(found, key=lambda apk: apk.built_at)}
     return [newest[key] for key in sorted(newest)]
@@ -94,7 +95,7 @@ def built_packages(project: Path) -> set[str]:
 def find_built(project: Path, module: str | None, variant: str | None) -> BuiltApk:
     """The one build that is meant. A build type such as `debug` stands for its only built flavour."""
     module, variant = module and module_path(module), variant or "debug"
-    built = built_apks(project)
+    built = built_apks(project, module)
     in_module = [apk for apk in built if module in (None, apk.module)]
     names = matching_variants(variant, [apk.variant for apk in in_module])
     matches = [apk for apk in in_module if apk.variant in names]

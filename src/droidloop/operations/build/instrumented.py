@@ -1,0 +1,67 @@
+"""Running a module's tests on the device."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from droidloop.errors import AndroidError, Code
+from droidloop.logs.events import Event, describe_events
+from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.operations.build.params import BuildSeconds, Module, TailBytes, Variant
+from droidloop.operations.build.results import GradleResult
+from droidloop.result import Reply
+from droidloop.settings import Settings
+
+# The runner reads commas and # as its own syntax.
+TestClass = Annotated[str, Meta(pattern=r"^[\w.$]+$(?!\n)", max_length=512)]
+TestMethod = Annotated[str, Meta(pattern=r"^[^\x00-\x1f,#]+$(?!\n)", max_length=512)]
+
+
+class InstrumentedRun(GradleResult, kw_only=True):
+    """The build's result, with the device's tests in `test_results`."""
+
+    serial: str
+    module: str
+    variant: str
+    complete: bool
+    events: list[Event] = []
+    """The crash or ANR that ended the run."""
+
+    def describe(self, reply: Reply) -> None:
+        if self.success:
+            reply.line(f"{self.module} {self.variant} built and tested in {self.duration_ms / 1000:.1f} s")
+        self._describe_reports(reply)
+        describe_events(self.events, reply)
+
+
+class RunInstrumentedTests(DeviceOperation[InstrumentedRun], kw_only=True):
+    """Build, install and run a module's instrumented tests (Espresso, Compose) on one device.
+
+    The tests run with `am instrument`, and the app stays installed. A run that crashes, stops early or finds no test
+    is a failure, and a test that died comes with its crash. The module and variant are chosen as for run_app; a
+    library is tested when it is named. For Gradle's runner arguments or the orchestrator, run a `connected…` task.
+    """
+
+    effect = Effect.DESTROY
+
+    module: Module | None = None
+    variant: Variant | None = None
+    test_class: TestClass | None = None
+    test_method: TestMethod | None = None
+    timeout: BuildSeconds = 900
+    tail_bytes: TailBytes | None = None
+    project: ProjectName | None = None
+
+    def __post_init__(self) -> None:
+        if self.test_method and not self.test_class:
+            raise AndroidError(Code.INVALID_INPUT, "test_method needs its class.", "Pass test_class too.")
+
+    def time_limit(self, settings: Settings) -> float:
+        return self.timeout
+
+    def run(self, ctx: Context) -> InstrumentedRun:
+        from droidloop.operations.build.device_tests import run_device_tests
+
+        return run_device_tests(ctx, self)

@@ -1,0 +1,161 @@
+"""What run_gradle_task makes of Gradle's output."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from droidloop.project.gradle.output import BuildOutput
+from droidloop.render import render
+
+# Distinct errors, failed tasks, and the first error's tool, file, line and column.
+FAILING_LOGS = {
+    "aapt2-link-missing-color": (13, 1, ("aapt2", "values-night-v8.xml", 60, None)),
+    "circular-tasks": (0, 0, None),
+    "connected-tests-failed": (0, 1, None),
+    "dependency-resolution": (49, 7, ("kotlinc", "WireGuardModels.kt", 173, 17)),
+    "javac-english": (64, 2, ("javac", "EventMessage.java", 39, 32)),
+    "kapt-error-reading": (30, 1, ("kapt", "", None, None)),
+    "kapt-javac": (4, 2, ("kapt", "PlacesSearchDemoActivity.java", 5, 14)),
+    "kotlin-k1-messages-windows": (6, 1, ("kotlinc", "MultiplayerGameActivity.kt", 101, 46)),
+    "kotlin-k1-parens-excerpt": (1, 0, ("kotlinc", "Activity.kt", 214, 35)),
+    "kotlin-k2-windows": (1, 1, ("kotlinc", "LocationsViewModel.kt", 40, 63)),
+    "kotlin-location-forms-excerpt": (1, 0, ("kotlinc", "Activity.kt", 425, 29)),
+    "ksp-kotlin-multimodule": (193, 4, ("ksp", "", None, None)),
+    "ksp-no-diagnostic": (1, 1, ("kotlinc", "", None, None)),
+    "lint-vital": (0, 1, None),
+    "multi-failure-large": (845, 10, ("kotlinc", "MatrixConnectApplication.kt", 33, 33)),
+    "resource-xml-malformed": (1, 2, ("aapt2", "activity_main.xml", 378, 23)),
+    "script-groovy": (1, 0, ("script", "build.gradle", 14, 5)),
+    "script-kts-catalog-accessor": (1, 0, ("script", "build.gradle.kts", 69, 37)),
+    "script-kts-two-failures": (1, 0, ("script", "build.gradle.kts", 40, 13)),
+    "unit-tests-failed": (0, 0, None),
+}
+
+
+@pytest.fixture
+def fail(project, offline):
+    def run(output):
+        project.gradle(output, status=1)
+        return offline.fails("BUILD_FAILED", "run_gradle_task", task="assembleDebug")
+
+    return run
+
+
+@pytest.mark.parametrize("name", FAILING_LOGS)
+def test_a_captured_failure_gives_its_errors_once(name, corpus, fail):
+    count, failed_tasks, first = FAILING_LOGS[name]
+    error = fail(corpus / "gradle" / f"{name}.log")
+    errors = [each for each in error.result.compile_errors if each.severity == "error"]
+    assert (len(errors), error.result.error_count, len(error.result.failed_tasks)) == (count, count, failed_tasks)
+    text = render(error).text
+    assert len(text.encode()) < 8000
+    if first:
+        assert (errors[0].source, Path(errors[0].file or "").name, errors[0].line, errors[0].column) == first
+        assert first[1] in text.split("\n")[1]
+    else:
+        assert error.result.build_failures
+
+
+@pytest.mark.parametrize("name", ["ok-kapt-windows", "ok-noisy-warnings", "ok-short", "ok-unit-tests"])
+def test_a_passing_build_is_brief_and_keeps_its_whole_log(name, corpus, project, offline):
+    log = corpus / "gradle" / f"{name}.log"
+    project.gradle(log)
+    result = offline.run_gradle_task(task="assembleDebug")
+    assert len(render(result).text.encode()) < 500
+    assert (result.success, result.exit_code, result.error_count, result.build_failures) == (True, 0, 0, [])
+    assert Path(result.log_path).read_bytes() == log.read_bytes()
+
+
+def test_a_missing_dependency_is_named_once_beside_the_compile_errors(corpus, fail):
+    text = render(fail(corpus / "gradle/dependency-resolution.log")).text
+    assert text.count("Could not find com.github.barteksc:android-pdf-viewer") == 1
+
+
+def test_lint_errors_that_are_only_printed_become_findings(corpus, fail):
+    findings = fail(corpus / "gradle/lint-vital.log").result.lint_findings
+    assert [(each.id, each.line) for each in findings] == [("MissingDefaultResource", line) for line in (15, 16, 19)]
+
+
+@pytest.mark.parametrize(
+    ("output", "source", "file", "line", "column"),
+    [
+        ("e: [ksp] /p/My App/Dao.kt:12: Oops", "ksp", "/p/My App/Dao.kt", 12, None),
+        ("e: file:///C:/My%20App/A.kt:3:4 Oops", "kotlinc", "C:/My App/A.kt", 3, 4),
+        ("e: C:\\p (old)\\A.kt: (3, 4): Oops\r", "kotlinc", "C:/p (old)/A.kt", 3, 4),
+        ("\x1b[31me: file:///p/A.kt:3:4 Oops\x1b[0m", "kotlinc", "/p/A.kt", 3, 4),
+        ("e: /p/build/tmp/kapt3/stubs/A.java:7: error: Oops", "kapt", "/p/build/tmp/kapt3/stubs/A.java", 7, None),
+        ("/p/A.java:7: 错误: Oops\n  int x\n      ^", "javac", "/p/A.java", 7, 7),
+        ("/p/A.java:7: 错误: Oops".encode("gbk"), "javac", "/p/A.java", 7, None),
+        ("/p/A.java:7: Fehler: Oops", "javac", "/p/A.java", 7, None),
+        ("ERROR:/p/res/layout/a.xml:9: AAPT: error: Oops", "aapt2", "/p/res/layout/a.xml", 9, None),
+        ("ERROR: /p/res/drawable/a.png: AAPT: error: Oops", "aapt2", "/p/res/drawable/a.png", None, None),
+        ("  /p/res/values/a.xml:4:5-6:13: AAPT: error: Oops", "aapt2", "/p/res/values/a.xml", 4, 5),
+        ("/p/AndroidManifest.xml:12:9-20:20 Error:\n\tOops\nSee more", "manifest", "/p/AndroidManifest.xml", 12, 9),
+        ("/p/AndroidManifest.xml Error:\n\tOops", "manifest", "/p/AndroidManifest.xml", None, None),
+        ("  /p/cpp/lib.cpp:5:2: fatal error: Oops", "native", "/p/cpp/lib.cpp", 5, 2),
+    ],
+)
+def test_each_form_of_location(output, source, file, line, column, fail):
+    [error] = fail(output).result.compile_errors
+    assert (error.source, error.severity, error.message) == (source, "error", "Oops")
+    assert (error.file, error.line, error.column) == (file, line, column)
+
+
+def test_an_error_in_the_project_has_a_relative_path_and_its_source_line(project, fail):
+    source = project.write("app/src/main/java/A.kt", "\ufeffpackage a\r\n\r\n    val x = y\r\n")
+    text = render(fail(f"e: {source.as_uri()}:3:13 Unresolved reference 'y'.")).text
+    assert text.split("\n")[1:3] == ["app/src/main/java/A.kt:3:13: Unresolved reference 'y'.", "  | val x = y"]
+
+
+def test_a_file_outside_the_project_is_not_read(tmp_path, fail):
+    (tmp_path / "Private.kt").write_text("private words")
+    errors = fail(f"e: {(tmp_path / 'Private.kt').as_uri()}:1:1 One\ne: ../Private.kt:1:1 Two").result.compile_errors
+    assert [error.source_line for error in errors] == [None, None]
+
+
+def test_the_id_that_aapt_gives_a_resource_folder_leads_to_the_file(project, fail):
+    project.write("app/src/main/res/layout/list.xml", '<View\n  android:text="@string/gone" />')
+    output = "> Task :app:processDebugResources FAILED\n  com.example.app-main-7:/layout/list.xml:2: error: not found."
+    [error] = fail(output).result.compile_errors
+    assert (error.file, error.source_line) == ("app/src/main/res/layout/list.xml", 'android:text="@string/gone" />')
+
+
+def test_an_early_error_survives_a_long_log(fail):
+    result = fail("e: /p/A.kt:1:2 Early\n" + "noise\n" * 200_000).result
+    assert [error.message for error in result.compile_errors] == ["Early"]
+
+
+def test_errors_past_the_limit_are_counted(fail):
+    result = fail("".join(f"e: /p/A.kt:{line}:1 Oops\n" for line in range(1, 3001))).result
+    assert (len(result.compile_errors), result.error_count) == (2000, 3000)
+
+
+def test_a_failure_that_gradle_does_not_explain_shows_the_last_output(fail):
+    assert "| ERROR: JAVA_HOME is not set" in render(fail("ERROR: JAVA_HOME is not set\n")).text
+
+
+def test_output_is_shown_for_a_report_task_or_on_request(project, offline):
+    project.gradle("+--- com.squareup.okio:okio:3.9.0\n")
+    assert "okio" in offline.text("run_gradle_task", task=":app:dependencies")
+    assert "okio" in offline.text("run_gradle_task", task="custom", tail_bytes=1000)
+    assert "okio" not in offline.text("run_gradle_task", task="custom")
+
+
+FRAGMENTS = st.sampled_from(
+    [
+        *("e: ", "w: ", "[ksp] ", "file:///", "C:\\", "/a/B.java", "A.kt", "AndroidManifest.xml", ":1", ":", " ", "\t"),
+        *("error: ", " Error:", "ERROR:", "^", "\n", "> Task :a", " FAILED", "* Where:\n", "* What went wrong:\n"),
+        *("Build file 'b' line: 3", "* Try:\n", " [Id]", "\0", "%ff"),
+    ]
+)
+
+
+@given(st.lists(FRAGMENTS | st.text(max_size=4), max_size=40))
+def test_any_output_parses(fragments):
+    output = BuildOutput()
+    for line in "".join(fragments).split("\n"):
+        output.feed(line)
+    output.finish()
+    assert len(output.errors) == output.counts.total()

@@ -1,0 +1,11 @@
+package com.example.notes
+
+import org.junit.Assert.assertEquals
+import org.junit.Test
+
+class ExportOnDeviceTest {
+    @Test
+    fun exportsPlainText() {
+        assertEquals("todo.txt", export(Note("Todo", ""), Format.PLAIN).name)
+    }
+}
