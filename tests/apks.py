@@ -8,7 +8,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-
 from rig import NOTES
 
 FRAMEWORK = Path("/usr/share/android-framework-res/framework-res.apk")

@@ -114,5 +114,5 @@ class Emulators:
         return found[1] if found else None
 
     def _console(self, serial: str, *command: str) -> str:
-        adb = [self._server.find_adb(), "-L", self._server.address, "-s", serial]
+        adb = [str(self._server.find_adb()), "-L", self._server.address, "-s", serial]
         return run_tool([*adb, "emu", *command], self._settings.environ, self._deadline)

@@ -27,7 +27,8 @@ def record(device: Device, seconds: int) -> None:
 
 def start_recording(device: Device, seconds: int) -> None:
     """Return once frames are being recorded. Other calls and processes can act meanwhile."""
-    pid = device.adb.script(f"rm -f {VIDEO}; trap '' HUP; nohup {_recorder(device, seconds)} & echo $!").text.strip()
+    # The recorder handles SIGHUP itself, so nohup would not keep it alive: it needs a session of its own.
+    pid = device.adb.script(f"rm -f {VIDEO}; trap '' HUP; setsid {_recorder(device, seconds)} & echo $!").text.strip()
     device.state.write("recorder", int(pid))
     # The file appears once the encoder is set up, which is the step that can fail.
     while not device.adb.stat(VIDEO):
