@@ -12,7 +12,7 @@ from typing import Any
 
 from droidloop.virtual import latency
 from droidloop.virtual.controls import Input
-from droidloop.virtual.shell.call import Call, Failure, forever
+from droidloop.virtual.shell.call import Call, Failure
 from droidloop.virtual.system.files import FileError
 from droidloop.virtual.ui.dump import dump
 from droidloop.virtual.ui.gestures import INJECT_REFUSED
@@ -69,6 +69,7 @@ class _Helper:
             "type_keys": self._type_keys,
             "screenshot": self._screenshot,
         }
+        self._signatures = {name: inspect.signature(method) for name, method in self._methods.items()}
 
     async def live(self) -> None:
         android, process = self._android, self._process
@@ -77,18 +78,21 @@ class _Helper:
         android.files.write(
             self._address_file, f"{name} {process.pid} {self._version} {self._token}\n".encode(), process.uid
         )
-        while self._running or time.monotonic() - self._last_request < android.helper_idle_seconds:
+        while process.frozen or self._running or self._idle_seconds < android.helper_idle_seconds:
             await asyncio.sleep(min(1, android.helper_idle_seconds / 4))
         with suppress(FileError):
             self._android.files.remove(self._address_file, self._process.uid)
+
+    @property
+    def _idle_seconds(self) -> float:
+        return time.monotonic() - self._last_request
 
     async def _serve(self, stream: Stream) -> None:
         if not self._process.frozen:
             _send(stream, {"version": self._version, "pid": self._process.pid, "token": self._token})
         while (line := await stream.incoming.read_line()) and self._process.status is None:
             if self._process.frozen:
-                self._running += 1
-                await forever()
+                continue
             method, answer = await self._answer(line)
             if method and method == self._android.faults.cut_after_request:
                 self._android.faults.cut_after_request = None
@@ -121,7 +125,7 @@ class _Helper:
         if (method := str(request["method"])) not in self._methods:
             raise _JavaError("java.lang.IllegalArgumentException", f"Unknown method {method}")
         parameters = {}
-        for name, parameter in inspect.signature(self._methods[method]).parameters.items():
+        for name, parameter in self._signatures[method].parameters.items():
             parameters[name] = request.get(name, parameter.default)
             if not isinstance(parameters[name], parameter.annotation):
                 raise _JavaError("org.json.JSONException", f"No value for {name}")

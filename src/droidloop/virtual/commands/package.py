@@ -21,8 +21,6 @@ async def pm(call: Call) -> int:
 @subcommand("list")
 def list_things(call: Call) -> None:
     options, operands = call.options("3sfUied", "show-versioncode", "user=")
-    if call.android.api < 28 and "--show-versioncode" in options:
-        raise Failure("Error: Unknown option: --show-versioncode", 255)
     match operands:
         case ["packages" | "package", *words]:
             for package in call.android.packages:

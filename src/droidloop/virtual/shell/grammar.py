@@ -273,7 +273,8 @@ class _Parser:
         if first == "$" and second == "(" and not self.source.startswith("$((", self.position):
             self.position += 2
             return Substitution(self._script_until(")"), quoted)
-        if first == "`" or (first == "$" and second and second in ("({[*-" if quoted else "({[*-'\"")):
+        unknown = ("`", "$(", "${", "$[", "$*", "$-") + (() if quoted else ("$'", '$"', "\\"))
+        if (first + second).startswith(unknown):
             raise Unsupported(f"the expansion {first}{second}")
         self.position += 1
         return Text(first, quoted=True)

@@ -1,9 +1,10 @@
 """The screen as XML, in the three dialects of those who write it."""
 
 import re
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
 
-from droidloop.virtual.ui.views import View, Window, utf16_length
+from droidloop.virtual.ui.views import View, Window
 
 if TYPE_CHECKING:
     from droidloop.virtual.system.android import Android
@@ -32,6 +33,7 @@ class _Writer:
         self._screen = android.screen
         self._dialect = dialect
         self._focused = android.screen.focused_field
+        self._text = _escaped if dialect == "helper" else _escaped_without_emoji
         self._parts: list[str] = []
 
     def document(self) -> str:
@@ -48,17 +50,16 @@ class _Writer:
         return f'{heading}{self._indent(0)}<hierarchy rotation="{screen.rotation}"{body}'
 
     def _node(self, window: Window, view: View, index: int, depth: int, extra: str = "") -> None:
-        states = set(view.states) | ({"enabled"} if "disabled" not in view.states else set())
-        if view.input and view.input is self._focused:
-            states.add("focused")
-        unlabelled = {"clickable", "enabled"} <= states and not any(v.text or v.description for v in view.walk())
+        states = view.states | {"focused"} if view.input and view.input is self._focused else view.states
+        usable = "clickable" in states and "disabled" not in states
+        unlabelled = usable and not any(inner.text or inner.description for inner in view.walk())
         self._parts += [
             self._indent(depth),
             '<node NAF="true"' if unlabelled else "<node",
-            f' index="{index}" text="{self._text(view.text)}" resource-id="{self._text(window.resource_id(view))}"'
-            f' class="{self._text(view.kind)}" package="{window.package}"'
-            f' content-desc="{self._text(view.description)}"',
-            *(f' {name}="{"true" if name in states else "false"}"' for name in STATES),
+            f' index="{index}" text="{self._text(view.text)}"'
+            f' resource-id="{self._text(window.resource_id(view))}" class="{self._text(view.kind)}"'
+            f' package="{window.package}" content-desc="{self._text(view.description)}"',
+            _state_attributes(states),
             *self._later_attributes(view, index),
             extra,
             ">" if view.children else " />",
@@ -81,10 +82,20 @@ class _Writer:
                 attributes.append(f' error="{self._text(field.error)}"')
         return attributes
 
-    def _text(self, text: str) -> str:
-        if self._dialect != "helper":
-            text = BEYOND_16_BITS.sub(lambda match: "." * utf16_length(match[0]), text)
-        return NOT_XML.sub(".", text).translate(ENTITIES)
-
     def _indent(self, depth: int) -> str:
         return "" if self._dialect == "uiautomator" else "\r\n" + "  " * depth
+
+
+@cache
+def _state_attributes(states: frozenset[str]) -> str:
+    true = states if "disabled" in states else states | {"enabled"}
+    return "".join(f' {name}="{str(name in true).lower()}"' for name in STATES)
+
+
+@lru_cache(maxsize=4096)
+def _escaped(text: str) -> str:
+    return NOT_XML.sub(".", text).translate(ENTITIES)
+
+
+def _escaped_without_emoji(text: str) -> str:
+    return _escaped(text if text.isascii() else BEYOND_16_BITS.sub("..", text))

@@ -24,7 +24,8 @@ class Rect(NamedTuple):
         return self.left <= x < self.right and self.top <= y < self.bottom
 
     def clipped(self, to: "Rect") -> "Rect":
-        return Rect(*map(max, self[:2], to[:2]), *map(min, self[2:], to[2:]))
+        left, top, right, bottom = self
+        return Rect(max(left, to.left), max(top, to.top), min(right, to.right), min(bottom, to.bottom))
 
     def band(self, top: int, height: int, margin: int = 42) -> "Rect":
         """A strip across this rectangle, `top` pixels below its upper edge."""

@@ -56,7 +56,7 @@ def row(bounds: Rect, title: str, subtitle: str, action: Action, long_action: Ac
 
 
 def recycler(bounds: Rect, id: str, scroller: Scroller, count: int, make: Callable[[int, Rect], View]) -> View:
-    """A list that holds only the rows in sight, clipped at its edges."""
+    """A list that holds only the rows in sight."""
     height = bounds.bottom - bounds.top
     scroller.limit = max(0, count * ROW_HEIGHT - height)
     scroller.offset = offset = min(scroller.offset, scroller.limit)
@@ -64,7 +64,7 @@ def recycler(bounds: Rect, id: str, scroller: Scroller, count: int, make: Callab
     rows = [make(index, bounds.band(index * ROW_HEIGHT - offset, ROW_HEIGHT, margin=0)) for index in in_sight]
     states = frozenset({"focusable", "scrollable"} if scroller.limit else {"focusable"})
     kind = "androidx.recyclerview.widget.RecyclerView"
-    return View(kind, bounds, id=id, children=rows, states=states, scroller=scroller).clip(bounds)
+    return View(kind, bounds, id=id, children=rows, states=states, scroller=scroller)
 
 
 def dialog(display: Rect, title: str, message: str, *entries: tuple[str, str, Action | None]) -> View:
