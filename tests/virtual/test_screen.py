@@ -69,8 +69,7 @@ def test_am_kill_spares_the_app_in_front_and_keeps_the_task(device):
     device.launch("notes://note?id=3&mode=edit")
     pid = device.phone.pid(NOTES)
     assert device.text(f"am kill {NOTES}; pidof {NOTES}") == f"{pid}\n"
-    device.text(f"input keyevent HOME; am kill {NOTES}")
-    assert device.phone.pid(NOTES) is None
+    device.until(f"input keyevent HOME; am kill {NOTES}; pidof {NOTES} || echo gone", "gone")
     assert "LaunchState: COLD" in device.launch()
     assert {"Edit note", "Note 3"} <= set(device.texts())
 

@@ -28,6 +28,7 @@ SCRIPTS = [
     "sleep 5 & kill -9 $!; wait $! 2>/dev/null; echo $?",
     "echo 'a\\nb' # comment\necho a#b",
     "[ a = a ] && test -z '' && [ ! -f nothing ] && [ 2 -lt 10 ]",
+    "echo $EPOCHREALTIME | grep -cE '^[0-9]{10}[.][0-9]{6}$'",
     "no-such-program",
     "echo 'open",
     "echo a; ; echo b",

@@ -48,7 +48,7 @@ async def am(call: Call) -> int | None:
             if package:
                 activities.force_stop(package)
         case ["kill", _] | ["kill", "--user", _, _]:
-            if process and package and activities.tasks[-1].package != package.name:
+            if process and package and activities.in_background(package.name):
                 activities.kill(process, 10, "kill background", keep_task=True)
         case ["crash", _]:
             if process and package:

@@ -3,6 +3,7 @@
 import asyncio
 import posixpath
 import stat
+import time
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -229,6 +230,9 @@ class Shell:
         return text
 
     def _value(self, name: str) -> str:
+        if name == "EPOCHREALTIME":
+            seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+            return f"{seconds}.{nanoseconds // 1000:06}"
         if name.isdigit():
             return "".join(self.arguments[int(name) : int(name) + 1])
         special = {"?": str(self.status), "#": str(len(self.arguments) - 1), "@": " ".join(self.arguments[1:])}

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 HOME = "com.google.android.apps.nexuslauncher"
 CLEAR_TASK = 0x8000
+STOPPING_SECONDS = 0.2
 
 
 @dataclass(eq=False)
@@ -21,6 +22,7 @@ class Task:
     id: int
     package: str
     activities: list[Activity] = field(default_factory=list)
+    last_in_front: float = 0
 
 
 class Launch(NamedTuple):
@@ -48,6 +50,12 @@ class Activities:
     def top(self) -> Activity:
         return self.tasks[-1].activities[-1]
 
+    def in_background(self, package_name: str) -> bool:
+        """An app that has just left the front is still stopping, and the user could notice its death."""
+        if (task := self._task_of(package_name)) is None:
+            return True
+        return task is not self.tasks[-1] and time.monotonic() - task.last_in_front > STOPPING_SECONDS
+
     def start_home(self) -> None:
         self.start(self._android.packages[HOME], ".NexusLauncherActivity", Intent())
 
@@ -59,6 +67,8 @@ class Activities:
         process = self.process_of(package, name)
         task = self._task_of(package.name) or Task(next(self._task_ids), package.name)
         was_in_front = self.tasks[-1:] == [task]
+        if self.tasks:
+            self.tasks[-1].last_in_front = time.monotonic()
         self.tasks = [other for other in self.tasks if other is not task] + [task]
         if intent.flags & CLEAR_TASK:
             task.activities.clear()
