@@ -40,8 +40,8 @@ class Instrumentation:
         self._status: dict[str, str] = {}
         self._result: dict[str, str] = {}
         self._last: tuple[dict[str, str], str] | None = None
-        self._running: Outcome | None = None
-        self._started_at = 0.0
+        # Tests may overlap. Each counts as dead until its result comes.
+        self._running: dict[tuple[str, str], tuple[Outcome, float]] = {}
         self._complaints: list[str] = []
         self._code: str | None = None
 
@@ -72,9 +72,8 @@ class Instrumentation:
         self.crashed = reason is not None
         if reason is not None:
             self.complain(reason or "Process crashed.")
-        if self._running:
-            self._running.trace = "\n".join(self._complaints) or "The output ended during this test."
-            self._end_running()
+        for test, _ in self._running.values():
+            test.trace = "\n".join(self._complaints) or "The output ended during this test."
         ended = sum(outcome.status != "died" for outcome in self.outcomes)
         if ended < max(self.expected, len(self.outcomes)):
             self._complaints.append(f"{ended} of {max(self.expected, len(self.outcomes))} tests finished.")
@@ -87,23 +86,22 @@ class Instrumentation:
         class_name, name = values.get("class", "").strip().rstrip(":"), values.get("test", "").strip()
         if (total := values.get("numtests", "").strip()).isdecimal() and len(total) < 10:
             self.expected = int(total)
+        # The runner reports a crash with its stack alone.
+        key = (class_name, name) if class_name else next(reversed(self._running), None) if "stack" in values else None
         if code == _STARTED:
-            self._end_running()
-            self._running, self._started_at = Outcome(class_name, name, "died"), time.monotonic()
-            self._progress(f"test {len(self.outcomes) + 1}/{self.expected} {class_name}#{name}")
-        elif code in _STATUSES and (class_name or (self._running and "stack" in values)):
+            self._running[class_name, name] = self._begin(class_name, name)
+            self._progress(f"test {len(self.outcomes)}/{self.expected} {class_name}#{name}")
+        elif code in _STATUSES and key:
             # A failure in @BeforeClass ends a test that never started.
-            test = self._running = self._running or Outcome(class_name, name, "died")
+            test, started = self._running.pop(key, None) or self._begin(*key)
             test.status, test.trace = _STATUSES[code], values.get("stack", "").strip()
-            self._end_running()
+            test.seconds = time.monotonic() - started
         elif code in ("-1", "-2"):
             self.complain(values.get("Error") or values.get("stack") or "The runner reported an error.")
 
-    def _end_running(self) -> None:
-        if self._running:
-            self._running.seconds = time.monotonic() - self._started_at if self._started_at else 0
-            self.outcomes.append(self._running)
-        self._running, self._started_at = None, 0
+    def _begin(self, class_name: str, name: str) -> tuple[Outcome, float]:
+        self.outcomes.append(Outcome(class_name, name, "died"))
+        return self.outcomes[-1], time.monotonic()
 
 
 def find_runner(device: Device, test_package: str) -> str | None:

@@ -83,7 +83,8 @@ def _instrument(ctx: Context, packages: list[str], test_filter: str, run: Instru
     # UiAutomation takes one client, so no other call may start the helper again meanwhile.
     with device.lock("helper"):
         release_helper(device)
-        log_events.mark(device)
+        # An earlier crash must not pass for that of a test.
+        log_events.collect(device, packages)
         try:
             instrument(device, runner, test_filter, run)
         except BaseException as error:

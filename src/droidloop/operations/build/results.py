@@ -124,7 +124,8 @@ def _failure_lines(failures: list[BuildFailure], *, explained: bool) -> Iterator
         if lines and cause not in seen:
             seen.add(cause)
             advice = failure.suggestion.split("\n")[:2] if failure.suggestion else []
-            yield from (f"| {line[:_MESSAGE_CHARACTERS]}" for line in (*lines[:_LINES_A_FAILURE], *advice))
+            lines = lines if len(lines) <= _LINES_A_FAILURE else [*lines[:_LINES_A_FAILURE], "…"]
+            yield from (f"| {line[:_MESSAGE_CHARACTERS]}" for line in (*lines, *advice))
 
 
 def _test_lines(tests: list[FailingTest]) -> Iterator[str]:

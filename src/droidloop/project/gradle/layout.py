@@ -63,7 +63,8 @@ def find_modules(project: Path, wanted: Collection[str] = ()) -> dict[str, Modul
     if not set(names.values()).issuperset(wanted):
         from droidloop.project.structure import read_structure
 
-        names |= {project / module.relative_path: module.name for module in read_structure(project).modules}
+        declared = read_structure(project).modules
+        names |= {project / module.relative_path: module.name for module in declared if module.relative_path}
 
     modules = {name: ModuleFolders(name, folder) for folder, name in names.items()}
     owners = {directory: _owner(directory, project, names) for directory in scan.build_dirs}

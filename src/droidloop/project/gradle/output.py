@@ -11,7 +11,7 @@ from droidloop.project.gradle.model import BuildFailure, CompileError, LintFindi
 MAX_KEPT = {"error": 2000, "warning": 100}
 MAX_FINDINGS = 2000
 MAX_FAILURES = 100
-_MAX_REMEMBERED = 200_000
+_MAX_REMEMBERED = 100_000
 _MAX_BLOCK_LINES = 40
 _MAX_DETAIL_LINES = 6
 

@@ -48,7 +48,7 @@ def locate_tests(project: Path, tests: Sequence[FailingTest]) -> None:
         for test in tests
         for frame in filter(None, map(parse_frame, test.stack_trace.splitlines()[:_FRAMES_A_TEST]))
     ]
-    places = locate_frames(project, ((frame.class_name, frame.file, frame.line) for _, frame in frames))
+    places = locate_frames(project, ((frame.class_name or "", frame.file, frame.line) for _, frame in frames))
     for (test, _), place in zip(frames, places, strict=True):
         if place and test.file is None:
             test.file, test.line, test.source_line = place.path, place.line, place.text

@@ -26,24 +26,9 @@ _REFUSED_OPTIONS = {
     "scan": "uploads a report of the build",
 }
 _SHORT_FLAGS = re.compile(r"-(?:[adimqsSw]+|[PDx].*)")
-_TAKES_A_VALUE = frozenset(
-    [
-        "-x",
-        "--exclude-task",
-        "--tests",
-        "--task",
-        "--group",
-        "--configuration",
-        "--dependency",
-        "--console",
-        "--warning-mode",
-        "--priority",
-        "-P",
-        "-D",
-        "--project-prop",
-        "--system-prop",
-        "--property",
-    ]
+_TAKES_A_VALUE = (
+    *("-x", "--exclude-task", "-P", "--project-prop", "-D", "--system-prop", "--console", "--warning-mode"),
+    *("--tests", "--task", "--group", "--configuration", "--dependency", "--property"),
 )
 _REFUSED_PROPERTY = re.compile(
     r"(?:user\.home|java\.home|scan)(?:=|$)|uninstall\w*=(?!false)|leaveApksInstalledAfterRun(?!=true$)", re.IGNORECASE
