@@ -105,6 +105,7 @@ def test_an_install_is_checked_against_its_manifest_and_the_installed_copy(devic
     assert install(device, apk(), "-r -d") == "Success\n"
     assert "INSTALL_FAILED_TEST_ONLY" in install(device, apk(test_only=True))
     assert "INSTALL_FAILED_UPDATE_INCOMPATIBLE" in install(device, apk(signer="other"))
+    assert "INSTALL_PARSE_FAILED_NO_CERTIFICATES" in install(device, apk(signer=None))
     device.phone.faults.disk_full = True
     assert "INSTALL_FAILED_INSUFFICIENT_STORAGE" in install(device, apk())
 

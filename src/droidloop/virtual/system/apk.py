@@ -1,6 +1,7 @@
 """Reads APKs as the package installer does, apart from verifying signatures."""
 
 import io
+import re
 import zipfile
 from typing import Any
 
@@ -24,6 +25,10 @@ def read_apks(apks: list[bytes]) -> Package:
     package = _package(bases[0][0])
     if any(manifest.get("package") != package.name for manifest, _ in manifests):
         raise InstallFailure(f"INSTALL_FAILED_INVALID_APK: a split's package is inconsistent with {package.name}")
+    if not all(map(_is_signed, apks)):
+        raise InstallFailure(
+            "INSTALL_PARSE_FAILED_NO_CERTIFICATES: Failed to collect certificates from /data/app/vmdl1.tmp/base.apk"
+        )
     splits = {f"split_{manifest.get('split')}.apk": data for manifest, data in manifests if manifest.get("split")}
     package.apks = {"base.apk": bases[0][1]} | splits
     package.signer = _certificate(bases[0][1])
@@ -94,6 +99,12 @@ def _add_activity(package: Package, activity: Any) -> None:
 
 def _values(parent: Any, tag: str, attribute: str) -> list[str]:
     return [value for element in parent.findall(tag) if (value := element.get(ANDROID + attribute))]
+
+
+def _is_signed(apk: bytes) -> bool:
+    with zipfile.ZipFile(io.BytesIO(apk)) as archive:
+        as_jar = any(re.fullmatch(r"META-INF/[^/]+\.(RSA|DSA|EC)", name) for name in archive.namelist())
+    return as_jar or SIGNING_BLOCK_MAGIC in apk
 
 
 def _certificate(apk: bytes) -> bytes:
