@@ -20,6 +20,8 @@ from droidloop.store import short_hash, write_atomically
 HERE = Path(__file__).resolve().parent
 CACHE = user_cache_path("droidloop", appauthor=False) / "helper-tools"
 _MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
+_COMPILER = "org.eclipse.jdt.internal.compiler.batch.Main"
+_DEXER = "com.android.dx.command.Main"
 # The jar's own code, and the androidx.test that Robolectric needs. The rest is libraries that the helper never loads.
 _JAR_PACKAGES = (
     "L(com/wetest|com/genymobile|uiautomator|mirror|proxy|utils|androidx/tracing"
@@ -40,12 +42,6 @@ def class_path(paths: Iterable[Path]) -> str:
 def java(paths: Iterable[Path], *arguments: object) -> None:
     # These runs last seconds, so the optimising compiler would only cost time.
     subprocess.run(["java", "-XX:TieredStopAtLevel=1", "-cp", class_path(paths), *map(str, arguments)], check=True)
-
-
-def compile_java(sources: Path, output: Path, libraries: Iterable[Path], release: int) -> None:
-    options = ["--release", release, "-encoding", "UTF-8", "-proc:none", "-g:lines,source", "-warn:-deprecation"]
-    compiler = "org.eclipse.jdt.internal.compiler.batch.Main"
-    java(tools("compiler"), compiler, *options, "-cp", class_path(libraries), "-d", output, sources)
 
 
 def dex_to_classes(dex: bytes, pattern: str = ".*") -> Path:
@@ -69,10 +65,12 @@ def jar_classes() -> Path:
 def build_dex() -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
         classes, dex = Path(scratch, "classes"), Path(scratch, "helper.dex")
-        compile_java(HERE / "src", classes, [*tools("android"), jar_classes()], release=8)
+        libraries = class_path([*tools("android"), jar_classes()])
+        options = ["--release", "8", "-encoding", "UTF-8", "-proc:none", "-g:lines,source", "-warn:-deprecation"]
+        java(tools("compiler"), _COMPILER, *options, "-cp", libraries, "-d", classes, HERE / "src")
         # At its default API level dx refuses lambdas, which it could not make work on a device.
         class_files = sorted(map(str, classes.rglob("*.class")))
-        java(tools("dexer"), "com.android.dx.command.Main", "--dex", "--no-strict", f"--output={dex}", *class_files)
+        java(tools("dexer"), _DEXER, "--dex", "--no-strict", f"--output={dex}", *class_files)
         return dex.read_bytes()
 
 

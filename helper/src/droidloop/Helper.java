@@ -28,11 +28,11 @@ public final class Helper {
     }
 
     private static void run(File addressFile, String version) throws Exception {
-        // It runs from the first moment, so that a start that hangs does not hold UiAutomation for ever.
         Watchdog watchdog = new Watchdog(IDLE_MS, addressFile);
         watchdog.start();
         Server server = new Server(new Requests(new Automation()), watchdog, version);
         publish(addressFile, server.address());
+        watchdog.restartIdleTime();
         server.serve();
     }
 

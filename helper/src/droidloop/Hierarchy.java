@@ -15,6 +15,7 @@ import java.util.List;
 final class Hierarchy {
     /** An app's tree can hold a cycle, and XML parsers refuse more than 256 levels. */
     static final int MAX_DEPTH = 200;
+    private static final int NO_ANSWER_MS = 3000;
     // By AccessibilityWindowInfo's TYPE_ constants.
     private static final String[] WINDOW_TYPES = {
         "other", "application", "input_method", "system", "accessibility_overlay", "split_screen_divider"
@@ -31,6 +32,8 @@ final class Hierarchy {
     private final Automation automation;
     private final int rotation;
     private final StringBuilder xml = new StringBuilder();
+    /** The window that is being read has stopped answering. */
+    private boolean stalled;
 
     Hierarchy(Automation automation) {
         this.automation = automation;
@@ -70,11 +73,10 @@ final class Hierarchy {
             activeIsListed |= window.isActive();
             Rect frame = new Rect();
             window.getBoundsInScreen(frame);
+            long asked = Clock.now();
             AccessibilityNodeInfo root = window.getRoot();
-            if (root != null) {
+            if (!timedOut(root, asked) && root != null) {
                 writeWindow(root, window.getType(), frame, window.isActive());
-            } else if (window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION) {
-                unresponsive = true;
             }
         }
         // The list lags behind a window that has just opened, and is empty just after we connect.
@@ -85,6 +87,7 @@ final class Hierarchy {
     }
 
     private void writeWindow(AccessibilityNodeInfo root, int type, Rect frame, boolean active) {
+        stalled = false;
         xml.append("<node");
         attribute("window-type", WINDOW_TYPES[type > 0 && type < WINDOW_TYPES.length ? type : 0]);
         attribute("window-bounds", frame.toShortString());
@@ -96,14 +99,23 @@ final class Hierarchy {
         writeStandardAttributes(node, index, frame);
         writeAddedAttributes(node);
         xml.append('>');
-        for (int at = 0; depth < MAX_DEPTH && at < node.getChildCount(); at++) {
+        for (int at = 0; !stalled && depth < MAX_DEPTH && at < node.getChildCount(); at++) {
+            long asked = Clock.now();
             AccessibilityNodeInfo child = node.getChild(at);
+            stalled = timedOut(child, asked);
             if (child != null && child.isVisibleToUser()) {
                 xml.append("<node");
                 finishNode(child, at, frame, depth + 1);
             }
         }
         xml.append("</node>");
+    }
+
+    /** A window that is closing gives nothing too, but at once. Android waits 5 s for a frozen app, for each node. */
+    private boolean timedOut(AccessibilityNodeInfo answer, long asked) {
+        boolean timedOut = answer == null && Clock.now() - asked > NO_ANSWER_MS;
+        unresponsive |= timedOut;
+        return timedOut;
     }
 
     private void writeStandardAttributes(AccessibilityNodeInfo node, int index, Rect frame) {

@@ -2,14 +2,16 @@ package droidloop;
 
 import java.io.File;
 
-/** Ends the process once nobody uses it, or once one request has blocked all others for as long. */
+/** Frees UiAutomation, by ending the process, once nobody uses it or once the start or a request is stuck. */
 final class Watchdog extends Thread {
+    private static final long START_MS = 60_000;
+
     private final long limitMs;
     private final File addressFile;
     private int requests;
-    private long lastUseMs = Clock.now();
     private boolean working;
-    private long workBeganMs;
+    private long idleAtMs = Clock.now() + START_MS;
+    private long stuckAtMs;
 
     Watchdog(long limitMs, File addressFile) {
         super("watchdog");
@@ -24,12 +26,16 @@ final class Watchdog extends Thread {
 
     synchronized void requestEnded() {
         requests--;
-        lastUseMs = Clock.now();
+        restartIdleTime();
+    }
+
+    synchronized void restartIdleTime() {
+        idleAtMs = Clock.now() + limitMs;
     }
 
     synchronized void setWorking(boolean working) {
         this.working = working;
-        workBeganMs = Clock.now();
+        stuckAtMs = Clock.now() + limitMs;
     }
 
     @Override
@@ -47,7 +53,6 @@ final class Watchdog extends Thread {
     }
 
     private boolean isOver() {
-        long longAgo = Clock.now() - limitMs;
-        return working ? workBeganMs < longAgo : requests == 0 && lastUseMs < longAgo;
+        return working ? Clock.now() > stuckAtMs : requests == 0 && Clock.now() > idleAtMs;
     }
 }

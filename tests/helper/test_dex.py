@@ -1,0 +1,84 @@
+"""What can be proved about the shipped dex without running it."""
+
+import io
+import re
+import subprocess
+import zipfile
+
+import pytest
+from rig import REPOSITORY
+
+from droidloop.device.helper import files
+
+ANDROID_PACKAGES = ("Landroid/", "Ljava/", "Ldalvik/", "Lorg/json/", "[")
+REFERENCE = re.compile(r"(\[*L[\w/$]+;)(?:\.([\w<>$]+):(\S+))? // (?:method|field|type)@")
+MEMBER = re.compile(
+    r"\(in (\S+)\)\s+name +: '(.+)'\s+type +: '(.+)'\s+access +: \w+ \((.*)\)",
+)
+CLASS = re.compile(r"Class descriptor +: '(.+)'\s+Access flags +: \w+ \((.*)\)")
+
+
+@pytest.fixture(scope="module")
+def dexdump(tool):
+    program = tool("dexdump")
+
+    def run(*arguments):
+        return subprocess.run([program, *arguments], check=True, capture_output=True).stdout.decode(errors="replace")
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def disassembly(dexdump):
+    return dexdump("-d", files.DEX)
+
+
+@pytest.fixture(scope="module")
+def references(disassembly):
+    """(class, member, type) for all that the code uses. The last two are empty for a class alone."""
+    return set(REFERENCE.findall(disassembly))
+
+
+def test_the_shipped_dex_is_what_the_source_builds(toolchain):
+    assert toolchain.build_dex() == files.DEX.read_bytes(), "run helper/build.py"
+
+
+def test_androids_verifier_accepts_it_in_a_format_that_every_release_loads(dexdump):
+    assert "Checksum verified" in dexdump("-c", files.DEX)
+    assert files.DEX.read_bytes().startswith(b"dex\n035\0")
+
+
+def test_it_has_the_entry_point_that_the_host_starts(disassembly):
+    assert ("Ldroidloop/Helper;", "main", "([Ljava/lang/String;)V", "PUBLIC STATIC") in MEMBER.findall(disassembly)
+
+
+def test_every_reference_into_the_jar_resolves_to_something_public(dexdump, references, tmp_path):
+    with zipfile.ZipFile(io.BytesIO(files.read_jar())) as jar:
+        listing = "".join(dexdump(jar.extract(name, tmp_path)) for name in jar.namelist() if name.endswith(".dex"))
+    public = {(name, "", "") for name, access in CLASS.findall(listing) if "PUBLIC" in access}
+    public |= {(owner, name, kind) for owner, name, kind, access in MEMBER.findall(listing) if "PUBLIC" in access}
+    used = {each for each in references if not each[0].startswith((*ANDROID_PACKAGES, "Ldroidloop/"))}
+    assert ("Lcom/genymobile/scrcpy/Workarounds;", "apply", "(ZZ)V") in used
+    assert used | {(owner, "", "") for owner, _, _ in used} <= public
+
+
+def test_one_call_is_newer_than_the_public_api_of_android_8_and_it_is_guarded(toolchain, shipped_classes, disassembly):
+    *libraries, signature = toolchain.tools("api-level")
+    not_android = ["droidloop.*", "androidx.test.uiautomator.*", "com.genymobile.*", "com.wetest.*", "uiautomator.*"]
+    check = [REPOSITORY / "helper" / "tools" / "ApiLevel.java", signature, shipped_classes, *not_android]
+    report = subprocess.run(
+        ["java", "-cp", toolchain.class_path(libraries), *check], check=True, capture_output=True, text=True
+    )
+    assert re.findall(r":droidloop/(\S+)\.class.*Undefined reference: (.*)", report.stdout) == [
+        ("Hierarchy$Api30", "CharSequence android.view.accessibility.AccessibilityNodeInfo.getStateDescription()")
+    ]
+    [before_call, _] = re.split(r"invoke-static .*Hierarchy\$Api30;\.stateDescription", disassembly)
+    assert re.search(r"SDK_INT:I.*\n.*#int 30 .*\n.*if-lt .*(\n.*){1,2}$", before_call[-600:])
+
+
+def test_it_neither_logs_nor_opens_a_port_nor_runs_a_program(references):
+    classes = {owner for owner, _, _ in references}
+    assert "Landroid/net/LocalServerSocket;" in classes
+    forbidden = ("Landroid/util/Log;", "Ljava/net/", "Ljava/nio/channels/", "Ljava/lang/Runtime;", "Ljava/lang/Process")
+    assert not [owner for owner in classes if owner.startswith(forbidden)]
+    assert not [name for _, name, _ in references if "Shell" in name]
