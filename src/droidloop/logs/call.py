@@ -50,4 +50,4 @@ class Call(Record, kw_only=True):
             outcome.append(f"failed {quoted(self.error, 200)}")
         took = "" if self.duration_ms is None else f" ({self.duration_ms} ms)"
         shown = url if len(url) <= 200 and url.isprintable() and " " not in url else quoted(url, 200)
-        return f"{self.request.method} {shown} {' '.join(outcome) or 'no response yet'}{took}"
+        return f"{self.request.method} {shown} {' '.join(outcome) or 'no response'}{took}"

@@ -1,0 +1,1 @@
+"""HTTP calls, from the lines that OkHttp and Ktor log."""

@@ -1,0 +1,167 @@
+"""An app's crashes, ANRs and error lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Annotated
+
+from msgspec import Meta
+
+from droidloop.device.log_events import mark_told
+from droidloop.device.log_reader import LogDump, Position
+from droidloop.logs.crash import Crash
+from droidloop.logs.entry import Entry
+from droidloop.logs.stack import fold_frames, parse_frame
+from droidloop.operation import Context, ProjectName
+from droidloop.operations.log.reading import DeviceLog, file_batches, redactor
+from droidloop.operations.log.shared import Level, LogLine, LogOperation, SinceSeconds, Tags
+from droidloop.operations.log.sources import located
+from droidloop.result import Reply, Result, counted, quoted
+from droidloop.settings import Settings
+
+_MAX_CRASHES = 100
+_POLL_SECONDS = 0.2
+_SHOWN_FURTHER_LINES = 6
+
+
+class ErrorEntry(LogLine, kw_only=True):
+    stack_trace: list[str]
+    """The further lines that belong to it."""
+    in_crashes: bool = False
+    """It is the text of one of the result's `crashes`."""
+
+    def lines(self, package: str | None, repeats: int) -> Iterator[str]:
+        text = quoted(f"{self.tag}: {self.message}", 400)
+        yield f"{self.time_of_day} {self.level} {text}{f' ({repeats} times)' if repeats > 1 else ''}".lstrip()
+        frames = [parse_frame(line) for line in self.stack_trace]
+        words = [line.strip() for line, frame in zip(self.stack_trace, frames, strict=True) if not frame]
+        words = [line for line in words if line and not line.startswith("... ")]
+        yield from (f"  {quoted(line, 200)}" for line in words[:_SHOWN_FURTHER_LINES])
+        if len(words) > _SHOWN_FURTHER_LINES:
+            yield f"  ({counted(len(words) - _SHOWN_FURTHER_LINES, 'more line')})"
+        yield from fold_frames([frame for frame in frames if frame], package)
+
+
+class AppErrors(Result, kw_only=True):
+    serial: str | None = None
+    package: str | None
+    crashes: list[Crash]
+    count: int
+    entries: list[ErrorEntry]
+    truncated: bool
+
+    def describe(self, reply: Reply) -> None:
+        """Newest first."""
+        repeats: dict[tuple[str | None, ...], list[ErrorEntry]] = {}
+        for entry in reversed(self.entries):
+            if not entry.in_crashes:
+                repeats.setdefault((entry.tag, entry.message, *entry.stack_trace), []).append(entry)
+        anrs = sum(crash.count for crash in self.crashes if crash.kind == "anr")
+        crashes = sum(crash.count for crash in self.crashes) - anrs
+        totals = (
+            "1 crash" if crashes == 1 else f"{crashes or 'no'} crashes",
+            *([counted(anrs, "ANR")] if anrs else []),
+            counted(sum(map(len, repeats.values())), "other error") + " (older ones left out)" * self.truncated,
+        )
+        reply.line(f"{self.package}: " * bool(self.package) + ", ".join(totals))
+        reply.lines(self._crash_lines(), more="narrow it with package or since_seconds")
+        errors = (same[0].lines(self.package, len(same)) for same in repeats.values())
+        reply.lines(chain.from_iterable(errors), more="narrow it with exclude_tags or since_seconds")
+
+    def _crash_lines(self) -> Iterator[str]:
+        for crash in reversed(self.crashes):
+            times = f" {crash.count} times, last" if crash.count > 1 else ""
+            yield crash.headline + (
+                f"{times} at {crash.timestamp}" if crash.timestamp else times.removesuffix(", last")
+            )
+            yield from crash.lines()
+
+
+class GetAppErrors(LogOperation[AppErrors], kw_only=True):
+    """An app's crashes (Java, native), ANRs and error lines, with root causes and source lines. Works after it died.
+
+    Without `package`, the project's built app, else the app in front; in a file, every app. Repeats of a crash are
+    merged, and the newest 100 distinct ones kept. `follow_seconds` watches for new errors in place of reading old
+    ones, and returns early on a crash or an ANR. `min_level`, `exclude_tags` and `max_entries` apply to `entries`.
+    """
+
+    min_level: Level = "E"
+    exclude_tags: Tags | None = None
+    max_entries: Annotated[int, Meta(ge=1, le=500)] = 50
+    since_seconds: SinceSeconds | None = None
+    follow_seconds: Annotated[float, Meta(gt=0, le=300, description="Watch for new ones; ends on a crash")] | None = (
+        None
+    )
+    project: ProjectName | None = None
+
+    def __post_init__(self) -> None:
+        self.refuse_with_file("since_seconds", "follow_seconds")
+
+    def time_limit(self, settings: Settings) -> float:
+        return super().time_limit(settings) + (self.follow_seconds or 0)
+
+    def run(self, ctx: Context) -> AppErrors:
+        from droidloop.logs.crashes import merge_repeats, read_crash
+        from droidloop.logs.groups import ErrorGroups
+        from droidloop.logs.reports import find_reports
+
+        app, batches = self._open(ctx)
+        errors = ErrorGroups(self.min_level, self.exclude_tags or (), self.max_entries)
+
+        def also_grouped() -> Iterator[list[Entry]]:
+            for entries in batches:
+                errors.add(entries)
+                yield entries
+
+        merged = merge_repeats(find_reports(also_grouped()), _MAX_CRASHES)
+        if not self.file:
+            mark_told(ctx.device, (report for report, _ in merged))
+        hiding = redactor(ctx, on_device=not self.file)
+        crashes = [read_crash(report, count, hiding) for report, count in merged]
+        entries = list(map(_error_entry, hiding.groups(errors.groups)))
+        return AppErrors(
+            serial=None if self.file else ctx.serial,
+            package=app,
+            crashes=located(ctx, crashes, retrace=not self.file),
+            count=len(entries),
+            entries=entries,
+            truncated=errors.total > len(entries),
+        )
+
+    def _open(self, ctx: Context) -> tuple[str | None, Iterable[list[Entry]]]:
+        if self.file:
+            return self.package, file_batches(ctx, self.file, self.package, errors_only=self.min_level in ("E", "F"))
+        from droidloop.operations.the_app import the_app
+
+        app = self.package or the_app(ctx, None)
+        log = DeviceLog(ctx, app)
+        if self.follow_seconds:
+            return app, _follow(ctx, log, self.follow_seconds, self.since_seconds or 0)
+        return app, log.batches(self.since_seconds)
+
+
+def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: int) -> Iterator[list[Entry]]:
+    from droidloop.logs.reports import ReportFinder, is_written
+
+    window = ctx.deadline.within(seconds)
+    position = Position(log.clock.nanoseconds - since_seconds * 10**9)
+    finder = ReportFinder()
+    while True:
+        is_last = not window.remaining
+        dump = LogDump(log.device, log.clock.utc_offset, position.settled)
+        entries = log.select(list(filter(position.is_new, chain.from_iterable(dump))))
+        position = position.after(entries, dump.now)
+        yield entries
+        finder.add(entries)
+        if is_last or any(is_written(report, dump.now) for report in finder.reports):
+            return
+        ctx.deadline.sleep(min(_POLL_SECONDS, window.remaining))
+
+
+def _error_entry(group: list[Entry]) -> ErrorEntry:
+    from droidloop.logs.reports import is_report_heading
+
+    first, *rest = group
+    further = [entry.message for entry in rest]
+    return ErrorEntry(**LogLine.fields(first), stack_trace=further, in_crashes=is_report_heading(first))

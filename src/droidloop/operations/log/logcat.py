@@ -1,0 +1,148 @@
+"""The log as it is, and the size of its buffers."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from droidloop.errors import AndroidError, Code
+from droidloop.logs.binary import EVENT_NAMES
+from droidloop.logs.entry import Entry, levels_from
+from droidloop.operation import Context, DeviceOperation
+from droidloop.operations.log.reading import DeviceLog, file_batches, redactor
+from droidloop.operations.log.shared import LogLine, LogOperation, SinceSeconds, Tags
+from droidloop.result import DeviceResult, Reply, Result, counted
+
+# A secret's name may be in a line before the first one shown.
+_CONTEXT_LINES = 200
+_SHOWN_CHARACTERS = 500
+
+
+class Logcat(Result, kw_only=True):
+    serial: str | None = None
+    package: str | None
+    pid: int | None
+    process_running: bool | None
+    line_count: int
+    count: int
+    truncated: bool
+    logs: str
+    entries: list[LogLine]
+
+    def describe(self, reply: Reply) -> None:
+        notes = ["older ones left out"] if self.truncated else []
+        if self.process_running is False:
+            notes.append(f"{self.package or f'pid {self.pid}'} is not running")
+        reply.line("; ".join((counted(self.count, "line"), *notes)))
+        reply.lines(self._lines(), more="narrow it with package, level or tags", keep="last")
+
+    def _lines(self) -> Iterator[str]:
+        for _, repeats in groupby(
+            self.entries, lambda line: (line.pid, line.level, line.tag, line.message or line.raw)
+        ):
+            *others, line = repeats
+            text = line.raw
+            if line.level:
+                text = f"{line.time_of_day} {line.pid} {line.level} {line.tag}: {line.message}".lstrip()
+            if len(text) > _SHOWN_CHARACTERS:
+                text = f"{text[:_SHOWN_CHARACTERS]}… (+{len(text) - _SHOWN_CHARACTERS} characters)"
+            yield f"| {text}"
+            if others:
+                yield f"({len(others) + 1} times)"
+
+
+class GetLogcat(LogOperation[Logcat], kw_only=True):
+    """Read the newest logcat lines, of the whole device or of one app, also after it has died.
+
+    With `package`, the lines of all of the app's processes, past and present, and what the system wrote about it.
+    `pid` beats `package`. `level` is the lowest level shown. Filters apply before `max_lines`, which
+    ANDROID_MCP_LOGCAT_MAX_LINES caps. Credentials are redacted.
+    """
+
+    pid: Annotated[int, Meta(gt=0, lt=2**31)] | None = None
+    level: Literal["V", "D", "I", "W", "E", "F", "S"] = "V"
+    tags: Tags | None = None
+    since_seconds: SinceSeconds | None = None
+    max_lines: Annotated[int, Meta(ge=1, lt=2**31)] = 500
+
+    def __post_init__(self) -> None:
+        self.refuse_with_file("since_seconds")
+
+    def run(self, ctx: Context) -> Logcat:
+        app = None if self.pid else self.package
+        pid, running = self.pid, None
+        if self.file:
+            batches = file_batches(ctx, self.file, app, errors_only=self.level in ("E", "F"))
+        else:
+            log = DeviceLog(ctx, app)
+            batches = log.batches(self.since_seconds)
+            if self.pid:
+                running = ctx.device.adb.shell("test", "-d", f"/proc/{self.pid}").status == 0
+            elif app:
+                pid, running = next(iter(log.running_pids), None), bool(log.running_pids)
+        limit = min(self.max_lines, ctx.settings.logcat_max_lines)
+        newest = self._newest(batches, limit + _CONTEXT_LINES)
+        entries = redactor(ctx, on_device=not self.file).entries(newest)[-limit:]
+        lines = [LogLine(**LogLine.fields(entry)) for entry in entries]
+        return Logcat(
+            serial=None if self.file else ctx.serial,
+            package=self.package,
+            pid=pid,
+            process_running=running,
+            line_count=len(lines),
+            count=len(lines),
+            truncated=len(newest) > limit,
+            logs="\n".join(line.raw for line in lines),
+            entries=lines,
+        )
+
+    def _newest(self, batches: Iterable[list[Entry]], limit: int) -> list[Entry]:
+        levels, tags, pid = levels_from(self.level), set(self.tags or ()), self.pid
+        # A device's events are read only to tell whose a process is.
+        hidden = frozenset() if self.file else EVENT_NAMES
+        newest: deque[Entry] = deque(maxlen=limit)
+        for entries in batches:
+            newest += [
+                entry
+                for entry in entries
+                if entry.level in levels
+                and (entry.tag in tags if tags else entry.tag not in hidden)
+                and (not pid or entry.pid == pid)
+            ]
+        return list(newest)
+
+
+class ResizedBuffer(DeviceResult, kw_only=True):
+    resized: bool
+    size_mb: int
+    note: str
+
+    def describe(self, reply: Reply) -> None:
+        reply.line(f"log buffers hold {self.size_mb} MiB each until the device restarts")
+
+
+class ResizeLogcatBuffer(DeviceOperation[ResizedBuffer], kw_only=True):
+    """Resize logcat's buffers, when old lines vanish too soon.
+
+    The size lasts until the device restarts. A smaller size drops the oldest lines.
+    """
+
+    size_mb: Annotated[int, Meta(ge=1, le=256)]
+
+    def run(self, ctx: Context) -> ResizedBuffer:
+        adb = ctx.device.adb
+        adb.run("logcat", "-G", f"{self.size_mb}M")
+        actual = re.search(r"^main: ring buffer is (\d+ ?[KM]?)", adb.run("logcat", "-g"), re.MULTILINE)
+        if actual and actual[1].replace(" ", "") != f"{self.size_mb}M":
+            raise AndroidError(
+                Code.ADB_COMMAND_FAILED,
+                f"The device kept its log buffer at {actual[1]}iB.",
+                'Try a smaller size, or "Logger buffer sizes" in its developer options.',
+            )
+        note = "The size lasts until the device restarts."
+        return ResizedBuffer(serial=ctx.device.serial, resized=True, size_mb=self.size_mb, note=note)

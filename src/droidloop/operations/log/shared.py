@@ -1,0 +1,66 @@
+"""What the log operations have in common."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from droidloop.errors import AndroidError, Code
+from droidloop.logs.entry import Entry
+from droidloop.operation import DeviceOperation, Effect, R_co
+from droidloop.params import HostPath, Process
+from droidloop.result import Record
+from droidloop.settings import Settings
+
+Level = Literal["V", "D", "I", "W", "E", "F"]
+Tag = Annotated[str, Meta(min_length=1, max_length=128)]
+Tags = Annotated[list[Tag], Meta(max_length=32)]
+SinceSeconds = Annotated[int, Meta(ge=1, le=86_400)]
+_FILE_SECONDS = 300
+_DEVICE_SECONDS = 30
+
+
+class LogLine(Record, kw_only=True):
+    """A line of no known format has only `raw`."""
+
+    raw: str
+    timestamp: str | None = None
+    pid: int | None = None
+    tid: int | None = None
+    level: str | None = None
+    tag: str | None = None
+    message: str | None = None
+
+    @classmethod
+    def fields(cls, entry: Entry) -> dict[str, Any]:
+        if not entry.level:
+            return {"raw": entry.message}
+        return {
+            "raw": str(entry),
+            "timestamp": entry.timestamp or None,
+            "pid": entry.pid,
+            "tid": entry.tid or None,
+            "level": entry.level,
+            "tag": entry.tag,
+            "message": entry.message,
+        }
+
+    @property
+    def time_of_day(self) -> str:
+        return (self.timestamp or "").rpartition(" ")[2]
+
+
+class LogOperation(DeviceOperation[R_co], kw_only=True):
+    effect = Effect.READ
+
+    package: Process | None = None
+    file: Annotated[HostPath, Meta(description="A saved log, read with no device")] | None = None
+
+    def time_limit(self, settings: Settings) -> float:
+        return max(settings.timeout_seconds, _FILE_SECONDS if self.file else _DEVICE_SECONDS)
+
+    def refuse_with_file(self, *names: str) -> None:
+        for name in names:
+            if self.file and getattr(self, name):
+                raise AndroidError(Code.INVALID_INPUT, f"{name} needs a device's clock.", "Leave it out with file.")
