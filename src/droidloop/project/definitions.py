@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ _CONSTANT = re.compile(r"\b(?:val|String)\s+(\w+)\s*(?::\s*String\s*)?=\s*(?:\w*
 _SETS_TAG = re.compile(r"(?i)tag\s*(?:\(|=)\s*[\w.\"]*$")
 _CONTEXT = 120
 _MAX_FOLLOWED = 50
+_MAX_USES = 1000
 
 
 class _Source(NamedTuple):
@@ -78,6 +80,7 @@ class _Search:
         self._deadline = deadline
         self._sources = {source.path: source for source in sources}
         self._lexed: dict[str, Code] = {}
+        self._tags_with = cache(self._is_used_as_tag)
 
     def by_id(self, resource_id: str) -> Iterator[_Found]:
         package, is_view, name = resource_id.rpartition(":id/")
@@ -125,7 +128,7 @@ class _Search:
             self._deadline.check()
             place = source_line(each.path, self._lines(each.path), each.line)
             uses = self._uses(each) if each.name and index < _MAX_FOLLOWED else []
-            lines = [source_line(path, self._lines(path), line) for path, line in uses]
+            lines = [source_line(path, self._lines(path), line) for path, line in uses[:_MAX_USES]]
             definitions.append(
                 Definition(
                     each.kind, each.fit.name.lower(), place.path, place.line, place.text, each.name or None, lines
@@ -174,7 +177,7 @@ class _Search:
             pattern += rf"|[bB]inding[?!]*\.{re.escape(names[-1])}\b"
         return [use for use in self._search(re.compile(pattern), names) if use != (found.path, found.line)]
 
-    def _tags_with(self, constant: str) -> bool:
+    def _is_used_as_tag(self, constant: str) -> bool:
         return bool(self._search(re.compile(rf"[tT]ag\s*[(=]\s*(\w+\.)*{constant}\b"), [constant]))
 
     def _search(self, pattern: re.Pattern[str], names: list[str]) -> list[tuple[str, int]]:

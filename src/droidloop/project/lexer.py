@@ -6,10 +6,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
-from typing import Literal, NamedTuple
+from itertools import accumulate
+from typing import Literal
 
-# Plain strings, the usual case, are taken whole. Backticks are Kotlin's quoted names, which may hold apostrophes.
-_TOKENS = r"""//[^\n]*|/\*|\"\"\"|"[^"\\$\n]*"|"|'''|'(?:[^'\\\n]|\\.)*+'?|`[^`\n]*`"""
+# A string with no quotes or braces inside its templates, the usual case, is taken whole.
+_SIMPLE_STRING = r'''"(?:[^"\\$\n]++|\\.|\$\{[^{}"'/\n]*+\}|\$(?!\{))*+"'''
+# Backticks are Kotlin's quoted names, which may hold apostrophes.
+_TOKENS = rf"""//[^\n]*|/\*|\"\"\"|{_SIMPLE_STRING}|"|'''|'(?:[^'\\\n]|\\.)*+'?|`[^`\n]*`"""
 _IN_CODE = re.compile(_TOKENS)
 _IN_TEMPLATE = re.compile(_TOKENS + "|[{}]")
 _IN_STRING = {
@@ -22,12 +25,10 @@ _BRACKET = re.compile(r"[][(){}]")
 _SEPARATOR = re.compile(r"[\[({,+]")
 _PACKAGE = re.compile(r"^[ \t]*package[ \t]+([\w.`]+)", re.MULTILINE)
 
-_IMPORT = re.compile(r"^[ \t]*+import[ \t]++(?:static[ \t]++)?([\w.*]++)(?:[ \t]++as[ \t]++(\w++))?", re.MULTILINE)
+_IMPORT = re.compile(r"import(?<![^\s;]import)[ \t]++(?:static[ \t]++)?([\w.*]++)(?:[ \t]++as[ \t]++(\w++))?")
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
+Span = tuple[int, int]
 
 
 class Code:
@@ -39,6 +40,7 @@ class Code:
         self.strings: list[Span] = []
         """What lies between each pair of quotes. A string in a template comes before the string around it."""
         self._kotlin = kotlin
+        self._closers: dict[int, int] = {}
         self._scan()
 
     @cached_property
@@ -75,32 +77,33 @@ class Code:
 
     def after_bracket(self, opening: int) -> int:
         """The offset just past the bracket that closes the one at `opening`, or the end of a file cut short."""
+        if opening not in self._closers:
+            opened = []
+            for found in _BRACKET.finditer(self.masked, opening):
+                if found[0] in "([{":
+                    opened.append(found.start())
+                elif opened:
+                    self._closers[opened.pop()] = found.end()
+                if not opened:
+                    break
+            self._closers.update(dict.fromkeys(opened, len(self.text)))
         return self._closers.get(opening, len(self.text))
 
     def split(self, start: int, end: int, separator: Literal[",", "+"] = ",") -> list[str]:
         """The parts of a stretch of code that no bracket joins, such as a call's arguments."""
+        text = self.plain if self.text.find("/", start, end) >= 0 else self.text
         parts = []
         at = start
         while found := _SEPARATOR.search(self.masked, at, end):
             at = self.after_bracket(found.start()) if found[0] in "([{" else found.end()
             if found[0] == separator:
-                parts.append(self.plain[start : found.start()])
+                parts.append(text[start : found.start()])
                 start = at
-        return [stripped for part in (*parts, self.plain[start:end]) if (stripped := part.strip())]
+        return [stripped for part in (*parts, text[start:end]) if (stripped := part.strip())]
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer("\n", self.text))]
-
-    @cached_property
-    def _closers(self) -> dict[int, int]:
-        closers, opened = {}, []
-        for found in _BRACKET.finditer(self.masked):
-            if found[0] in "([{":
-                opened.append(found.start())
-            elif opened:
-                closers[opened.pop()] = found.end()
-        return closers
+        return list(accumulate([len(line) + 1 for line in self.lines[:-1]], initial=0))
 
     def _scan(self) -> None:
         text = self.text
@@ -115,13 +118,13 @@ class Code:
             token, at = found[0], found.end()
             if opener in _IN_STRING:
                 if token[0] in "\"'\n":
-                    self.strings.append(Span(start, at - len(opener)))
+                    self.strings.append((start, at - len(opener)))
                     nest.pop()
                 elif token[0] == "$" and token[-1] == "{" and 0 < dollars < len(token):
                     nest.append(("{", at, 0))
             elif token[0] == "/":
                 at = self._comment_end(at) if token == "/*" else at
-                self.comments.append(Span(found.start(), at))
+                self.comments.append((found.start(), at))
             elif token in _IN_STRING or token == "{":
                 # In Kotlin's $$"…" a template starts with that many dollars.
                 before = text[max(0, found.start() - 8) : found.start()]
@@ -129,9 +132,9 @@ class Code:
             elif token == "}":
                 nest.pop()
             elif token[0] != "`":
-                self.strings.append(Span(found.start() + 1, max(at - 1, found.start() + 1)))
+                self.strings.append((found.start() + 1, at - (len(token) > 1)))
         if nest:
-            self.strings.append(Span(nest[0][1], len(text)))
+            self.strings.append((nest[0][1], len(text)))
 
     def _comment_end(self, at: int) -> int:
         if not self._kotlin:
@@ -154,7 +157,7 @@ def _blank_lines(text: str) -> str:
 
 
 def _blanked(text: str, spans: list[Span], blank: Callable[[str], str]) -> str:
-    parts = []
+    parts: list[str] = []
     at = 0
     for start, end in sorted(spans):
         if start >= at:

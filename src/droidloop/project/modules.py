@@ -38,7 +38,7 @@ class Module(Record, kw_only=True):
     variants: list[Variant] | None = None
     """An app's. Absent when only Gradle can tell."""
     unknown: list[str] = []
-    """The fields that the files cannot tell. `included` means that code decides whether the build has this module."""
+    """The fields that the files cannot tell, and `included` if code decides whether and how the build includes it."""
 
 
 class Structure(Record):

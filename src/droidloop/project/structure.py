@@ -34,7 +34,7 @@ _KOTLIN_PLUGIN = r"org\.jetbrains\.kotlin(\.(android|jvm|multiplatform|plugin\.\
 def read_structure(project: Path) -> Structure:
     settings = BuildSettings(project)
     logic = settings.logic
-    root = Reader(logic, "", WANTED, {})
+    root = Reader(logic, "", WANTED)
     root.read(_build_script(logic, ""))
     readers = {name: _read_module(name, include, root) for name, include in settings.includes.items()}
     modules = [_module(name, settings.includes[name], readers[name]) for name in sorted(readers)]
@@ -69,12 +69,11 @@ def _build_script(logic: BuildLogic, folder: str) -> Script | None:
 
 def _read_module(name: str, include: Include, root: Reader) -> Reader:
     logic, folder = root.logic, include.folder
-    own = parse_properties(logic.text(f"{folder}/gradle.properties") or "") if folder else {}
-    inherited = {key: value for key, value in root.properties.items() if key != "namespace"}
-    reader = Reader(logic, folder or "", WANTED, {**inherited, **own})
+    reader = Reader(logic, folder or "", WANTED)
     if folder:
-        blocks = [block for whom, block in root.for_others if whom in (name, name[1:], "subprojects", "allprojects")]
-        reader.read(_build_script(logic, folder), blocks)
+        reader.properties.update(parse_properties(logic.text(f"{folder}/gradle.properties") or ""))
+        reader.inherit(root, name)
+        reader.read(_build_script(logic, folder))
     return reader
 
 
@@ -86,14 +85,14 @@ def _module(name: str, include: Include, reader: Reader) -> Module:
     module = Module(
         name=name,
         relative_path=include.folder,
-        type=_type(plugins) if reader.complete else "unknown",
+        type=_type(plugins) if not reader.gave_up else "unknown",
         source_sets=source_sets,
         multiplatform=multiplatform,
         unknown=[] if include.certain else ["included"],
     )
     if module.type == "unknown":
         module.unknown.append("type")
-    elif module.type.startswith("android") or any(plugin.startswith("com.android.") for plugin in plugins):
+    elif module.type.startswith("android") or any(re.fullmatch(_ANDROID_PLUGIN, plugin) for plugin in plugins):
         _add_android(module, reader)
     return module
 
@@ -112,12 +111,12 @@ def _add_android(module: Module, reader: Reader) -> None:
     module.min_sdk = whole_number(facts.value("minSdk"))
     fields = ["namespace", "compile_sdk", "min_sdk"]
     if module.type == "android-app":
-        module.application_id = _text(facts.value("applicationId", unset=module.namespace))
+        module.application_id = _text(facts.value("applicationId", None if reader.missed_a_part else module.namespace))
         module.version_code = whole_number(facts.value("versionCode"))
         module.version_name = _text(facts.value("versionName"))
         module.target_sdk = whole_number(facts.value("targetSdk"))
-        module.flavors = facts.elements("productFlavors")
-        if not any(plugin in reader.plugins for plugin in _ADD_VARIANTS):
+        module.flavors = None if reader.missed_a_part else facts.elements("productFlavors")
+        if not (reader.missed_a_part or any(plugin in reader.plugins for plugin in _ADD_VARIANTS)):
             module.build_types = facts.elements("buildTypes")
             module.variants = facts.variants(module.application_id)
         fields += ["application_id", "version_code", "version_name", "target_sdk", "build_types", "flavors", "variants"]
@@ -132,7 +131,7 @@ def _manifest_package(reader: Reader) -> str | None:
 
 
 def _version(versions: dict[str, str], pattern: str, logic: BuildLogic, *catalog_keys: str) -> str | None:
-    declared = [version for name, version in versions.items() if re.fullmatch(pattern, name)]
+    declared = [version for name, version in versions.items() if re.fullmatch(pattern, name) and version[:1].isdigit()]
     named = [_text(logic.names.get(f"libs.versions.{key}")) for key in catalog_keys]
     return next(filter(None, (*declared, *named)), None)
 

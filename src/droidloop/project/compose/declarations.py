@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from droidloop.project.lexer import Code, Span
 
-# `this@Outer` and `return@label` are not annotations. The literal comes first so that the search is quick.
-_START = re.compile(r"@(?<!\w@)|annotation\s+class\b")
+# `this@Outer` and `return@label` are not annotations. A lone literal comes first, which makes the search quick.
+_ANNOTATED = re.compile(r"@(?<!\w@)")
+_ANNOTATED_OR_CLASS = re.compile(rf"{_ANNOTATED.pattern}|annotation\s+class\b")
 _ANNOTATION = re.compile(r"\s*+@([\w.]++)")
 _MODIFIER = re.compile(
     r"\s*+(?:private|internal|public|protected|override|open|final|abstract|inline|suspend|operator|infix|actual"
@@ -17,7 +18,7 @@ _MODIFIER = re.compile(
 )
 _ANNOTATION_CLASS = re.compile(r"\s*+annotation\s++class\s++(\w++)")
 _FUNCTION = re.compile(r"\s*+fun\b[^(){}=`]{0,300}?(`[^`\n]++`|\b\w++)\s*+(?=\()")
-_BODY_TOKEN = re.compile(r"[][(){};=\n]")
+_BODY_TOKEN = re.compile(r"[][(){};=\n]|\bfun\b")
 _CONTINUED = re.compile(r"\s*+(\??\.|\?:|[:={]|&&|\|\||(else|where|catch|finally)\b)")
 
 
@@ -42,13 +43,14 @@ class Declaration(NamedTuple):
 def declarations(code: Code) -> Iterator[Declaration]:
     masked = code.masked
     at = 0
-    while start := _START.search(masked, at):
+    starts = _ANNOTATED_OR_CLASS if "annotation " in masked else _ANNOTATED
+    while start := starts.search(masked, at):
         at = start.start()
         annotations = []
         while found := _ANNOTATION.match(masked, at) or _MODIFIER.match(masked, at):
             at = code.after_bracket(found.end()) if masked.startswith("(", found.end()) else found.end()
             if found.re is _ANNOTATION:
-                annotations.append(Annotation(found[1], Span(found.end() + 1, at - 1) if at > found.end() else None))
+                annotations.append(Annotation(found[1], (found.end() + 1, at - 1) if at > found.end() else None))
         if named := _FUNCTION.match(masked, at) or _ANNOTATION_CLASS.match(masked, at):
             at = named.end()
             yield Declaration(named[1].strip("`"), named.re is _FUNCTION, annotations, start.start(), at)

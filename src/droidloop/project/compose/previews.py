@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from posixpath import commonpath
 from typing import NamedTuple
@@ -66,6 +67,7 @@ def scan_previews(project: Path, deadline: Deadline, under: list[str], max_files
 class _AnnotationClasses:
     def __init__(self, texts: dict[str, str]) -> None:
         self._by_name: defaultdict[str, list[tuple[KotlinFile, Declaration]]] = defaultdict(list)
+        self._resolve = cache(self._nearest)
         for path, text in texts.items():
             if "annotation class" in text:
                 file = KotlinFile(path, Code(text))
@@ -98,7 +100,7 @@ class _AnnotationClasses:
                 options.append(PreviewOptions(multipreview=name))
         return options
 
-    def _resolve(self, full_name: str, user: KotlinFile) -> tuple[KotlinFile, Declaration] | None:
+    def _nearest(self, full_name: str, user: KotlinFile) -> tuple[KotlinFile, Declaration] | None:
         qualifier, _, name = full_name.rpartition(".")
         visible = []
         for file, declaration in self._by_name.get(name, ()):

@@ -4,50 +4,36 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from droidloop.project.scripts.logic import BuildLogic, Function, Script
+from droidloop.project.scripts.place import ALL, COMPUTED, CONTAINERS, LOOPS, Place
 from droidloop.project.scripts.plugins import applied_script, plugin_request
 from droidloop.project.scripts.statements import Link, Statement
-from droidloop.project.scripts.values import Value, flattened, value_of
+from droidloop.project.scripts.values import Value, flattened
 
-# A script that takes more than this is given up on, and all that it sets is unknown.
+# A script that takes more than this is given up on.
 _MAX_STEPS = 50_000
 _MAX_DEPTH = 60
-_CONTAINERS = ("buildTypes", "productFlavors", "versionCatalogs")
-_BY_NAME = ("create", "register", "maybeCreate", "getByName", "named", "findByName", "get")
-_LOOPS = ("forEach", "each", "all", "configureEach", "onEach", "whenObjectAdded")
-# Blocks that always run, and blocks that hold nothing we report (lint and testOptions have a targetSdk of their own).
-_ALWAYS_RUN = re.compile(
-    r"apply|with|run|also|let|configure|getByType|the|defaultConfig|kotlin|plugins|pluginManage(r|ment)|buildscript"
-    r"|dependencies|ext|extra|gradlePlugin|dependencyResolutionManagement|finalizeDsl|\w*Sdk|\w*([Aa]ndroid|Extension)\w*"
-)
+_MAX_OVERLOADS = 20
+# These hold nothing that we report, and lint and testOptions have a targetSdk of their own.
 _SKIPPED = ("tasks", "task", "lint", "lintOptions", "testOptions", "signingConfigs", "sourceSets", "publishing")
-_PROPERTY_OWNERS = re.compile(r"((rootProject|project|target|providers|properties|extra|ext|gradle|settings)\.)*")
 _NAMED = re.compile(r"(\w+)\s*=(?!=)(.*)", re.DOTALL)
-_LEAVES = re.compile(r"\b(return|continue|break)\b")
+_LEAVES = re.compile(r"(return|continue|break)\b")
+_CHANGES = re.compile(r"\w+\s*(\+=|<<|\.(add|remove|put))")
 
 
 class Fact(NamedTuple):
+    """A call or an assignment, with the `Place` fields that say what it is about. `element` declares one."""
+
     name: str
     values: list[Value]
     certain: bool
-    """False under a condition, in a loop that we cannot unroll, or in a block that we do not know."""
     container: str | None
     element: str | None
-    """The build type or flavour that it is about, `*` for all of them, or `?` for one whose name is computed."""
-
-
-class Place(NamedTuple):
-    script: Script
-    variables: dict[str, Value]
-    owners: tuple[str, ...] = ()
-    certain: bool = True
-    block: str = ""
-    container: str | None = None
-    element: str | None = None
-    depth: int = 0
 
 
 class Block(NamedTuple):
@@ -58,238 +44,240 @@ class Block(NamedTuple):
 class Reader:
     """Reads the scripts of one project directory. `wanted` names the calls and assignments to note."""
 
-    def __init__(self, logic: BuildLogic, folder: str, wanted: frozenset[str], properties: dict[str, Value]) -> None:
+    def __init__(self, logic: BuildLogic, folder: str, wanted: frozenset[str]) -> None:
         self.logic = logic
         self.folder = folder
         self.facts: list[Fact] = []
         self.plugins: dict[str, bool] = {}
         """Each applied plugin's id, and whether it is certain to be applied."""
         self.plugin_versions: dict[str, str] = {}
-        self.for_others: list[tuple[str, Block]] = []
-        """Blocks that configure other projects, with a project's name, `subprojects` or `allprojects`."""
-        self.complete = True
+        self.gave_up = False
+        self.missed_a_part = False
+        """Whether it applies a plugin or a script that we cannot name or read."""
         root = logic.project.as_posix()
-        self.properties = properties | {"rootDir": root, "settingsDir": root, "projectDir": f"{root}/{folder}"}
+        self.properties: dict[str, Value] = {"rootDir": root, "settingsDir": root, "projectDir": f"{root}/{folder}"}
         self._wanted = wanted
+        self._closures: dict[str, Block] = {}
+        self._for_others: list[tuple[str, Block]] = []
         self._waiting: defaultdict[str, list[Block]] = defaultdict(list)
         self._running: list[Statement] = []
-        self._steps = 0
+        self._steps = self._depth = 0
 
-    def read(self, script: Script | None, inherited: list[Block] | None = None) -> None:
-        for statements, place in inherited or ():
-            self._run(statements, place._replace(variables=dict(place.variables)))
+    def inherit(self, root: Reader, name: str) -> None:
+        """Take what the root project's script does for the module of this name."""
+        self.properties.update({**root.properties, "namespace": None, **self.properties})
+        self._closures.update(root._closures)
+        for whom, (statements, place) in root._for_others:
+            if whom in (name, name[1:], "subprojects", "allprojects"):
+                self._run(statements, replace(place, properties=self.properties))
+
+    def read(self, script: Script | None) -> None:
         if script:
-            self._run(script.statements, Place(script, {}))
+            self._run_script(script, certain=True)
         for block in self._waiting.pop("afterEvaluate", ()):
             self._run(*block)
 
-    def _run(self, statements: list[Statement], place: Place) -> None:
-        place = place._replace(depth=place.depth + 1)
+    def _run_script(self, script: Script, *, certain: bool) -> None:
+        self._run(script.statements, Place(self.logic, self.properties, script, ChainMap(), certain=certain))
+
+    def _run(self, statements: list[Statement], place: Place, item: Value = None) -> None:
+        """`item` is what a closure's parameter holds."""
+        place = replace(place, variables=place.variables.new_child())
+        self._depth += 1
+        self._steps += 1
         for statement in statements:
             self._steps += 1
-            if self._steps > _MAX_STEPS or place.depth > _MAX_DEPTH:
-                self.complete = False
-                return
-            if statement.kind == "control":
-                self._run(statement.body or [], place._replace(certain=False))
-                if any(_LEAVES.match(inner.text) for inner in statement.body or ()):
-                    place = place._replace(certain=False)
+            if self._steps > _MAX_STEPS or self._depth > _MAX_DEPTH:
+                self.gave_up = True
+                break
+            if statement.kind == "parameters":
+                place.variables.update(
+                    {link.name: item if len(statement.links) < 3 else None for link in statement.links}
+                )
             elif statement.kind == "variable":
                 self._declare(statement, place)
             elif statement.kind in ("call", "assignment") and statement.links:
                 self._statement(statement, place)
-            elif statement.kind == "call":
-                self._run(statement.body or [], place._replace(certain=False))
+            elif statement.kind in ("call", "control"):
+                self._run(statement.body or [], place.unless(True))
+                place = place.unless(any(_LEAVES.match(inner.text) for inner in statement.body or ()))
+        self._depth -= 1
 
     def _statement(self, statement: Statement, place: Place) -> None:
-        links = statement.links
-        if links[0].name in _SKIPPED or (statement.name == "dependencies" and place.block != "buildscript"):
+        *owners, last = statement.links
+        names = {link.name for link in statement.links}
+        if not names.isdisjoint(_SKIPPED) or (last.name == "dependencies" and place.block != "buildscript"):
             return
-        if statement.name == "set" and len(links) > 1 and len(statement.arguments) == 1:
-            links = [*links[:-2], Link(links[-2].name, statement.arguments)]
-        if self._set_property(statement, place) or self._plugin(statement, place):
+        if self._assign(statement, place) or self._apply(statement, place):
             return
-        if statement.body is not None and statement.name in _LOOPS:
-            items = self._value(statement.text.rpartition(".")[0].removesuffix("?"), place)
-            if isinstance(items, list) or (len(links) > 1 and not any(link.name in _CONTAINERS for link in links)):
-                self._loop(statement.body, items, place)
-                return
-        outside = place
-        for link in links[:-1]:
-            if link.name in _SKIPPED:
-                return
+        if statement.body is not None and last.name in LOOPS and owners and names.isdisjoint(CONTAINERS):
+            items = place.value(statement.text.rpartition(f".{last.name}")[0].removesuffix("?"))
+            for item in items if isinstance(items, list) else [None]:
+                self._run(statement.body, place.with_it(item).unless(not isinstance(items, list)), item)
+            return
+        if last.name == "set" and owners:
+            last = owners.pop()._replace(arguments=last.arguments)
+        for link in owners:
             place = self._enter(link, place, opens=False)
-        last = links[-1]
-        called = statement.kind == "call" and self._call(statement, outside)
+        followed = statement.kind == "call" and self._call(statement, place)
         if last.name in self._wanted or (last.name == "version" and place.block.endswith("Sdk")):
             self._note(statement, last, place)
         if statement.body is not None and statement.kind == "call":
-            self._block(statement, place, known=called)
-        elif place.container and not place.element and not called:
+            self._block(statement, place, is_own_function=followed)
+        elif place.container and not place.element and not followed:
             self._enter(last, place, opens=False)
 
+    def _enter(self, link: Link, place: Place, *, opens: bool) -> Place:
+        inner = place.enter(link, opens=opens)
+        if inner.container and inner.element not in (place.element, ALL, None):
+            self.facts.append(Fact("element", [], inner.certain, inner.container, inner.element))
+        return inner
+
     def _note(self, statement: Statement, link: Link, place: Place) -> None:
-        if link.name.endswith("Sdk") and link.arguments is None:
+        name, element = link.name, place.element
+        values = flattened([place.value(argument) for argument in link.arguments or ()])
+        if name == "version":
+            name = place.block
+        elif name.endswith("Sdk") and link.arguments is None:
             return
-        name = place.block if link.name == "version" else link.name
-        cut_short = statement.body is not None and statement.kind == "assignment" and link.name != "version"
-        values = [None] if cut_short else flattened([self._value(each, place) for each in link.arguments or ()])
-        if name == "initWith":
-            values = [re.findall(r"\w+", f"_ {statement.text}")[-1]]
-        element = place.element
-        if statement.links[0].name in ("project", "findProject") and statement.links[0].arguments:
-            element = str(self._value(statement.links[0].arguments[0], place) or "?")
+        elif name == "initWith":
+            values = [_last_word(statement.text.removesuffix(".get())"))]
+        elif statement.body is not None and statement.kind == "assignment":
+            values = [None]
+        first = statement.links[0]
+        if first.name in ("project", "findProject") and first.arguments:
+            element = str(place.value(first.arguments[0]) or COMPUTED)
         self.facts.append(Fact(name, values, place.certain, place.container, element))
         if name == "namespace" and values:
             self.properties[name] = values[0] if place.certain else None
 
-    def _block(self, statement: Statement, place: Place, *, known: bool) -> None:
-        name, body = statement.name, statement.body or []
-        first = self._value(statement.arguments[0], place) if statement.arguments else None
-        if name in ("subprojects", "allprojects") or (name == "project" and isinstance(first, str)):
-            self.for_others.append((str(first or name), Block(body, place)))
+    def _block(self, statement: Statement, place: Place, *, is_own_function: bool) -> None:
+        name, body, argument = statement.name, statement.body or [], "".join(statement.arguments[:1])
+        if name in ("subprojects", "allprojects", "project"):
+            self._for_others.append((str(place.value(argument) or name), Block(body, place)))
         elif name == "afterEvaluate":
             self._waiting[name].append(Block(body, place))
-        elif name in ("withId", "withPlugin") and isinstance(first, str):
-            if first in self.plugins:
-                self._run(body, place._replace(certain=place.certain and self.plugins[first]))
+        elif name in ("withId", "withPlugin") and isinstance(plugin := place.value(argument), str):
+            if plugin in self.plugins:
+                self._run(body, place.unless(not self.plugins[plugin]))
             else:
-                self._waiting[first].append(Block(body, place))
-        elif name == "with" and statement.arguments and statement.arguments[0].endswith(_CONTAINERS):
-            self._run(body, self._enter(Link(statement.arguments[0].rpartition(".")[2]), place, opens=True))
+                self._waiting[plugin].append(Block(body, place))
+        elif name == "with" and argument.endswith(CONTAINERS):
+            self._run(body, place.enter(Link(_last_word(argument)), opens=True))
+        elif name == "configure" and "projects" in argument:
+            self._for_others.append(("subprojects", Block(body, place.unless(True))))
         else:
-            inner = self._enter(statement.links[-1], place, opens=True)
-            selective = name == "configure" and "projects" in statement.text
-            sure = place.certain if known else inner.certain and not selective
-            self._run(body, inner._replace(certain=sure))
-
-    def _enter(self, link: Link, place: Place, *, opens: bool) -> Place:
-        """The place inside `link { }`, or after `link.` if it opens no block."""
-        if link.name in _CONTAINERS:
-            return place._replace(container=link.name, element=None)
-        always = bool(_ALWAYS_RUN.fullmatch(link.name))
-        if place.block == "plugins" and opens and not place.container:
-            # A plugin's registration in `gradlePlugin { plugins { … } }`.
-            name = self._value(link.arguments[0], place) if link.arguments else link.name
-            return place._replace(block=link.name, element=f"{self._steps} {name}")
-        if not place.container or place.element or always:
-            block = place.block if link.name in ("apply", "run", "with") else link.name
-            return place._replace(block=block, certain=place.certain and (always or not opens))
-        if link.name in _LOOPS:
-            return place._replace(element="*")
-        if link.name in _BY_NAME and link.arguments:
-            name = self._value(re.sub(r"^name\s*=", "", link.arguments[0]), place)
-        else:
-            name = None if link.arguments else self._value(link.name, place) if link.name[0] in "\"'" else link.name
-        element = name if isinstance(name, str) and name else "?"
-        self.facts.append(Fact("element", [element], place.certain, place.container, element))
-        return place._replace(element=element)
-
-    def _loop(self, body: list[Statement], items: Value, place: Place) -> None:
-        parameter = body[0].links[0].name if body and body[0].kind == "parameters" and body[0].links else "it"
-        for item in items if isinstance(items, list) else [None]:
-            place.variables[parameter] = item
-            self._run(body, place._replace(certain=place.certain and isinstance(items, list)))
+            inner = self._enter(statement.links[-1], place, opens=not is_own_function)
+            inner = inner.with_it(None) if name in ("let", "also") else inner
+            self._run(body, inner.unless("?." in statement.text))
 
     def _declare(self, statement: Statement, place: Place) -> None:
         name, expression = statement.name, statement.arguments[0]
         if place.container and not place.element and re.match(r"by (creating|getting|registering)", expression):
             self._run(statement.body or [], self._enter(Link(name), place, opens=True))
         elif extra := re.fullmatch(r"by [\w.]*extra\((.*)\)", expression, re.DOTALL):
-            self._store(self.properties, name, self._value(extra[1], place), place)
+            self.properties[name] = place.value(extra[1]) if place.certain else None
         elif not re.fullmatch(r"by (project|settings|[\w.]*extra)", expression):
-            place.variables[name] = None if statement.body is not None else self._value(expression, place)
+            place.variables[name] = self._assigned(name, statement, expression, place)
 
-    def _set_property(self, statement: Statement, place: Place) -> bool:
-        """Take in an assignment to a variable or to an extra property."""
-        *owners, name = (link.name for link in statement.links)
-        arguments = statement.arguments
-        is_extra = bool({"ext", "extra"} & {*owners, place.block})
+    def _assign(self, statement: Statement, place: Place) -> bool:
+        """Take in a change to a variable or to an extra property."""
+        first, name, arguments = statement.links[0].name, statement.name, statement.arguments
+        is_extra = place.block in ("ext", "extra") or any(
+            link.name in ("ext", "extra") for link in statement.links[:-1]
+        )
         if is_extra and name == "set" and len(arguments) == 2:
-            name, arguments = str(self._value(arguments[0], place)), arguments[1:]
-        elif statement.kind != "assignment" and not re.match(r"\w+\s*(\+=|<<|\.(add|remove))", statement.text):
+            self.properties[str(place.value(arguments[0]))] = place.value(arguments[1]) if place.certain else None
+        elif is_extra and statement.kind == "assignment":
+            value = self._assigned(name, statement, arguments[0], place)
+            self.properties[name] = value if place.certain else None
+        elif first not in place.variables or name in self._wanted:
             return False
-        local = statement.links[0].name in place.variables
-        if not is_extra and (not local or owners or name in self._wanted):
-            if local and isinstance(place.variables[statement.links[0].name], list | dict):
-                place.variables[statement.links[0].name] = None
+        elif statement.kind == "assignment" and first == name:
+            place.assign(name, self._assigned(name, statement, arguments[0], place))
+        elif statement.kind == "assignment" or _CHANGES.match(statement.text):
+            place.assign(first, None)
+        else:
             return False
-        known = statement.body is None and (statement.kind == "assignment" or statement.name == "set")
-        value = self._value(arguments[0], place) if known and arguments else None
-        self._store(self.properties if is_extra else place.variables, name, value, place)
         return True
 
-    def _store(self, names: dict[str, Value], name: str, value: Value, place: Place) -> None:
-        names[name] = value if place.certain else None
+    def _assigned(self, name: str, statement: Statement, expression: str, place: Place) -> Value:
+        if statement.body is None:
+            return place.value(expression)
+        if not expression:
+            self._closures[name] = Block(statement.body, place)
+        return None
 
-    def _plugin(self, statement: Statement, place: Place) -> bool:
+    def _apply(self, statement: Statement, place: Place) -> bool:
         """Take in a statement that applies a plugin or another script."""
         if (source := applied_script(statement)) is not None:
-            path = self._value(source, place)
-            script = self.logic.script(posixpath.join(self.folder, path)) if isinstance(path, str) else None
-            if script:
-                self._run(script.statements, Place(script, {}, certain=place.certain, depth=place.depth))
+            path = place.value(source)
+            if script := self.logic.script(posixpath.join(self.folder, path)) if isinstance(path, str) else None:
+                self._run_script(script, certain=place.certain)
+            self.missed_a_part |= not script
             return True
         request = plugin_request(statement, in_plugins_block=place.block == "plugins")
         if not request:
             return False
-        plugin = request.class_name or self._value(request.id, place)
-        if isinstance(plugin, str):
-            if isinstance(version := self._value(request.version, place), str):
-                self.plugin_versions[plugin] = version
-            if request.applied and not self.plugins.get(plugin):
-                self._apply(plugin, place)
+        plugin = request.class_name or place.value(request.id)
+        if not isinstance(plugin, str):
+            self.missed_a_part |= request.applied
+            return True
+        if isinstance(version := place.value(request.version), str):
+            self.plugin_versions[plugin] = version
+        if request.applied and self.plugins.get(plugin) not in (True, place.certain):
+            self._run_plugin(plugin, place)
         return True
 
-    def _apply(self, plugin: str, place: Place) -> None:
+    def _run_plugin(self, plugin: str, place: Place) -> None:
         self.plugins[plugin] = place.certain
         if script := self.logic.script_plugins.get(plugin):
-            self._run(script.statements, Place(script, {}, certain=place.certain, depth=place.depth))
+            self._run_script(script, certain=place.certain)
         elif function := self.logic.apply_function(self.logic.plugin_classes.get(plugin, plugin)):
-            self._run_function(function, [], place._replace(block=""))
+            self._run_function(function, [], replace(place, block=""))
         for body, waiting in self._waiting.pop(plugin, ()):
-            self._run(body, waiting._replace(certain=waiting.certain and place.certain, depth=place.depth))
+            self._run(body, waiting.unless(not place.certain))
 
     def _call(self, statement: Statement, place: Place) -> bool:
-        """Follow a call, or a reference such as `defaultConfig(::configure)`, into the project's own function."""
-        references = [each[2:] for each in statement.arguments if each.startswith("::")]
-        name = references[0] if references else statement.name
+        """Follow a call into the project's own code, also one such as `defaultConfig(::shared)` or `android shared`."""
+        name, arguments = statement.name, statement.arguments
+        if len(arguments) == 1 and (arguments[0].startswith("::") or arguments[0] in self._closures):
+            place = place.enter(statement.links[-1], opens=True)
+            name, arguments = arguments[0].removeprefix("::"), []
+        if closure := self._closures.get(name):
+            self._run(
+                closure.statements, replace(place, script=closure.place.script, variables=closure.place.variables)
+            )
+            return True
         functions = [] if name == "apply" else self.logic.functions(name, place.script)
-        for function in functions:
-            arguments = [] if references else statement.arguments
-            self._run_function(function, arguments, place._replace(certain=place.certain and len(functions) == 1))
+        for function in functions[:_MAX_OVERLOADS]:
+            self._run_function(function, arguments, place.unless(len(functions) > 1))
         return bool(functions)
 
     def _run_function(self, function: Function, arguments: list[str], place: Place) -> None:
         if function.declaration in self._running:
             return
-        variables = dict(place.variables) if function.script is place.script else {}
-        named = dict(found.groups() for each in arguments if (found := _NAMED.fullmatch(each)))
-        for index, parameter in enumerate(function.declaration.arguments):
-            declared, _, default = parameter.partition("=")
-            name = re.findall(r"\w+", f"_ {declared.partition(':')[0]}")[-1]
-            positional = index < len(arguments) and not _NAMED.fullmatch(arguments[index])
-            variables[name] = self._value(arguments[index] if positional else named.get(name, default), place)
-            if declared.startswith("vararg "):
-                variables[name] = flattened([self._value(each, place) for each in arguments[index:]])
-        inner = place._replace(script=function.script, variables=variables, owners=function.owners)
+        outer: ChainMap[str, Value] = place.variables if function.script is place.script else ChainMap()
+        variables = outer.new_child(_bound(function.declaration.arguments, arguments, place))
         self._running.append(function.declaration)
+        inner = replace(place, script=function.script, variables=variables, owners=function.owners)
         self._run(function.declaration.body or [], inner)
         self._running.pop()
 
-    def _value(self, expression: str, place: Place) -> Value:
-        return value_of(expression, lambda name: self._lookup(name, place), kotlin=place.script.kotlin)
 
-    def _lookup(self, name: str, place: Place) -> Value:
-        if name == "rootProject.projectDir":
-            name = "rootDir"
-        bare = _PROPERTY_OWNERS.sub("", name, count=1)
-        scopes = ((place.variables, name), (self.properties, bare))
-        for names, wanted in scopes:
-            head, *keys = [wanted] if wanted in names else wanted.split(".")
-            if head in names and not (head in ("project", "target", "libs") and names[head] is None):
-                value = names[head]
-                for key in keys:
-                    value = value.get(key) if isinstance(value, dict) else None
-                return value
-        return self.logic.constant(bare, place.script, place.owners)
+def _bound(parameters: list[str], arguments: list[str], caller: Place) -> dict[str, Value]:
+    named = {found[1]: found[2] for argument in arguments if (found := _NAMED.fullmatch(argument))}
+    positional = [caller.value(argument) for argument in arguments if not _NAMED.fullmatch(argument)]
+    values: dict[str, Value] = {}
+    for index, parameter in enumerate(parameters):
+        declared, _, default = parameter.partition("=")
+        name = _last_word(declared.partition(":")[0])
+        if declared.startswith("vararg "):
+            values[name] = flattened(positional[index:])
+        else:
+            values[name] = positional[index] if index < len(positional) else caller.value(named.get(name, default))
+    return values
+
+
+def _last_word(text: str) -> str:
+    return "".join(re.findall(r"\w+", text)[-1:])

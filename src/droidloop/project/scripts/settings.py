@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from pathlib import Path
 from typing import NamedTuple
 
-from droidloop.project.files import BUILD_SCRIPTS, inside, subfolders, walk
+from droidloop.project.files import BUILD_SCRIPTS, inside, walk
 from droidloop.project.scripts.declared import Catalog, parse_properties
 from droidloop.project.scripts.logic import BuildLogic
+from droidloop.project.scripts.place import COMPUTED
 from droidloop.project.scripts.reader import Fact, Reader
 
 _SETTINGS = ("settings.gradle.kts", "settings.gradle")
 _WANTED = frozenset(("include", "includeFlat", "includeBuild", "projectDir", "name", "from"))
+_MODULE_NAME = re.compile(r"""["'](:[\w:.-]+)["']""")
 
 
 class Include(NamedTuple):
@@ -27,23 +30,30 @@ class BuildSettings:
         self.logic = logic = BuildLogic(project)
         self.problems: list[str] = []
         logic.names.update(parse_properties(logic.text("gradle.properties") or ""))
-        reader = Reader(logic, "", _WANTED, {})
+        reader = Reader(logic, "", _WANTED)
         script = next(filter(None, map(logic.script, _SETTINGS)), None)
         reader.read(script)
         self.versions = reader.plugin_versions
         """By plugin id, and by a library's `group:name`."""
         self._read_catalogs(reader.facts)
+        self._read_refresh_versions()
         builds = [self._folder(fact) for fact in reader.facts if fact.name == "includeBuild"]
         self.included_builds = list(dict.fromkeys(build for build in builds if build and build != "."))
         for folder in dict.fromkeys(("buildSrc", *self.included_builds)):
             self._read_build_logic(folder)
         self.includes = self._declared_includes(reader.facts)
-        self.computed = not (script and reader.complete) or any(
-            not isinstance(value, str) for fact in reader.facts if fact.name == "include" for value in fact.values
+        self.computed = (
+            not script
+            or reader.gave_up
+            or reader.missed_a_part
+            or any(
+                not isinstance(value, str) for fact in reader.facts if fact.name == "include" for value in fact.values
+            )
         )
         """Whether code decides which modules there are."""
         if self.computed:
-            self.includes |= self._found_includes()
+            moves = (fact for fact in reader.facts if fact.name == "projectDir")
+            self.includes |= self._found_includes(moved=any(fact.element == COMPUTED for fact in moves))
 
     def _folder(self, fact: Fact) -> str | None:
         path = fact.values[0] if fact.values else None
@@ -63,16 +73,26 @@ class BuildSettings:
             self.logic.names.update(catalog.names)
             self.versions = catalog.versions | self.versions
 
+    def _read_refresh_versions(self) -> None:
+        """The refreshVersions plugin keeps versions in a file of its own."""
+        versions = parse_properties(self.logic.text("versions.properties") or "")
+        for key, plugin in (
+            ("plugin.android", "com.android.application"),
+            ("version.kotlin", "org.jetbrains.kotlin.jvm"),
+        ):
+            if key in versions:
+                self.versions.setdefault(plugin, versions[key])
+
     def _read_build_logic(self, folder: str) -> None:
         if inside(self.project, self.project / folder) != folder:
             return
         for script in self.logic.add_build(folder):
-            reader = Reader(self.logic, posixpath.dirname(script.path), frozenset(("id", "implementationClass")), {})
+            reader = Reader(self.logic, posixpath.dirname(script.path), frozenset(("id", "implementationClass")))
             reader.read(script)
             ids = {fact.element: fact.values[0] for fact in reader.facts if fact.name == "id" and fact.values}
             for fact in reader.facts:
                 if fact.name == "implementationClass" and fact.values:
-                    plugin = ids.get(fact.element, (fact.element or "").rpartition(" ")[2])
+                    plugin = ids.get(fact.element, fact.element)
                     self.logic.plugin_classes[str(plugin)] = str(fact.values[0]).rpartition(".")[2]
 
     def _declared_includes(self, facts: list[Fact]) -> dict[str, Include]:
@@ -93,22 +113,26 @@ class BuildSettings:
         return {
             name: include
             for name, include in includes.items()
-            if include.certain or (include.folder and subfolders(self.project / include.folder))
+            if include.certain or (include.folder and (self.project / include.folder).is_dir())
         }
 
-    def _found_includes(self) -> dict[str, Include]:
+    def _found_includes(self, *, moved: bool) -> dict[str, Include]:
         """The folders with a build script that belong to no other build, under the names Gradle would give them."""
         files = [file for file in walk(self.project) if "/" in file.path and not file.source_set]
         nested = [posixpath.dirname(file.path) for file in files if file.name in _SETTINGS]
         other_builds = tuple(f"{folder}/" for folder in ("buildSrc", *self.included_builds, *nested))
         taken = {include.folder for include in self.includes.values()}
-        folders = (
-            posixpath.dirname(file.path)
-            for file in files
-            if file.name in BUILD_SCRIPTS and not file.path.startswith(other_builds)
-        )
-        found = {_module_name(folder.replace("/", ":")): folder for folder in folders if folder not in taken}
-        return {name: Include(folder, False) for name, folder in found.items() if name not in self.includes}
+        scripts = [file for file in files if file.name in BUILD_SCRIPTS and not file.path.startswith(other_builds)]
+        mentioned = {name for file in scripts if moved for name in _MODULE_NAME.findall(file.read() or "")}
+        found = {}
+        for folder in (posixpath.dirname(file.path) for file in scripts):
+            name = _module_name(folder.replace("/", ":"))
+            if moved and name not in mentioned:
+                # A script that sets each module's folder does so to give it a short name.
+                name = _module_name(posixpath.basename(folder))
+            if folder not in taken and name not in self.includes:
+                found[_module_name(folder.replace("/", ":")) if name in found else name] = Include(folder, False)
+        return found
 
 
 def _module_name(path: str) -> str:

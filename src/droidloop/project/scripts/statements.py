@@ -15,7 +15,7 @@ _BOUNDARY = re.compile(r"[(\[{};\n]|->")
 _CONTINUED = re.compile(r"\s*+(\??\.|\?|:|&&|\|\||\+|\{)")
 _MODIFIERS = re.compile(
     r"(?:@[\w:.]++(?:\([^()]*+\))?\s*+|(?:private|internal|public|protected|const|inline|override|abstract|open|static"
-    r"|final|data|sealed|enum|companion|operator)\s++)*+"
+    r"|final|data|sealed|enum|companion|operator)\s++(?=[\w@]))*+"
 )
 _CONTROL = re.compile(r"(if|else|when|switch|for|while|do|try|catch|finally)\b\s*+")
 _TYPE = re.compile(r"(?:class|object|interface)\b\s*+(\w*)")

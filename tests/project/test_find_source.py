@@ -1,0 +1,136 @@
+"""From an element to the code that defines it."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rig import NOTES
+
+MAIN = "app/src/main"
+FILES = {
+    f"{MAIN}/res/values/strings.xml": r"""
+        <resources xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2">
+            <string name="save">Save &amp; don\'t <b>close</b></string>
+            <string name="greeting">"Hello, <xliff:g id="name">%1$s</xliff:g>!"</string>
+            <plurals name="note_count">
+                <item quantity="one">%d note</item>
+                <item quantity="other">%d notes</item>
+            </plurals>
+            <string name="pair">%1$s: %2$s</string>
+            <string name="done">%d%% done\u2026</string>
+            <!-- <string name="old">Retired</string> -->
+            <item type="id" name="spare"/>
+        </resources>
+    """,
+    f"{MAIN}/res/values-ja/text.xml": '<resources><plurals name="note_count"><item>%d件</item></plurals></resources>',
+    f"{MAIN}/res/layout/editor.xml": """
+        <LinearLayout>
+            <View app:layout_constraintTop_toTopOf="@+id/save_button" tools:text="Sample" />
+            <Button
+                android:id="@+id/save_button"
+                android:text="@string/save" />
+            <TextView android:hint="Title &amp; tags" />
+        </LinearLayout>
+    """,
+    f"{MAIN}/kotlin/Editor.kt": """
+        fun bind() {
+            binding.saveButton.isEnabled = true
+            find(R.id.save_button, R.id.save_button_row)
+            // R.string.greeting is "Unused"
+            Text(stringResource(R.string.greeting, name))
+            Text(pluralStringResource(UiPlurals.note_count, count))
+            Text("Welcome back, ${user.name}", Modifier.testTag("welcome"))
+            Row(Modifier.testTag("note:$id"))
+            Box(Modifier.testTag(Names.EDITOR))
+            Text("#1 pick")
+            track("welcome", "titletags")
+        }
+        object Names { const val EDITOR = "editor" }
+    """,
+    "app/src/androidTest/kotlin/EditorTest.kt": 'onNodeWithTag("welcome"); onNodeWithText("3 notes")',
+}
+
+
+@pytest.fixture
+def find(project, offline):
+    project(FILES)
+
+    def places(target):
+        def short(place):
+            return f"{place.path.rpartition('/')[2]}:{place.line}"
+
+        definitions = offline.find_source(target=target).definitions
+        return [(each.kind, short(each), *map(short, each.uses)) for each in definitions]
+
+    return places
+
+
+@pytest.mark.parametrize(
+    ("target", "place"),
+    [
+        ("#save_button", ("id", "editor.xml:4", "Editor.kt:2", "Editor.kt:3")),
+        ("#com.example:id/save_button", ("id", "editor.xml:4", "Editor.kt:2", "Editor.kt:3")),
+        ("#spare", ("id", "strings.xml:11")),
+        ("#welcome", ("test_tag", "Editor.kt:7")),
+        ("#note:42", ("test_tag", "Editor.kt:8")),
+        ("#editor", ("test_tag", "Editor.kt:13", "Editor.kt:9")),
+        ("Save & don't close", ("resource", "strings.xml:2", "editor.xml:5")),
+        ("SAVE & DON'T\nCLOSE", ("resource", "strings.xml:2", "editor.xml:5")),
+        ("Hello, Ada Lovelace!", ("resource", "strings.xml:3", "Editor.kt:5")),
+        ("1,024 notes", ("resource", "strings.xml:6", "Editor.kt:6")),
+        ("3件", ("resource", "text.xml:1", "Editor.kt:6")),
+        ("40% done…", ("resource", "strings.xml:9")),
+        ("Title & tags", ("literal", "editor.xml:6")),
+        ("Welcome back, Ada", ("literal", "Editor.kt:7")),
+        ("#1 pick", ("literal", "Editor.kt:10")),
+    ],
+)
+def test_an_id_or_a_label_needs_no_device(find, target, place):
+    assert find(target) == [place]
+
+
+@pytest.mark.parametrize(
+    "target", ["Retired", "Unused", "Sample", "many notes", "Size: large", "#save", "#android:id/x"]
+)
+def test_near_things_are_not_passed_off_as_the_definition(project, offline, target):
+    project(FILES)
+    offline.fails("NOT_FOUND", "find_source", target=target)
+
+
+def test_the_reply_leads_with_the_definition(project, offline):
+    project(FILES)
+    assert offline.text("find_source", target="2 notes").splitlines() == [
+        f'plurals/note_count (formatted) {MAIN}/res/values/strings.xml:6  <item quantity="other">%d notes</item>',
+        f"  used at {MAIN}/kotlin/Editor.kt:6  Text(pluralStringResource(UiPlurals.note_count, count))",
+    ]
+
+
+def test_an_external_entity_is_not_loaded(project, offline, workdir):
+    secret = workdir.parent / "secret.txt"
+    secret.write_text("Top secret", encoding="utf-8")
+    values = '<!DOCTYPE r [<!ENTITY e {}>]><resources><string name="{}">{} &e;</string></resources>'
+    project(
+        {
+            f"{MAIN}/res/values/a.xml": values.format(f'SYSTEM "{secret.as_uri()}"', "a", "Show"),
+            f"{MAIN}/res/values/b.xml": values.format('"Notes"', "b", "About"),
+        }
+    )
+    offline.fails("NOT_FOUND", "find_source", target="Show Top secret")
+    assert offline.find_source(target="About Notes").definitions[0].name == "string/b"
+
+
+def test_a_ref_is_searched_for_by_what_the_screen_shows(project, droid):
+    droid.launch_app(package=NOTES)
+    line = next(
+        line for line in droid.text("inspect_screen").splitlines() if line.endswith('"Sign in"') and line[0] == "e"
+    )
+    project({f"{MAIN}/kotlin/Login.kt": 'Button(onClick) { Text("Sign in") }'})
+    (definition,) = droid.find_source(target=line.split()[0]).definitions
+    assert (definition.path, definition.line) == (f"{MAIN}/kotlin/Login.kt", 1)
+    droid.fails("ELEMENT_STALE", "find_source", target="e9999")
+
+
+@given(text=st.text("ab %ds1$#{}\\'\"<>&(é\n", min_size=1, max_size=20))
+def test_any_text_gives_a_result_or_not_found(project, offline, text):
+    values = f'<resources><string name="a">{text}</string></resources>'
+    project({f"{MAIN}/res/values/a.xml": values.encode(), f"{MAIN}/kotlin/A.kt": f'val A = "{text}"'.encode()})
+    assert offline.text("find_source", target=text).startswith(("NOT_FOUND", "string/a", "literal", "test tag"))
