@@ -6,10 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from rig import NOTES
 
+from droidloop.deadline import Deadline
 from droidloop.device.helper import files
 from droidloop.device.ui import open_ui, release_helper
 from droidloop.errors import AndroidError, Code
 from droidloop.screen.parse import parse_dump
+from droidloop.virtual.helper import run_helper
+from droidloop.virtual.shell.call import forever
 
 EMPTY_SPOT = (5, 800)
 
@@ -78,6 +81,18 @@ def test_concurrent_first_calls_start_one_helper(phone, cli_ui):
         dumps = list(pool.map(lambda _: cli_ui().dump(), range(6)))
     assert all("<node" in dump.xml for dump in dumps)
     assert starts(phone) == 1
+
+
+def test_a_start_that_its_call_gave_up_on_is_not_taken_for_another_tool(attach, client, device_environ):
+    slow = attach(latency=True)
+    devices = client(device_environ).dispatcher.devices
+    impatient = devices.open(slow.serial, Deadline(30))
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(open_ui, impatient)
+        while not (starts(slow) or first.done()):
+            time.sleep(0.01)
+        impatient.deadline.cancelled.set()
+    assert open_ui(devices.open(slow.serial, Deadline(30))).limitation is None
 
 
 def test_files_are_private_and_pushed_only_when_absent_or_cut_short(phone, ui, droid, open_device):
@@ -175,6 +190,25 @@ def test_a_tap_into_a_hung_helper_is_not_sent_to_the_next(phone, ui):
     assert not taps(phone)
 
 
+def test_a_helper_that_android_no_longer_serves_is_replaced(phone, ui):
+    async def disconnected(call):
+        async def serve(stream):
+            stream.write(b'{"version": "v", "pid": 2, "token": "token"}\n')
+            await stream.incoming.read_line()
+            stream.write(b'{"error": {"type": "IllegalStateException", "message": "UiAutomation not connected"}}\n')
+
+        call.android.take_automation(call.process)
+        call.android.listen("localabstract:old", call.process, serve)
+        address = f"old {call.process.pid} {files.version()} token".encode()
+        call.android.files.write(f"{files.DIRECTORY}/address", address, call.process.uid)
+        await forever()
+
+    helpers = iter([disconnected, run_helper])
+    phone.add_main_class("droidloop.Helper", lambda call: next(helpers)(call))
+    assert "<node" in ui().dump().xml
+    assert starts(phone) == 2
+
+
 def test_a_slow_answer_is_not_taken_for_a_hang(phone, ui):
     backend = ui()
     assert not backend.wait_for_event(backend.dump(), 2.5)
@@ -199,7 +233,7 @@ def test_a_cancelled_call_sends_no_action(phone, droid, open_device):
 def test_another_tool_is_named_and_left_running(phone, ui):
     phone.hold_automation("io.appium.uiautomator2.server")
     error = fails(Code.UIAUTOMATOR_CONNECT_FAILED, ui)
-    assert "Another tool holds UiAutomation" in error.message
+    assert "Another tool holds UiAutomation, probably Appium" in error.message
     assert phone.pid("io.appium.uiautomator2.server")
     phone.release_automation()
     assert ui().limitation is None

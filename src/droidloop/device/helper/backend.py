@@ -28,8 +28,6 @@ T = TypeVar("T")
 # After this long without an answer, ask whether the helper or the app is the slow one.
 _SILENCE_SECONDS = 2
 _STEP_SECONDS = 0.005
-# With one step the jar sends no move, and the gesture would be a tap.
-_MIN_STEPS = 2
 
 
 def take_stream(device: Device) -> Stream | None:
@@ -85,7 +83,7 @@ class HelperBackend:
         try:
             return self._exchange(stream, request, kind)
         except AndroidError as error:
-            if not _is_lost(error):
+            if error.code is not Code.CONNECTION_LOST:
                 raise
         return self._exchange(self._stream(), request, kind)
 
@@ -95,13 +93,13 @@ class HelperBackend:
         try:
             return self._exchange(stream, request, Done).done
         except AndroidError as error:
-            if _is_lost(error) or error.code is Code.TIMEOUT:
-                raise _outcome_unknown(error.message) from None
-            raise
+            raise error.after_sending("action") from None
 
     def _inject(self, method: str, **parameters: object) -> None:
         if not self._act(method, **parameters):
-            raise _outcome_unknown("Android did not confirm that a window took the input.")
+            # Android says the same of input that hit no window and of input that an app was too slow to handle.
+            message = "The input was sent, but Android did not confirm that a window took it."
+            raise AndroidError(Code.OUTCOME_UNKNOWN, message, "Look with inspect_screen before repeating it.")
 
     def _stream(self) -> Stream:
         device = self._device
@@ -150,18 +148,9 @@ class HelperBackend:
             raise
 
 
-def _is_lost(error: AndroidError) -> bool:
-    return error.code is Code.CONNECTION_LOST or isinstance(error, process.Hung | Disconnected)
-
-
-def _outcome_unknown(cause: str) -> AndroidError:
-    message = f"{cause} The action was sent once, and may or may not have happened."
-    return AndroidError(Code.OUTCOME_UNKNOWN, message, "Look with inspect_screen before you repeat it.")
-
-
 def _milliseconds(seconds: float) -> int:
     return round(seconds * 1000)
 
 
 def _steps(duration: float) -> int:
-    return max(_MIN_STEPS, round(duration / _STEP_SECONDS))
+    return max(1, round(duration / _STEP_SECONDS))

@@ -17,10 +17,16 @@ _GREETING_SECONDS = 3
 _START_SECONDS = 10
 _POLL_SECONDS = 0.04
 _SHORT_LINE_BYTES = 1024
-# How long a helper that another computer started at the same moment may take to publish its address.
+# A helper that another computer or an abandoned call has just started needs a moment to publish its address.
 _RIVAL_SECONDS = 0.5
 _ADDRESS_FILE = f"{files.DIRECTORY}/address"
 _LOG_FILE = f"{files.DIRECTORY}/helper.log"
+_OTHER_TOOLS = {
+    "io.appium.uiautomator2.server": "Appium",
+    "dev.mobile.maestro": "Maestro",
+    "com.wetest.uia2.Main": "uiautomator2",
+    "com.android.commands.am.Am instrument": "an instrumented test",
+}
 _NOT_ITS_FAULT = (Code.TIMEOUT, Code.CANCELLED, Code.CONNECTION_LOST)
 
 
@@ -33,7 +39,7 @@ class CannotStart(AndroidError):
 
 class Hung(AndroidError):
     def __init__(self) -> None:
-        super().__init__(Code.UIAUTOMATOR_FAILED, "The helper stopped answering.", "Try again.")
+        super().__init__(Code.CONNECTION_LOST, "The helper stopped answering.", "Try again.")
 
 
 def connect(adb: Adb, address: Address) -> Stream | None:
@@ -167,10 +173,17 @@ def _start(device: Device) -> Stream:
     adb.deadline.sleep(_RIVAL_SECONDS)
     if stream := _adopt(device):
         return stream
-    raise AndroidError(
+    raise _held_by_another_tool(adb)
+
+
+def _held_by_another_tool(adb: Adb) -> AndroidError:
+    # Android does not say who has UiAutomation, but the usual holders can be told by their processes.
+    processes = adb.shell("ps", "-A", "-o", "ARGS").text
+    holder = next((f", probably {name}" for sign, name in _OTHER_TOOLS.items() if sign in processes), "")
+    return AndroidError(
         Code.UIAUTOMATOR_CONNECT_FAILED,
-        f"Another tool holds UiAutomation on {device.serial}, and Android allows one at a time. It was left running.",
-        "Stop that tool (Appium, Maestro, uiautomator2 or a running UI test), then try again.",
+        f"Another tool holds UiAutomation{holder}, and Android allows one at a time. It was left running.",
+        "Stop that tool, or let its run finish, then try again.",
     )
 
 
@@ -179,7 +192,7 @@ def _launch(adb: Adb) -> int:
         class_path = files.install(adb)
         command = f"CLASSPATH={class_path} nohup app_process / droidloop.Helper {files.DIRECTORY} {files.version()}"
         # The shell may exit, and so hang up on its child, before nohup has taken effect.
-        script = f"rm -f {_ADDRESS_FILE}; trap '' HUP; {command} </dev/null >{_LOG_FILE} 2>&1 & echo $!"
+        script = f"trap '' HUP; {command} </dev/null >{_LOG_FILE} 2>&1 & echo $!"
         pid = adb.script(script).checked("app_process").text.strip()
     except AndroidError as error:
         if error.code in _NOT_ITS_FAULT:

@@ -78,6 +78,9 @@ class _Failure(Struct):
 class Disconnected(AndroidError):
     """Only a new helper can go on."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(Code.CONNECTION_LOST, message, "Try again.")
+
 
 def parse_address(line: str) -> Address | None:
     match line.split():
@@ -96,11 +99,11 @@ def decode_answer(line: bytes, kind: type[T]) -> T:
             return msgspec.json.decode(line, type=kind)
         thrown = msgspec.json.decode(line, type=_Failure).error
     except (msgspec.DecodeError, UnicodeDecodeError):
-        raise Disconnected(Code.UIAUTOMATOR_FAILED, "The helper's answer cannot be read.", "Try again.") from None
+        raise Disconnected("The helper's answer cannot be read.") from None
     cause = f"{thrown.type}: {thrown.message}"
     message = f"The helper failed: {quoted(cause, 400)}"
     if any(sign in cause for sign in _DISCONNECTED):
-        raise Disconnected(Code.UIAUTOMATOR_FAILED, message, "Try again.")
+        raise Disconnected(message)
     raise refused_input(cause) or AndroidError(
         Code.UIAUTOMATOR_FAILED, message, "Try again. ANDROID_MCP_UI_BACKEND=adb works without the helper."
     )
