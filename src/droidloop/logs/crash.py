@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 from droidloop.logs.stack import Frame, Thrown, fold_frames
@@ -33,7 +34,7 @@ class Crash(Record, kw_only=True):
 
     @property
     def root_cause(self) -> Thrown:
-        return self._chain[-1]
+        return self.chain[-1]
 
     @property
     def headline(self) -> str:
@@ -41,12 +42,13 @@ class Crash(Record, kw_only=True):
 
     def lines(self) -> Iterator[str]:
         """The root cause with the app's frames, then the exceptions that wrap it."""
-        root, *wrappers = reversed(self._chain)
+        chain = self.chain[::-1]
+        root = chain[0]
         yield _heading(root, 600)
         yield from fold_frames(root.frames, self.package)
-        for thrown in wrappers[:_SHOWN_CAUSES]:
+        for cause, thrown in pairwise(chain[: _SHOWN_CAUSES + 1]):
             # A wrapper usually repeats its cause, which has just been shown.
-            own_words = thrown.message.partition(root.exception)[0].rstrip(": ")
+            own_words = thrown.message.partition(cause.exception or "\n")[0].rstrip(": ")
             yield f"wrapped in {_heading(Thrown(exception=thrown.exception, message=own_words, frames=[]), 200)}"
             if not all(frame.is_framework(self.package) for frame in thrown.frames):
                 yield from fold_frames(thrown.frames, self.package)
@@ -54,7 +56,7 @@ class Crash(Record, kw_only=True):
             yield "  (pull_anr_traces has the stacks)"
 
     @property
-    def _chain(self) -> list[Thrown]:
+    def chain(self) -> list[Thrown]:
         return [Thrown(exception=self.exception, message=self.message, frames=self.frames), *self.causes]
 
 

@@ -45,7 +45,7 @@ _RULES = (
     ("eyJ", r"(?<![\w-])(?P<value>eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)*+)"),
 )
 # Android calls the handles of its windows and activities tokens.
-_HARMLESS = r"""(?:null|true|false|""|'')$|android\.|(?:\w{0,20}Token|ActivityRecord|WCT|Binder\w{0,20})[{@]"""
+_HARMLESS = r"""(?:null|true|false|""|'')$|\[\]$|\[?(?:android\.|(?:\w{0,20}Token|ActivityRecord|WCT|Binder\w{0,20})[{@])"""
 # Flutter wraps a line at 800 characters, the others later.
 _SHORTEST_SPLIT_LINE = 800
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from msgspec import Struct, structs
+
 from droidloop.result import Record, counted
 
 _FRAMEWORK = (
@@ -17,7 +19,7 @@ _NO_FILE = ("Unknown Source", "Native Method", "")
 _SHOWN_FRAMES = 12
 
 
-class Frame(Record, kw_only=True, frozen=True):
+class Frame(Struct, kw_only=True, frozen=True, omit_defaults=True):
     class_name: str | None = None
     """None in a native frame."""
     method: str
@@ -124,7 +126,9 @@ def fold_frames(frames: list[Frame], package: str | None = None) -> Iterator[str
 def _frame_line(frame: Frame) -> str:
     if frame.source:
         return f"  at {frame.source}  {frame.source_text or ''}".rstrip()
-    return f"  at {frame}"[:300]
+    # R8 puts a mapping's id, of 74 characters, where the file's name was.
+    shown = structs.replace(frame, file="SourceFile") if (frame.file or "").startswith("r8-map-id-") else frame
+    return f"  at {shown}"[:300]
 
 
 def _thrown(heading: str, frames: list[Frame]) -> Thrown:

@@ -54,13 +54,13 @@ class HttpLog:
         self._forget_old()
 
     def _begin(self, entry: Entry) -> Reader | None:
-        return (okhttp if entry.message.startswith(okhttp.STARTS) else ktor).begin(entry, self._exchanges)
+        begin = okhttp.begin if entry.message.startswith(okhttp.STARTS) else ktor.begin
+        return begin(entry, self._exchanges)
 
     def _forget_old(self) -> None:
         exchanges = self._exchanges
         old, recent = exchanges.all[:-_OPEN_CALLS], exchanges.all[-_OPEN_CALLS:]
         if old:
             exchanges.all = list(filter(self._wanted, old))[-self._limit :] + recent
-        for table in (self._readers, exchanges.pending):
-            for key in list(table)[:-_OPEN_CALLS]:
-                del table[key]
+        self._readers = dict(list(self._readers.items())[-_OPEN_CALLS:])
+        exchanges.pending = dict(list(exchanges.pending.items())[-_OPEN_CALLS:])

@@ -44,7 +44,7 @@ def located(ctx: Context, crashes: list[Crash], *, retrace: bool) -> list[Crash]
 
 
 def _java_frames(crash: Crash) -> list[Frame]:
-    frames = (frame for thrown in (crash, *crash.causes) for frame in thrown.frames)
+    frames = (frame for thrown in crash.chain for frame in thrown.frames)
     return [frame for frame in frames if frame.class_name and frame.line]
 
 
