@@ -19,6 +19,7 @@ FILES = {
             <string name="done">%d%% done\u2026</string>
             <!-- <string name="old">Retired</string> -->
             <item type="id" name="spare"/>
+            <string name="played">Played %1$s%2$d %3$s hours</string>
         </resources>
     """,
     f"{MAIN}/res/values-ja/text.xml": '<resources><plurals name="note_count"><item>%d件</item></plurals></resources>',
@@ -79,6 +80,7 @@ def find(project, offline):
         ("1,024 notes", ("resource", "strings.xml:6", "Editor.kt:6")),
         ("3件", ("resource", "text.xml:1", "Editor.kt:6")),
         ("40% done…", ("resource", "strings.xml:9")),
+        ("Played about 12 whole hours", ("resource", "strings.xml:12")),
         ("Title & tags", ("literal", "editor.xml:6")),
         ("Welcome back, Ada", ("literal", "Editor.kt:7")),
         ("#1 pick", ("literal", "Editor.kt:10")),

@@ -177,7 +177,7 @@ def test_the_overview_ranks_by_use(project, offline):
     project(
         {
             SCREEN: """
-                import app.Badge
+                package app
                 @Composable fun Badge() { Text(stringResource(R.string.title), color = Color(0xFF00FF00)) }
                 @Composable fun Page(state: State.Ready) { Badge(); Badge { }; Color(0x8000ff00) /* Badge() */ }
                 @Preview @Composable fun PagePreview() { Page(State.Ready(Note(R.string.title))) }
@@ -193,11 +193,12 @@ def test_the_overview_ranks_by_use(project, offline):
                 </resources>
             """,
             "app/src/main/res/layout/row.xml": '<View a:background="@color/brand" a:tint="#00ff00"/>',
+            "app/src/main/kotlin/Other.kt": "package other\nimport app.Badge\nimport lib.Page\nval a = Page(Badge())",
             "app/src/test/kotlin/Test.kt": "data class Fixture(val a: Int)",
         }
     )
     overview = offline.describe_compose_codebase()
-    assert [(each.name, each.uses, each.line) for each in overview.composables] == [("Badge", 2, 2), ("Page", 1, 3)]
+    assert [(each.name, each.uses, each.line) for each in overview.composables] == [("Badge", 3, 2), ("Page", 1, 3)]
     assert [(each.name, each.uses) for each in overview.data_classes] == [("State.Ready", 2), ("Note", 1)]
     resources = [(each.name, each.uses) for each in overview.resources]
     assert resources == [("string/title", 2), ("color/brand", 1), ("layout/row", 0)]

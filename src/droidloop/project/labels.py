@@ -38,15 +38,20 @@ class Label:
             return Fit.EXACT
         if folded(source) == self._folded:
             return Fit.IGNORING_CASE
-        pieces, numeric = [""], []
+        pieces = [""]
+        numeric: list[bool] = []
         at = 0
         for found in placeholder.finditer(source):
             pieces[-1] += source[at : found.start()]
             at = found.end()
+            is_number = found[0][0] == "%" and found[0][-1] in "df"
             if found[0] in ("%%", "%n"):
                 pieces[-1] += "%" * (found[0] == "%%")
+            elif numeric and not pieces[-1].strip():
+                # Nothing tells where one argument ends and the next begins.
+                pieces[-1], numeric[-1] = "", numeric[-1] and is_number
             else:
-                numeric.append(found[0][0] == "%" and found[0][-1] in "df")
+                numeric.append(is_number)
                 pieces.append("")
         pieces[-1] += source[at:]
         return Fit.FORMATTED if at and self._fills([folded(piece) for piece in pieces], numeric) else None

@@ -45,7 +45,7 @@ class ComposeCodebase(Result, kw_only=True):
 class DescribeComposeCodebase(ScanOperation[ComposeCodebase], kw_only=True):
     """Map the UI code: composables, data classes, XML resources and colour literals, the most used first.
 
-    Uses are counted by name. Tests and preview functions are left out, and so are the colours of vector drawables.
+    Tests and preview functions are left out, and so are the colours of vector drawables.
     """
 
     module_filter: ModuleFilter | None = None

@@ -12,7 +12,6 @@ from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.operations.project.scope import SCAN_SECONDS
 from droidloop.project.sources import Definition
 from droidloop.result import Reply, Result, quoted
-from droidloop.screen.refs import REF
 from droidloop.settings import Settings
 
 _MAX_LABELS = 8
@@ -64,6 +63,8 @@ class FindSource(DeviceOperation[FoundSource], kw_only=True):
         return FoundSource(resource_id=resource_id, labels=labels, count=len(definitions), definitions=definitions)
 
     def _clues(self, ctx: Context) -> tuple[str | None, list[str]]:
+        from droidloop.screen.refs import REF
+
         if self.target.startswith("#") and len(self.target) > 1:
             return self.target[1:], []
         if not REF.fullmatch(self.target):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from droidloop.deadline import Deadline
 from droidloop.project.compose.declarations import declarations
@@ -26,6 +27,14 @@ _XML_COLOR = re.compile(r"""["'>]\s*#([0-9a-fA-F]{3,8})\s*["'<]""")
 Place = tuple[str, int]
 
 
+class _Declared(NamedTuple):
+    name: str
+    key: str
+    """What its uses are counted under."""
+    path: str
+    line: int
+
+
 def read_overview(project: Path, deadline: Deadline, under: str = "") -> Overview:
     tally = _Tally()
     for file in walk(project, tests=False):
@@ -40,28 +49,33 @@ def read_overview(project: Path, deadline: Deadline, under: str = "") -> Overvie
 
 class _Tally:
     def __init__(self) -> None:
-        self._composables: dict[tuple[str, str], int] = {}
-        self._data_classes: dict[tuple[str, str], int] = {}
+        self._composables: dict[tuple[str, str], _Declared] = {}
+        self._data_classes: list[_Declared] = []
         self._resources: dict[str, Place] = {}
         self._colors: dict[str, ColorLiteral] = {}
         self._uses: Counter[str] = Counter()
-        self._calls: Counter[str] = Counter()
         self._skipped: list[str] = []
 
     def add_code(self, file: ProjectFile) -> None:
         code = lex(self._read(file), file.name)
         body = _IMPORT_LINE.sub("", code.masked)
-        self._calls.update(_CALL.findall(body))
+        wildcards = [name.removesuffix(".*") for name in code.imports if name.endswith(".*")]
+        for name, count in Counter(_CALL.findall(body)).items():
+            imported = code.imports.get(name)
+            for meant in [imported] if imported else [f"{package}.{name}" for package in (code.package, *wildcards)]:
+                self._uses[f"{meant}()"] += count
         names = _TYPE_NAME.findall(body)
         self._uses.update([name for name, _ in names] + [name + member for name, member in names if member])
         self._uses.update(map("/".join, _CODE_REFERENCE.findall(body)))
         for function in declarations(code) if "Composable" in body else ():
             is_preview = any("Preview" in annotation.name for annotation in function.annotations)
             if function.is_function and function.has("Composable") and not is_preview:
-                self._composables.setdefault((function.name, file.path), code.line_at(function.name_end))
-                self._calls[function.name] -= 1
+                key = f"{code.package}.{function.name}()"
+                place = (file.path, code.line_at(function.name_end))
+                self._composables.setdefault((key, file.path), _Declared(function.name, key, *place))
+                self._uses[key] -= function.name not in code.imports
         for name, offset in _data_classes(code) if "data class" in body else ():
-            self._data_classes.setdefault((name, file.path), code.line_at(offset))
+            self._data_classes.append(_Declared(name, name, file.path, code.line_at(offset)))
             self._uses[name] -= "." not in name
         for found in _CODE_COLOR.finditer(code.plain) if "0x" in body or '"#' in code.text else ():
             self._add_color((found[1] or found[2]).replace("_", ""), (file.path, code.line_at(found.start())))
@@ -84,12 +98,16 @@ class _Tally:
 
     def overview(self) -> Overview:
         return Overview(
-            composables=_ranked(self._composables, self._calls),
-            data_classes=_ranked(self._data_classes, self._uses),
-            resources=_ranked({(name, path): line for name, (path, line) in self._resources.items()}, self._uses),
+            composables=self._ranked(self._composables.values()),
+            data_classes=self._ranked(self._data_classes),
+            resources=self._ranked(_Declared(name, name, *place) for name, place in self._resources.items()),
             colors=sorted(self._colors.values(), key=lambda color: (-color.count, color.value)),
             skipped=self._skipped,
         )
+
+    def _ranked(self, declared: Iterable[_Declared]) -> list[Symbol]:
+        symbols = (Symbol(name, path, line, max(0, self._uses[key])) for name, key, path, line in declared)
+        return sorted(symbols, key=lambda symbol: (-symbol.uses, symbol.name))
 
     def _add_color(self, digits: str, place: Place) -> None:
         if len(digits) in (3, 4):
@@ -103,11 +121,6 @@ class _Tally:
         if text is None:
             self._skipped.append(file.path)
         return text or ""
-
-
-def _ranked(lines: dict[tuple[str, str], int], uses: Counter[str]) -> list[Symbol]:
-    symbols = (Symbol(name, path, line, max(0, uses[name])) for (name, path), line in lines.items())
-    return sorted(symbols, key=lambda symbol: (-symbol.uses, symbol.name))
 
 
 def _data_classes(code: Code) -> Iterator[tuple[str, int]]:
