@@ -128,7 +128,3 @@ def operation_type(name: str) -> type[Operation[Result]]:
         raise AndroidError(Code.INVALID_INPUT, message, hint or "`android-cli --help` lists them.")
     found: type[Operation[Result]] = getattr(import_module(MODULES[name]), name.title().replace("_", ""))
     return found
-
-
-def operation_name(kind: type[Operation[Result]]) -> str:
-    return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in kind.__name__)[1:]

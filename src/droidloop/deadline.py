@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Callable
 
 from droidloop.errors import AndroidError, Code
 
@@ -39,6 +40,15 @@ class Deadline:
         """How long to block before checking again. Raises once the call is over."""
         self.check()
         return max(0.001, min(self.remaining, CANCEL_CHECK_SECONDS))
+
+    def poll(self, condition: Callable[[], object], seconds: float, interval: float = 0.1) -> bool:
+        """Whether a condition comes true within `seconds`. It is tried at least once."""
+        give_up = time.monotonic() + seconds
+        while not condition():
+            if time.monotonic() > give_up:
+                return False
+            self.sleep(interval)
+        return True
 
     def sleep(self, seconds: float) -> None:
         self.cancelled.wait(min(seconds, self.remaining))

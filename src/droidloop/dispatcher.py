@@ -10,11 +10,11 @@ from typing import Any, Self
 from droidloop import policy
 from droidloop.adb.server import AdbServer
 from droidloop.arguments import convert_arguments
-from droidloop.catalog import MODULES, operation_name, operation_type
+from droidloop.catalog import MODULES, operation_type
 from droidloop.deadline import Deadline
 from droidloop.device.pool import DevicePool
 from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, Dangerous, Effect, Need, Operation, R
+from droidloop.operation import Context, Effect, Need, Operation, R
 from droidloop.project.workspace import Workspace
 from droidloop.result import Result
 from droidloop.sdk import find_adb
@@ -37,7 +37,7 @@ class OperationDispatcher:
     def devices(self) -> DevicePool:
         settings = self.settings
         server = AdbServer(settings.environ, lambda: find_adb(settings, Workspace(settings).project_or_none))
-        return DevicePool(server, settings, one_shot=self._one_shot)
+        return DevicePool(server, settings, self._secrets, one_shot=self._one_shot)
 
     def invoke(self, name: str, arguments: Mapping[str, object] | None = None) -> dict[str, Any]:
         """Run an operation and return its result as JSON data."""
@@ -86,8 +86,7 @@ class OperationDispatcher:
     def run_within(self, parent: Context, operation: Operation[R]) -> R:
         # A flow or a journal may have supplied the values, and a Struct's constructor does not validate them.
         operation = convert_arguments(operation, type(operation))
-        deadline = parent.deadline.within(operation.time_limit(self.settings))
-        ctx = Context(self, operation, deadline, parent.progress, parent)
+        ctx = parent.child(operation)
         try:
             return self._run(ctx, operation)
         finally:
@@ -106,9 +105,7 @@ class OperationDispatcher:
     def _run(self, ctx: Context, operation: Operation[R], *, retry: bool = True) -> R:
         try:
             ctx.deadline.check()
-            if operation.dangerous:
-                self.permit(ctx, [Dangerous(operation_name(type(operation)))])
-            self.permit(ctx, operation.needs(ctx))
+            self.permit(ctx, operation.all_needs(ctx))
             return operation.run(ctx)
         except AndroidError as error:
             error.serial = error.serial or ctx.serial
@@ -119,7 +116,7 @@ class OperationDispatcher:
             if not (retry and operation.effect is Effect.READ):
                 raise
         ctx.deadline.sleep(_RECONNECT_SECONDS)
-        return self._run(Context(self, operation, ctx.deadline, ctx.progress, ctx), operation, retry=False)
+        return self._run(ctx.child(operation), operation, retry=False)
 
     def _reported(self, cause: Exception, name: str) -> AndroidError:
         if isinstance(cause, AndroidError):

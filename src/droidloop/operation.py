@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
@@ -50,12 +51,16 @@ class FlowScripts(Struct):
 Need = Dangerous | OwnApp | ShellAccess | FlowScripts
 
 
-class Operation(Struct, Generic[R_co], kw_only=True, forbid_unknown_fields=True):
+class Operation(Struct, Generic[R_co], kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """The docstring's first paragraph describes the tool to an agent; the rest goes to --help and the reference."""
 
     effect: ClassVar[Effect] = Effect.ACT
     dangerous: ClassVar[bool] = False
     """Refused, and not offered as a tool, unless dangerous operations are enabled."""
+
+    @classmethod
+    def operation_name(cls) -> str:
+        return re.sub("(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
 
     def run(self, ctx: Context) -> R_co:
         raise NotImplementedError
@@ -63,6 +68,11 @@ class Operation(Struct, Generic[R_co], kw_only=True, forbid_unknown_fields=True)
     def needs(self, ctx: Context) -> Iterable[Need]:
         """The permissions that this call needs."""
         return ()
+
+    def all_needs(self, ctx: Context) -> Iterator[Need]:
+        if self.dangerous:
+            yield Dangerous(self.operation_name())
+        yield from self.needs(ctx)
 
     def installs_or_wipes(self, ctx: Context) -> bool:
         """Such a call deserves its own approval, so a batch refuses it."""
@@ -122,6 +132,10 @@ class Context:
         device = self.runner.devices.open(self.serial, self.deadline)
         self.serial = device.serial
         return device
+
+    def child(self, operation: Operation[Any]) -> Context:
+        deadline = self.deadline.within(operation.time_limit(self.settings))
+        return Context(self.runner, operation, deadline, self.progress, self)
 
     def call(self, operation: Operation[R]) -> R:
         """Run another operation, under the same policy and within this call's deadline."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import TypeVar, cast
 
@@ -12,11 +13,14 @@ T = TypeVar("T")
 REDACTED = "[REDACTED]"
 # Hiding every occurrence of a shorter value would garble replies, and the gaps would give it away.
 SHORTEST = 4
+# A shorter value, such as a PIN, also occurs by chance inside words and numbers.
+_DISTINCTIVE = 8
 
 
 class Secrets:
     def __init__(self, values: Iterable[str] = ()) -> None:
-        self._forms: list[str] = []
+        self._forms: set[str] = set()
+        self._pattern = re.compile("")
         for value in values:
             self.add(value)
 
@@ -26,13 +30,14 @@ class Secrets:
     def add(self, value: str) -> None:
         if len(value) < SHORTEST:
             return
+        import html
         import json
         from urllib.parse import quote, quote_plus
 
-        # Apps log what they send, so a secret also turns up escaped for JSON or a URL.
-        escaped = (json.dumps(value, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False))
-        forms = {value, quote(value, safe=""), quote_plus(value), *escaped, *self._forms}
-        self._forms = sorted(forms, key=len, reverse=True)
+        # Apps log what they send, so a secret also turns up escaped for JSON, XML or a URL.
+        self._forms |= {value, quote(value, safe=""), quote_plus(value), html.escape(value).replace("&#x27;", "'")}
+        self._forms |= {json.dumps(value, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)}
+        self._pattern = re.compile("|".join(map(_pattern, sorted(self._forms, key=len, reverse=True))))
 
     def hide(self, value: T) -> T:
         """A copy of a text, or of a result at any depth, with each secret replaced."""
@@ -40,9 +45,7 @@ class Secrets:
 
     def _hide(self, value: object) -> object:
         if type(value) is str:
-            for form in self._forms:
-                value = value.replace(form, REDACTED)
-            return value
+            return self._pattern.sub(REDACTED, value)
         if isinstance(value, Struct):
             return structs.replace(value, **{name: self._hide(item) for name, item in structs.asdict(value).items()})
         if isinstance(value, dict):
@@ -51,3 +54,7 @@ class Secrets:
             items = cast("list[object]", value)
             return type(items)(map(self._hide, items))
         return value
+
+
+def _pattern(form: str) -> str:
+    return re.escape(form) if len(form) >= _DISTINCTIVE else rf"(?<![A-Za-z0-9]){re.escape(form)}(?![A-Za-z0-9])"

@@ -23,6 +23,8 @@ class Dump(Struct):
     unresponsive: bool = False
     width: int = 0
     height: int = 0
+    keyboard: tuple[int, int, int, int] | None = None
+    """Where the keyboard is, from a backend whose XML leaves it out."""
 
 
 class FocusedField(Struct):

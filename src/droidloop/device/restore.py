@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from droidloop.device.device import Device
 
 _Undo = dict[str, list[list[str]]]
@@ -28,11 +30,11 @@ def put_setting(device: Device, namespace: str, key: str, value: str) -> None:
     device.adb.run("settings", "put", namespace, key, value)
 
 
-def restore_settings(device: Device) -> list[str]:
-    """Undo every remembered change, newest first, and name them. One that fails stays remembered."""
+def restore_settings(device: Device, keep: Collection[str] = ()) -> list[str]:
+    """Undo every remembered change not in `keep`, newest first, and name them. One that fails stays remembered."""
     with device.lock("restore"):
         undo = device.state.read("restore", _Undo) or {}
-        names = list(reversed(undo))
+        names = [name for name in reversed(undo) if name not in keep]
         for name in names:
             for command in undo.pop(name):
                 device.adb.run(*command)

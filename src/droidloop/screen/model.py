@@ -70,6 +70,8 @@ class Node(Struct, eq=False):
     editable: bool = False
     error: str = ""
     state_description: str = ""
+    last_id: int = 0
+    """The id of its last descendant, or its own."""
     parent: Node | None = None
     children: list[Node] = []
 
@@ -86,6 +88,9 @@ class Node(Struct, eq=False):
         """Whether its children are rows that come and go. A short list does not call itself scrollable."""
         name = self.short_class
         return name.endswith(("RecyclerView", "ListView", "GridView")) or (self.scrollable and name == "View")
+
+    def holds(self, other: Node) -> bool:
+        return self.id <= other.id <= self.last_id
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, in document order."""
@@ -143,4 +148,4 @@ class Screen(Struct, eq=False):
         return next((window for window in self.windows if window.kind == "input_method"), None)
 
     def window_of(self, node: Node) -> Window:
-        return next(window for window in self.windows if window.root.id <= node.id <= window.nodes[-1].id)
+        return next(window for window in self.windows if window.root.holds(node))

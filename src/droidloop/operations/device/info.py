@@ -6,7 +6,7 @@ import re
 
 from droidloop.adb.devices import DeviceEntry
 from droidloop.device.display import read_display
-from droidloop.device.foreground import App, current_app
+from droidloop.device.foreground import App, current_app, process_ids
 from droidloop.operation import Context, DeviceOperation, Effect, Operation
 from droidloop.result import DeviceResult, Record, Reply, Result, quoted
 
@@ -115,6 +115,5 @@ class GetCurrentApp(DeviceOperation[CurrentApp], kw_only=True):
     def run(self, ctx: Context) -> CurrentApp:
         device = ctx.device
         app = current_app(device)
-        pids = device.adb.shell("pidof", app.package).text.split() if app.package else []
-        pid = int(pids[0]) if pids and pids[0].isdecimal() else None
+        pid = next(iter(process_ids(device, app.package)), None) if app.package else None
         return CurrentApp(serial=device.serial, package=app.package, activity=app.activity, pid=pid)

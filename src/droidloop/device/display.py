@@ -1,0 +1,50 @@
+"""The display's size, density, rotation and power."""
+
+from __future__ import annotations
+
+import re
+
+from msgspec import Struct
+
+from droidloop.device.device import Device
+from droidloop.errors import AndroidError, Code
+
+# The same key, with names for values, is also in every window's configuration.
+_ROTATION = re.compile(r"\bmRotation=([0-3])\b")
+
+
+class Display(Struct):
+    width: int
+    """As rotated."""
+    height: int
+    rotation: int
+    density: int
+    on: bool
+
+
+def read_display(device: Device) -> Display:
+    width, height = map(int, _overridden_or_physical(device, "size", r"(\d+)x(\d+)"))
+    rotation = read_rotation(device)
+    if rotation % 2:
+        width, height = height, width
+    return Display(width, height, rotation, read_density(device), is_screen_on(device))
+
+
+def read_density(device: Device) -> int:
+    return int(_overridden_or_physical(device, "density", r"([1-9]\d*)")[0])
+
+
+def read_rotation(device: Device) -> int:
+    found = _ROTATION.search(device.adb.run("dumpsys", "window", "displays" if device.api >= 30 else "windows"))
+    return int(found[1]) if found else 0
+
+
+def is_screen_on(device: Device) -> bool:
+    return "mWakefulness=Awake" in device.adb.run("dumpsys", "power")
+
+
+def _overridden_or_physical(device: Device, what: str, value: str) -> tuple[str, ...]:
+    found = list(re.finditer(rf"(?:Physical|Override) {what}: {value}", device.adb.run("wm", what)))
+    if not found:
+        raise AndroidError(Code.ADB_COMMAND_FAILED, f"`wm {what}` gave no {what}.", "Run doctor.")
+    return found[-1].groups()

@@ -1,0 +1,56 @@
+"""Capturing the display as a lossless PNG."""
+
+from __future__ import annotations
+
+import re
+import struct
+
+from msgspec import Struct
+
+from droidloop.device.session import Session
+from droidloop.errors import AndroidError, Code
+
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_END = b"IEND\xaeB`\x82"
+_MAX_BYTES = 128 * 1024 * 1024
+
+
+class Capture(Struct):
+    png: bytes
+    width: int
+    height: int
+
+
+def capture(session: Session) -> Capture:
+    try:
+        png = session.ui.screenshot()
+    except AndroidError as error:
+        # A picture needs no UiAutomation, so it can be had while another tool holds that.
+        if error.code is not Code.UIAUTOMATOR_CONNECT_FAILED:
+            raise
+        png = None
+    png = png or _screencap(session)
+    png = png[max(png.find(_SIGNATURE), 0) :]
+    if not (png.startswith(_SIGNATURE) and png.endswith(_END) and len(png) > 32):
+        raise AndroidError(
+            Code.ADB_COMMAND_FAILED,
+            "Android gave no screenshot. It refuses while a window with FLAG_SECURE is showing.",
+            "Use inspect_screen, which still works.",
+        )
+    return Capture(png, *struct.unpack(">II", png[16:24]))
+
+
+def shows_secure_window(session: Session) -> bool:
+    windows = re.split(r"\n *Window #", session.device.adb.run("dumpsys", "window", "windows"))
+    return any(re.search(r"\bfl=.*\bSECURE\b", window) and "isOnScreen=true" in window for window in windows)
+
+
+def _screencap(session: Session) -> bytes:
+    adb = session.device.adb
+    result = adb.shell("screencap", "-p", max_bytes=_MAX_BYTES)
+    if b"Multiple displays" in result.stderr:
+        # Left to itself it may pick a foldable's dark panel. Logical display 0 is the one in use.
+        displays = adb.shell("dumpsys", "display").text
+        if active := re.search(r"displayId=0, uniqueId='local:(\d+)'", displays):
+            return adb.shell("screencap", "-p", "-d", active[1], max_bytes=_MAX_BYTES).stdout
+    return result.stdout

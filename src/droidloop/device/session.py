@@ -1,0 +1,155 @@
+"""Reading a device's screen during one call: now, once it has settled, or whenever it changes."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec import Struct
+
+from droidloop.device.backend import Dump, UiBackend
+from droidloop.device.device import Device
+from droidloop.device.refs import assign_refs
+from droidloop.device.ui import open_ui
+from droidloop.errors import AndroidError, Code
+from droidloop.screen.model import Node, Rect, Screen, Window
+from droidloop.screen.parse import parse_dump
+from droidloop.screen.view import View
+
+# Views batch their events at 100 ms, so a shorter silence proves nothing.
+_QUIET_SECONDS = 0.15
+_READ_WHILE_BUSY_SECONDS = 0.5
+REACTION_SECONDS = 0.6
+SETTLE_SECONDS = 3.0
+# Between two activities there is a moment with no window to read.
+_NO_WINDOW_SECONDS = 1.5
+# Not every change sends an event.
+_REREAD_SECONDS = 1.0
+
+
+class Reading(Struct):
+    dump: Dump
+    view: View
+
+
+class Settled(Struct):
+    view: View
+    at_rest: bool
+    changed: bool
+    waited_ms: int
+
+
+class Session:
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self.last: Reading | None = None
+
+    @cached_property
+    def ui(self) -> UiBackend:
+        return open_ui(self.device)
+
+    def read(self) -> View:
+        """The screen now. A screen that cannot be read is an error, never an empty one."""
+        give_up = time.monotonic() + _NO_WINDOW_SECONDS
+        while not _is_usable(reading := self.look()):
+            if time.monotonic() > give_up:
+                raise self._unreadable(reading)
+            self.device.deadline.sleep(0.05)
+        return reading.view
+
+    def look(self, quiet: float = 0, timeout: float = 0) -> Reading:
+        """One dump, whatever it holds."""
+        device, ui = self.device, self.ui
+        with device.lock():
+            dump = ui.dump(quiet, timeout)
+            known = device.link.memory.read("reading", Reading)
+            if known and (known.dump.xml, known.dump.keyboard) == (dump.xml, dump.keyboard):
+                view = known.view
+            else:
+                view = View(_screen_of(dump))
+                assign_refs(device.state, view)
+            self.last = Reading(dump, view)
+            device.link.memory.write("reading", self.last)
+            device.link.memory.write("view", view)
+        return self.last
+
+    def recent_view(self) -> View | None:
+        """What this process last read, unless it has acted since. Good for naming things, not for aiming."""
+        return self.device.link.memory.read("view", View)
+
+    def mark_acted(self) -> None:
+        self.device.link.memory.write("view", None)
+
+    def settle(self, before: View | list[str] | None, reaction: float = REACTION_SECONDS) -> Settled:
+        """Wait for the screen to come to rest after an action, giving the app `reaction` seconds to begin."""
+        start = time.monotonic()
+        previous: View | None = None
+        while True:
+            reading = self.look(_QUIET_SECONDS, _READ_WHILE_BUSY_SECONDS)
+            view = reading.view
+            changed = not _same(view, before)
+            at_rest = _is_usable(reading) and (reading.dump.quiet or view.looks_like(previous))
+            patience = SETTLE_SECONDS if _began_loading(view, before) else 0 if changed else reaction
+            elapsed = time.monotonic() - start
+            if elapsed > SETTLE_SECONDS or (
+                at_rest and (elapsed >= patience or not self.wait_for_change(patience - elapsed))
+            ):
+                waited_ms = round((time.monotonic() - start) * 1000)
+                return Settled(view, at_rest, changed, waited_ms)
+            previous = view
+
+    def wait_for_change(self, timeout: float) -> bool:
+        """Whether the screen may have changed since it was last read. The device's lock is not held meanwhile."""
+        self.device.deadline.check()
+        return self.last is None or self.ui.wait_for_event(self.last.dump, timeout)
+
+    def watch(self, poll: float = 0.25) -> Iterator[View]:
+        """The screen now, then after each change, and at least every `poll` seconds, until the deadline."""
+        view, read_at = self.read(), time.monotonic()
+        while True:
+            yield view
+            if self.wait_for_change(poll) or time.monotonic() - read_at > _REREAD_SECONDS:
+                # On a screen that never rests, this pause keeps the reads from crowding other calls out.
+                self.device.deadline.sleep(min(poll, 0.05))
+                view, read_at = self.read(), time.monotonic()
+
+    def _unreadable(self, reading: Reading) -> AndroidError:
+        from droidloop.device.display import is_screen_on
+
+        if reading.dump.unresponsive:
+            next_step = "Wait, or see pull_anr_traces for what blocks its main thread."
+            return AndroidError(Code.APP_NOT_RESPONDING, "The app in front is not responding.", next_step)
+        if not is_screen_on(self.device):
+            return AndroidError(Code.DEVICE_LOCKED, "The screen is off.", "Use wake_and_unlock.")
+        message = "Android gave no UI tree: the app in front may be starting or frozen."
+        return AndroidError(Code.UIAUTOMATOR_FAILED, message, "Try again, or use take_screenshot.")
+
+
+def _is_usable(reading: Reading) -> bool:
+    return reading.view.screen.front is not None and not reading.dump.unresponsive
+
+
+def _same(view: View, other: View | list[str] | None) -> bool:
+    return view.lines() == other if isinstance(other, list) else view.looks_like(other)
+
+
+def _began_loading(view: View, before: View | list[str] | None) -> bool:
+    """A spinner that was not there before promises more, and that is worth a wait to save the agent a call."""
+    lines_before = before.lines() if isinstance(before, View) else before or []
+    spinners = (each for each in view.elements if each.role == "progress" and not each.node.text)
+    return any(spinner.line() not in lines_before for spinner in spinners)
+
+
+def _screen_of(dump: Dump) -> Screen:
+    try:
+        screen = parse_dump(dump.xml)
+    except AndroidError as error:
+        raise AndroidError(Code.UIAUTOMATOR_FAILED, error.message, "Try again, or use take_screenshot.") from None
+    if dump.width and dump.height:
+        screen.bounds = Rect(0, 0, dump.width, dump.height)
+    if dump.keyboard:
+        position = sum(len(window.nodes) for window in screen.windows)
+        root = Node(position, Rect(*dump.keyboard), last_id=position)
+        screen.windows.append(Window("input_method", root.bounds, [root]))
+    return screen

@@ -1,0 +1,127 @@
+"""The entry point of android-mcp."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+from base64 import b64encode
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib.metadata import version
+from itertools import count
+
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from droidloop.arguments import convert_arguments
+from droidloop.catalog import operation_type
+from droidloop.dispatcher import OperationDispatcher
+from droidloop.errors import AndroidError, Code
+from droidloop.mcp.jobs import ANSWER_WITHIN_SECONDS, GET_JOB, Answer, GetJob, Jobs
+from droidloop.mcp.tools import INSTRUCTIONS, list_tools, tool_names
+from droidloop.result import without_surrogates
+from droidloop.settings import Settings
+
+_log = logging.getLogger("droidloop")
+_ORPHAN_CHECK_SECONDS = 1
+
+
+def create_server(
+    settings: Settings, *, problem: AndroidError | None = None, job_after: float = ANSWER_WITHIN_SECONDS
+) -> Server[Jobs]:
+    """`problem` is a mistake in the settings. Every call reports it, where dying would show only a disconnect."""
+    offered = tool_names(settings)
+    tools = cache(lambda: types.ListToolsResult(tools=list_tools(settings)))
+
+    @asynccontextmanager
+    async def lifespan(server: Server[Jobs]) -> AsyncIterator[Jobs]:
+        with OperationDispatcher(settings) as dispatcher:
+            jobs = Jobs(dispatcher, job_after)
+            try:
+                yield jobs
+            finally:
+                await jobs.cancel_all()
+
+    async def on_list_tools(ctx: ServerRequestContext[Jobs], params: object) -> types.ListToolsResult:
+        return tools()
+
+    async def on_call_tool(
+        ctx: ServerRequestContext[Jobs], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        steps = count(1)
+
+        async def report(message: str) -> None:
+            await ctx.session.report_progress(next(steps), None, without_surrogates(message))
+
+        name, arguments, jobs = params.name, params.arguments or {}, ctx.lifespan_context
+        try:
+            if problem:
+                answer = Answer.of(problem)
+            elif name == GET_JOB:
+                answer = await jobs.get(convert_arguments(arguments, GetJob), report)
+            else:
+                _require_offered(name, offered)
+                answer = await jobs.call(name, arguments, report)
+        except AndroidError as error:
+            answer = Answer.of(error)
+        _log.info("%r: %s", name[:80], "failed" if answer.is_error else "done")
+        return _tool_result(answer)
+
+    return Server(
+        "droidloop",
+        version=version("droidloop"),
+        instructions=INSTRUCTIONS,
+        lifespan=lifespan,
+        on_list_tools=on_list_tools,
+        on_call_tool=on_call_tool,
+    )
+
+
+def _require_offered(name: str, offered: list[str]) -> None:
+    if name not in offered:
+        operation_type(name)
+        message = f"{name} is not in this server's toolsets."
+        raise AndroidError(Code.PERMISSION_DENIED, message, "The user can add its group to ANDROID_MCP_TOOLSETS.")
+
+
+def _tool_result(answer: Answer) -> types.CallToolResult:
+    # No structured content: hosts that get both show only that, and drop the text.
+    content: list[types.ContentBlock] = [types.TextContent(text=answer.rendered.text)]
+    for picture in answer.rendered.pictures:
+        content.append(types.ImageContent(data=b64encode(picture.data).decode(), mime_type=picture.mime_type))
+    return types.CallToolResult(content=content, is_error=answer.is_error)
+
+
+async def _serve(server: Server[Jobs]) -> None:
+    async with stdio_server() as (read, write):
+        serving = asyncio.ensure_future(server.run(read, write, server.create_initialization_options()))
+        if sys.platform != "win32":
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+        # A host that dies behind a launcher may leave our stdin open.
+        parent = os.getppid()
+        while not serving.done():
+            await asyncio.wait([serving], timeout=_ORPHAN_CHECK_SECONDS)
+            if os.getppid() != parent and not serving.cancelling():
+                serving.cancel()
+        if serving.cancelled():
+            # Every call has been ended. The thread that reads stdin cannot be, and would keep the process alive.
+            os._exit(0)
+        serving.result()
+
+
+def main() -> None:
+    try:
+        settings = Settings.from_env()
+        server = create_server(settings)
+    except AndroidError as problem:
+        _log.error("%s", problem)
+        settings = Settings()
+        server = create_server(settings, problem=problem)
+    logging.basicConfig(stream=sys.stderr, level=settings.log_level.upper())
+    asyncio.run(_serve(server))

@@ -1,0 +1,200 @@
+"""Launching an app, by its icon, an activity or a link."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, structs
+
+from droidloop.device import activities
+from droidloop.device.activities import Launch
+from droidloop.device.foreground import App, current_app, process_ids, read_keyguard, short_activity
+from droidloop.device.packages import clear_data, require_package
+from droidloop.errors import AndroidError, Code
+from droidloop.operation import Context, Effect, Need, OwnApp
+from droidloop.operations.action import Action, Turn
+from droidloop.operations.observer import Observation
+from droidloop.operations.the_app import remember_launch, the_app
+from droidloop.params import Activity, Package, Uri
+from droidloop.screen.system import is_system_ui
+from droidloop.settings import Settings
+
+_EXTRA_OPTIONS = {"string": "--es", "boolean": "--ez", "int": "--ei", "long": "--el", "float": "--ef"}
+_VIEW_INTENT = ("-a", "android.intent.action.VIEW", "-c", "android.intent.category.BROWSABLE")
+# A cold start of a debug build can take this long on an emulator.
+_LAUNCH_SECONDS = 20
+
+
+class Extra(Struct, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(pattern=r"^\w[^\x00]*$", max_length=255)]
+    value: Annotated[str, Meta(max_length=8192)]
+    type: Literal["string", "boolean", "int", "long", "float"] = "string"
+
+
+class Launched(Observation, kw_only=True):
+    package: str
+    result: None
+    """Always null; scripts written for android-uiautomator2-mcp read it."""
+    current_app: App
+    activity: str | None = None
+    deep_link: str | None = None
+    cleaned: bool
+    status: str | None = None
+    launch_state: str | None = None
+    this_time_ms: int | None = None
+    total_time_ms: int | None = None
+    wait_time_ms: int | None = None
+
+
+class LaunchApp(Action[Launched], kw_only=True):
+    """Launch an app (default: the project's) and return its screen. clean wipes its data first.
+
+    Without an activity or a link it starts as from its icon, so a task that exists comes back as it was left.
+    `stop_before_start` starts afresh and keeps the data. `clean` is allowed only for an own app.
+    """
+
+    package: Package | None = None
+    activity: Activity | None = None
+    deep_link: Uri | None = None
+    stop_before_start: bool = False
+    clean: bool = False
+    wait: bool = True
+    extras: Annotated[list[Extra], Meta(max_length=50)] = []
+
+    effect = Effect.DESTROY
+    leaves_app = True
+
+    def __post_init__(self) -> None:
+        if self.activity and "/" in self.activity and self.activity.partition("/")[0] != self.package:
+            raise AndroidError(Code.INVALID_INPUT, "The activity is not in package.", "Pass the package that holds it.")
+
+    def installs_or_wipes(self, ctx: Context) -> bool:
+        return self.clean
+
+    def time_limit(self, settings: Settings) -> float:
+        return super().time_limit(settings) + _LAUNCH_SECONDS
+
+    def needs(self, ctx: Context) -> Iterable[Need]:
+        return [OwnApp(the_app(ctx, self.package), "Wiping data")] if self.clean else []
+
+    def perform(self, turn: Turn) -> Launched:
+        device = turn.device
+        package = turn.subject = the_app(turn.ctx, self.package)
+        intent = self._intent(turn, package)
+        turn.follow(package)
+        past = turn.excuse_past_events() if self.observe else None
+        if self.clean:
+            # The app in front can change after the dispatcher's check, and a wipe cannot be undone.
+            turn.ctx.permit(OwnApp(package, "Wiping data"))
+            clear_data(device, package)
+        elif self.stop_before_start:
+            device.adb.run("am", "force-stop", package)
+        remember_launch(turn.ctx, package)
+        launch = _start(turn, package, intent, wait=self.wait)
+        result = Launched(
+            serial=device.serial,
+            summary=f"launched {package}{_timing(launch)}",
+            events=past,
+            notes=_stale_build_warning(turn.ctx, package),
+            package=package,
+            result=None,
+            current_app=current_app(device),
+            activity=launch.activity,
+            deep_link=self.deep_link,
+            cleaned=self.clean,
+            status=launch.status,
+            launch_state=launch.launch_state,
+            this_time_ms=launch.this_time_ms,
+            total_time_ms=launch.total_time_ms,
+            wait_time_ms=launch.wait_time_ms,
+        )
+        return _confirmed(turn, result) if self.wait else result
+
+    def _intent(self, turn: Turn, package: str) -> list[str]:
+        extras = [word for extra in self.extras for word in (_EXTRA_OPTIONS[extra.type], extra.name, extra.value)]
+        if self.deep_link:
+            return [*_VIEW_INTENT, "-d", self.deep_link, *extras, "-p", package]
+        if self.activity:
+            return ["-n", f"{package}/{short_activity(package, self.activity)}", *extras]
+        component = activities.launcher_activity(turn.device, package)
+        return [*activities.LAUNCHER_INTENT, *activities.LAUNCHER_FLAGS, "-n", component, *extras]
+
+
+class LinkOpened(Observation, kw_only=True):
+    uri: str
+    package: str | None
+    activity: str | None = None
+    output: str
+
+
+class OpenDeepLink(Action[LinkOpened], kw_only=True):
+    """Open a link, in package if given, and return the screen."""
+
+    uri: Uri
+    package: Package | None = None
+
+    leaves_app = True
+
+    def time_limit(self, settings: Settings) -> float:
+        return super().time_limit(settings) + _LAUNCH_SECONDS
+
+    def perform(self, turn: Turn) -> LinkOpened:
+        past = turn.excuse_past_events() if self.observe else None
+        intent = [*_VIEW_INTENT, "-d", self.uri, *(["-p", self.package] if self.package else [])]
+        launch = _start(turn, self.package, intent, wait=True)
+        opened = self.package or (launch.activity or "").partition("/")[0]
+        if opened and not is_system_ui(opened):
+            turn.subject = opened
+            turn.follow(opened)
+        return LinkOpened(
+            serial=turn.device.serial,
+            summary=f"opened the link in {launch.activity or opened or 'an app'}",
+            events=past,
+            uri=self.uri,
+            package=self.package,
+            activity=launch.activity,
+            output=launch.output,
+        )
+
+
+def _start(turn: Turn, package: str | None, intent: list[str], *, wait: bool) -> Launch:
+    try:
+        return activities.start_activity(turn.device, *intent, wait=wait)
+    except AndroidError as error:
+        if package and error.code is Code.LAUNCH_FAILED:
+            require_package(turn.device, package)
+        raise
+
+
+def _confirmed(turn: Turn, result: Launched) -> Launched:
+    """`am start` says "ok" even when the activity ends before it is drawn."""
+    if result.current_app.package == result.package:
+        return result
+    if not process_ids(turn.device, result.package):
+        result = turn.conclude(result, expects_leaving=True)
+        message = f"{result.package} ended right after it started."
+        raise AndroidError(Code.LAUNCH_FAILED, message, "See get_logcat for the cause.", result=result)
+    locked = read_keyguard(turn.device).showing
+    note = "the lock screen is over it; use wake_and_unlock" if locked else f"{result.current_app} is in front"
+    return structs.replace(result, notes=[*result.notes, note])
+
+
+def _timing(launch: Launch) -> str:
+    if launch.brought_to_front:
+        return " (already running)"
+    facts = [(launch.launch_state or "").lower(), f"{launch.total_time_ms} ms" if launch.total_time_ms else ""]
+    return f" ({', '.join(filter(None, facts))})" if any(facts) else ""
+
+
+def _stale_build_warning(ctx: Context, package: str) -> list[str]:
+    project = ctx.workspace.project_or_none
+    if project is None:
+        return []
+    from droidloop.device.install import installed_build
+    from droidloop.project.sources import newest_source_time
+
+    build = installed_build(ctx.device, package)
+    if build and newest_source_time(project) > build.built_at:
+        return ["warning: the sources are newer than the installed build; use run_app"]
+    return []

@@ -1,0 +1,58 @@
+"""Stopping an app."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from droidloop.device.device import Device
+from droidloop.device.foreground import current_app, process_ids
+from droidloop.device.keys import KEY_CODES
+from droidloop.device.packages import require_package
+from droidloop.errors import AndroidError, Code
+from droidloop.operations.action import Action, Turn
+from droidloop.operations.observer import Observation
+from droidloop.operations.the_app import the_app
+from droidloop.params import Package
+
+_KILL_SECONDS = 10
+
+
+class Stopped(Observation, kw_only=True):
+    package: str
+    stopped: bool
+
+
+class StopApp(Action[Stopped], kw_only=True):
+    """Stop an app. mode kill ends its process as the system would, so that launch_app restores its task."""
+
+    package: Package | None = None
+    mode: Literal["force", "kill"] = "force"
+
+    leaves_app = True
+
+    def perform(self, turn: Turn) -> Stopped:
+        device = turn.device
+        package = turn.subject = the_app(turn.ctx, self.package)
+        # Both commands succeed silently for a package that does not exist.
+        require_package(device, package)
+        past = turn.excuse_past_events() if self.observe else None
+        if self.mode == "kill":
+            _kill_in_background(device, package)
+        else:
+            device.adb.run("am", "force-stop", package)
+        summary = f"{'killed' if self.mode == 'kill' else 'stopped'} {package}"
+        return Stopped(serial=device.serial, summary=summary, events=past, package=package, stopped=True)
+
+
+def _kill_in_background(device: Device, package: str) -> None:
+    if current_app(device).package == package:
+        device.adb.run("input", "keyevent", str(KEY_CODES["home"]))
+
+    def killed() -> bool:
+        # It spares a process until the activity has stopped and saved its state.
+        device.adb.run("am", "kill", package)
+        return not process_ids(device, package)
+
+    if not device.deadline.poll(killed, _KILL_SECONDS):
+        message = f"Android would not kill {package}: it may have a foreground service or a visible window."
+        raise AndroidError(Code.ADB_COMMAND_FAILED, message, "End that work first, or use mode force.")

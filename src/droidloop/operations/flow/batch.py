@@ -1,0 +1,110 @@
+"""Several operations in one call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, structs
+
+from droidloop.errors import AndroidError, Code
+from droidloop.operation import Context, DeviceOperation, Operation
+from droidloop.operations.observer import Observation
+from droidloop.result import Record, Reply, Result
+from droidloop.settings import Settings
+
+_MOST_STEPS = 20
+_LONGEST_SECONDS = 3600
+
+
+class Step(Struct, forbid_unknown_fields=True):
+    name: str
+    input: dict[str, Any] = {}
+
+
+class StepResult(Record):
+    name: str
+    ok: bool
+    data: Result | None
+
+
+class BatchResult(Result):
+    steps: list[StepResult]
+    completed: int
+
+    def describe(self, reply: Reply) -> None:
+        results = [step.data for step in self.steps]
+        screens = [index for index, result in enumerate(results) if isinstance(result, Observation) and result.screen]
+        for index, (step, result) in enumerate(zip(self.steps, results, strict=True)):
+            if isinstance(result, Observation):
+                # A later step shows the whole screen, so this one's is out of date.
+                outdated = bool(screens) and index < screens[-1]
+                result = _in_brief(result) if outdated else result
+                result = structs.replace(result, summary=f"{index + 1}. {result.summary or step.name}")
+            else:
+                reply.line(f"{index + 1}. {step.name}")
+            if result:
+                result.describe(reply)
+
+    def illustrate(self, reply: Reply) -> None:
+        for step in self.steps:
+            if step.data:
+                step.data.illustrate(reply)
+
+
+def _in_brief(result: Observation) -> Observation:
+    if not result.screen:
+        return result
+    title = next((line for line in result.screen if line.startswith('"')), result.screen[0])
+    return structs.replace(result, screen=[f"new screen {title[:80]}"])
+
+
+class Batch(DeviceOperation[BatchResult], kw_only=True):
+    """Run up to 20 operations in one call, stopping at the first failure.
+
+    All steps are checked before the first one runs. A batch refuses another batch, and any step that installs or
+    wipes, since those deserve their own approval. In the text, a screen that a later step replaces is cut to its title.
+    """
+
+    actions: Annotated[list[Step], Meta(min_length=1, max_length=_MOST_STEPS)]
+
+    def time_limit(self, settings: Settings) -> float:
+        # Each step keeps its own limit.
+        return _LONGEST_SECONDS
+
+    def run(self, ctx: Context) -> BatchResult:
+        operations = [self._checked(ctx, number, step) for number, step in enumerate(self.actions, 1)]
+        done: list[StepResult] = []
+        for number, (step, operation) in enumerate(zip(self.actions, operations, strict=True), 1):
+            ctx.progress(f"step {number} of {len(operations)}: {step.name}")
+            with _naming(number, step, done):
+                done.append(StepResult(step.name, True, ctx.call(operation)))
+        return BatchResult(done, len(done))
+
+    def _checked(self, ctx: Context, number: int, step: Step) -> Operation[Result]:
+        with _naming(number, step, None):
+            operation = ctx.runner.build(step.name, step.input)
+            if isinstance(operation, Batch):
+                raise AndroidError(Code.INVALID_INPUT, "A batch cannot hold a batch.", "List its steps instead.")
+            step_ctx = ctx.child(operation)
+            if operation.installs_or_wipes(step_ctx):
+                raise AndroidError(Code.PERMISSION_DENIED, "A batch does not install or wipe.", "Make that call alone.")
+            step_ctx.permit(*operation.all_needs(step_ctx))
+        return operation
+
+
+@contextmanager
+def _naming(number: int, step: Step, done: list[StepResult] | None) -> Iterator[None]:
+    """Give a step's error the step's number, and the results so far. `done` is None while nothing has run."""
+    try:
+        yield
+    except AndroidError as error:
+        outcome = "failed" if done is not None else "was refused, and no step ran"
+        error.message = f"Step {number} ({step.name[:60]}) {outcome}: {error.message}"
+        error.facts["failed_step"] = number
+        if done is not None:
+            error.result = BatchResult([*done, StepResult(step.name, False, error.result)], len(done))
+            # The steps before it have happened, and would happen again.
+            error.retryable = error.retryable and not done
+        raise

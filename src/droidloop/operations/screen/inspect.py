@@ -1,0 +1,203 @@
+"""The screen as text, as nodes, and as XML."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from droidloop.device.foreground import App, ask_focus, current_app
+from droidloop.device.session import Session
+from droidloop.logs.events import Event, describe_events
+from droidloop.operation import Context, DeviceOperation, Effect
+from droidloop.operations.action import OBSERVING_SECONDS, Observe
+from droidloop.operations.element import Target
+from droidloop.operations.observer import Observation, Observer
+from droidloop.operations.screen.source import load_view
+from droidloop.params import HostPath
+from droidloop.result import DeviceResult, Record, Reply, Result, counted, quoted
+from droidloop.screen.match import find_target, folded
+from droidloop.screen.model import Node
+from droidloop.screen.view import View
+from droidloop.settings import Settings
+
+
+class NodeInfo(Record, kw_only=True):
+    node_id: int
+    ref: str | None = None
+    bounds: list[int]
+    text: str = ""
+    resource_id: str = ""
+    class_name: str = ""
+    description: str = ""
+    hint: str = ""
+    error: str = ""
+    package_name: str = ""
+    clickable: bool = False
+    long_clickable: bool = False
+    checkable: bool = False
+    checked: bool = False
+    selected: bool = False
+    focusable: bool = False
+    focused: bool = False
+    scrollable: bool = False
+    editable: bool = False
+    password: bool = False
+    enabled: bool = True
+
+
+class Inspected(Result, kw_only=True):
+    serial: str | None
+    current_app: App
+    width: int
+    height: int
+    rotation: int
+    screen: list[str]
+    nodes: list[NodeInfo]
+    node_count: int
+    truncated: bool
+    events: list[Event] = []
+    notes: list[str] = []
+
+    def describe(self, reply: Reply) -> None:
+        reply.lines(self.screen, more="pass search or target")
+        describe_events(self.events, reply)
+        for note in self.notes:
+            reply.line(note)
+
+
+class InspectScreen(DeviceOperation[Inspected], kw_only=True):
+    """Read the screen: one line an element, with refs. search or target narrows it.
+
+    `search` keeps the elements whose label or id holds the text. `target` keeps one element and what is inside it.
+    `file` reads a saved dump instead, with no device. `max_nodes` limits `nodes` in the JSON, not the text.
+    """
+
+    search: Annotated[str, Meta(min_length=1, max_length=4096)] | None = None
+    target: Target | None = None
+    file: HostPath | None = None
+    max_nodes: Annotated[int, Meta(ge=1, le=1000)] = 200
+    observe: Observe = True
+
+    effect = Effect.READ
+
+    def time_limit(self, settings: Settings) -> float:
+        return settings.timeout_seconds + OBSERVING_SECONDS
+
+    def run(self, ctx: Context) -> Inspected:
+        if self.file:
+            view = load_view(ctx, self.file)
+            return self._inspected(view, None, App(view.screen.package or None, None))
+        observer = Observer(ctx)
+        with ask_focus(ctx.device) as focus, observer.explaining():
+            view = observer.session.read()
+            result = self._inspected(view, ctx.device.serial, current_app(ctx.device, focus))
+        if self.observe:
+            news = observer.report(Observation(serial=ctx.device.serial), shows_screen=not (self.search or self.target))
+            result.events, result.notes = news.events or [], result.notes + news.notes
+        return result
+
+    def _inspected(self, view: View, serial: str | None, app: App) -> Inspected:
+        screen = view.screen
+        nodes, lines, notes = screen.nodes, view.lines() + view.status_bar(), []
+        if self.target:
+            root = find_target(view, self.target)
+            element = view.element_of(root)
+            nodes = list((element.node if element else root).walk())
+        if self.search:
+            wanted = folded(self.search.removeprefix("#"))
+            nodes = [node for node in nodes if any(wanted in folded(text) for text in _searchable(node))]
+        if self.target or self.search:
+            lines = [element.line() for element in dict.fromkeys(filter(None, map(view.element_of, nodes)))]
+            notes = [f"{len(lines)} of {counted(len(view.elements), 'element')}"]
+        elif app.package == screen.package and app.activity:
+            lines[0] = f"app {app}"
+        listed = [node for node in nodes if _is_listed(node)]
+        return Inspected(
+            serial=serial,
+            current_app=app,
+            width=screen.bounds.width,
+            height=screen.bounds.height,
+            rotation=screen.rotation,
+            screen=lines,
+            nodes=[_node_info(view, node, app) for node in listed[: self.max_nodes]],
+            node_count=min(len(listed), self.max_nodes),
+            truncated=len(listed) > self.max_nodes,
+            notes=notes if view.elements else ["the screen exposes no labels or controls; use take_screenshot"],
+        )
+
+
+def _searchable(node: Node) -> tuple[str, ...]:
+    return node.text, node.description, node.hint, node.short_id
+
+
+def _is_listed(node: Node) -> bool:
+    acts = node.clickable or node.long_clickable or node.checkable or node.editable or node.scrollable
+    return acts or node.focusable or bool(node.text or node.description)
+
+
+def _node_info(view: View, node: Node, app: App) -> NodeInfo:
+    element = view.element_of(node)
+    return NodeInfo(
+        node_id=node.id,
+        ref=element.ref if element else None,
+        bounds=list(node.bounds),
+        text=node.text,
+        resource_id=node.resource_id,
+        class_name=node.class_name,
+        description=node.description,
+        hint=node.hint,
+        error=node.error,
+        package_name="" if node.package == app.package else node.package,
+        clickable=node.clickable,
+        long_clickable=node.long_clickable,
+        checkable=node.checkable,
+        checked=node.checked,
+        selected=node.selected,
+        focusable=node.focusable,
+        focused=node.focused,
+        scrollable=node.scrollable,
+        editable=node.editable,
+        password=node.password,
+        enabled=node.enabled,
+    )
+
+
+class Hierarchy(DeviceResult, kw_only=True):
+    xml: str
+    bytes: int
+    saved_path: str | None = None
+
+    def describe(self, reply: Reply) -> None:
+        if self.saved_path:
+            reply.line(f"saved {self.bytes} bytes to {quoted(self.saved_path)}")
+        else:
+            reply.verbatim(self.xml, more="pass save, compressed or max_depth")
+
+
+class GetUiHierarchy(DeviceOperation[Hierarchy], kw_only=True):
+    """The raw UI tree as XML. inspect_screen is far shorter."""
+
+    compressed: Annotated[bool, Meta(description="Leave out nodes that only lay others out")] = False
+    max_depth: Annotated[int, Meta(ge=0)] | None = None
+    save: bool = False
+
+    effect = Effect.READ
+
+    def time_limit(self, settings: Settings) -> float:
+        return settings.timeout_seconds + OBSERVING_SECONDS
+
+    def run(self, ctx: Context) -> Hierarchy:
+        from droidloop.screen.xml import tidy_dump
+
+        session = Session(ctx.device)
+        session.read()
+        assert session.last
+        xml = tidy_dump(session.last.dump.xml, compressed=self.compressed, max_depth=self.max_depth)
+        xml = ctx.device.typed_passwords.hide(xml)
+        result = Hierarchy(serial=ctx.device.serial, xml=xml, bytes=len(xml.encode()))
+        if self.save:
+            path = ctx.workspace.new_artifact(ctx.device.serial, "screen.xml")
+            path.write_bytes(xml.encode())
+            result.saved_path = str(path)
+        return result

@@ -1,0 +1,40 @@
+"""Waiting for an app to come to the front."""
+
+from __future__ import annotations
+
+from droidloop.device.foreground import current_app, process_ids, short_activity
+from droidloop.operations.observer import Observation, Observer
+from droidloop.operations.wait.waiting import PollInterval, Wait
+from droidloop.params import Activity, Package
+
+
+class AppInFront(Observation, kw_only=True):
+    package: str
+    activity: str | None
+    pid: int | None = None
+
+
+class WaitForApp(Wait[AppInFront], kw_only=True):
+    """Wait until an app, or one of its activities, is in front."""
+
+    package: Package
+    activity: Activity | None = None
+    poll_interval: PollInterval = 0.25
+
+    def wait(self, observer: Observer) -> AppInFront:
+        device = observer.device
+        observer.follow(self.package)
+        activity = self.activity and short_activity(self.package, self.activity)
+        for attempt in self.attempts(observer):
+            if attempt > 1:
+                device.deadline.sleep(min(self.poll_interval, self.seconds(device.settings)))
+            app = current_app(device)
+            if app.package == self.package and activity in (None, app.activity):
+                pid = next(iter(process_ids(device, self.package)), None)
+                summary = f"{app} is in front"
+                return AppInFront(
+                    serial=device.serial, summary=summary, package=self.package, activity=app.activity, pid=pid
+                )
+        wanted = "/".join(filter(None, (self.package, activity)))
+        last: dict[str, object] = {"package": app.package, "activity": app.activity}
+        raise self.timed_out(observer, f"{app} stayed in front, and {wanted} did not come", last)

@@ -1,0 +1,89 @@
+"""Waiting for an element."""
+
+from __future__ import annotations
+
+import time
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from droidloop.errors import AndroidError, Code
+from droidloop.operations.element import Match, MatchResult, Target, check_choice, naming
+from droidloop.operations.observer import Observer
+from droidloop.operations.wait.waiting import PollInterval, Wait
+from droidloop.result import quoted
+from droidloop.screen.match import matching_nodes, near_misses
+from droidloop.screen.model import Node
+from droidloop.screen.selector import Selector
+from droidloop.screen.view import View
+
+State = Literal["exists", "gone", "clickable", "text"]
+
+
+class Awaited(MatchResult, kw_only=True):
+    state: State
+    exists: bool
+    clickable: bool | None = None
+    text: str | None = None
+    attempts: int
+    elapsed_ms: int
+
+
+class WaitForElement(Wait[Awaited], kw_only=True):
+    """Wait until an element exists, is gone, is clickable or has expected_text. Ends early on a crash."""
+
+    target: Target | None = None
+    selector: Selector | None = None
+    state: State = "exists"
+    expected_text: Annotated[str, Meta(max_length=4096)] | None = None
+    poll_interval: PollInterval = 0.25
+
+    def __post_init__(self) -> None:
+        check_choice(self.target, self.selector, required=True)
+        if self.state == "text" and self.expected_text is None:
+            raise AndroidError(Code.INVALID_INPUT, "The state text needs expected_text.", "Pass the exact text.")
+
+    def wait(self, observer: Observer) -> Awaited:
+        start, name = time.monotonic(), naming(self.target, self.selector)
+        for attempt, view in self.screens(observer, self.poll_interval):
+            nodes = self._showing(view)
+            node = next((node for node in nodes if self._is_ready(view, node)), None)
+            if node is None and (nodes or self.state != "gone"):
+                continue
+            elapsed_ms = round((time.monotonic() - start) * 1000)
+            result = Awaited(
+                serial=observer.device.serial,
+                summary=f"found {view.name_of(node)}" if node else f"{name} is gone",
+                state=self.state,
+                exists=bool(nodes),
+                clickable=True if self.state == "clickable" else None,
+                text=node.text if node and self.state == "text" else None,
+                attempts=attempt,
+                elapsed_ms=elapsed_ms,
+            )
+            if node:
+                result.set_match(Match(view, node, len(nodes)))
+            return result
+        last: dict[str, object] = {"exists": bool(nodes)}
+        if nodes:
+            last |= {"clickable": _takes_taps(view, nodes[0]), "text": nodes[0].text}
+        outcome = {"exists": "appear", "gone": "go", "clickable": "become clickable"}
+        wanted = outcome.get(self.state) or f"get the text {quoted(self.expected_text or '', 80)}"
+        error = self.timed_out(observer, f"{name} did not {wanted}", last)
+        if self.target and not nodes and (misses := near_misses(view, self.target)):
+            error.next_step = f"Near misses: {'; '.join(misses)}."
+        raise error
+
+    def _showing(self, view: View) -> list[Node]:
+        nodes = self.selector.select(view.screen) if self.selector else matching_nodes(view, self.target or "")
+        return [node for node in nodes if node.bounds.area]
+
+    def _is_ready(self, view: View, node: Node) -> bool:
+        if self.state == "clickable":
+            return _takes_taps(view, node)
+        return self.state == "exists" or (self.state == "text" and node.text == self.expected_text)
+
+
+def _takes_taps(view: View, node: Node) -> bool:
+    element = view.element_of(node)
+    return (node.clickable and node.enabled) or bool(element and element.actionable and element.node.enabled)

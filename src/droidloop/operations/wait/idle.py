@@ -1,0 +1,37 @@
+"""Waiting for the screen to stop changing."""
+
+from __future__ import annotations
+
+import time
+from typing import Annotated
+
+from msgspec import Meta
+
+from droidloop.operations.observer import Observation, Observer
+from droidloop.operations.wait.waiting import Wait
+
+_SAMPLE_SECONDS = 0.2
+
+
+class Idle(Observation, kw_only=True):
+    attempts: int
+    elapsed_ms: int
+
+
+class WaitForIdle(Wait[Idle], kw_only=True):
+    """Wait until the screen stops changing. Actions already do this, briefly."""
+
+    stable_samples: Annotated[int, Meta(ge=2, le=10)] = 3
+
+    def wait(self, observer: Observer) -> Idle:
+        start = time.monotonic()
+        still, still_since = None, start
+        for attempt, view in self.screens(observer, _SAMPLE_SECONDS):
+            now = time.monotonic()
+            if not view.looks_like(still):
+                still, still_since = view, now
+            elif now - still_since >= (self.stable_samples - 1) * _SAMPLE_SECONDS:
+                elapsed_ms = round((now - start) * 1000)
+                summary = f"idle after {elapsed_ms} ms"
+                return Idle(serial=observer.device.serial, summary=summary, attempts=attempt, elapsed_ms=elapsed_ms)
+        raise self.timed_out(observer, "The screen did not come to rest", {"attempts": attempt})

@@ -1,0 +1,78 @@
+"""What the waits share. A wait does not hold the device, so that another call can cause what it waits for."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec import Meta
+
+from droidloop.device.foreground import process_ids
+from droidloop.errors import AndroidError, Code
+from droidloop.operation import Context, DeviceOperation, Effect
+from droidloop.operations.action import OBSERVING_SECONDS, Observe
+from droidloop.operations.observer import Observed, Observer
+from droidloop.params import Seconds
+from droidloop.screen.system import is_system_ui
+from droidloop.screen.view import View
+from droidloop.settings import Settings
+
+PollInterval = Annotated[float, Meta(gt=0, le=60)]
+
+
+class Wait(DeviceOperation[Observed], kw_only=True):
+    timeout: Seconds | None = None
+    observe: Observe = True
+
+    effect = Effect.READ
+
+    def wait(self, observer: Observer) -> Observed:
+        raise NotImplementedError
+
+    def seconds(self, settings: Settings) -> float:
+        return settings.timeout_seconds if self.timeout is None else self.timeout
+
+    def time_limit(self, settings: Settings) -> float:
+        return self.seconds(settings) + OBSERVING_SECONDS
+
+    def run(self, ctx: Context) -> Observed:
+        observer = Observer(ctx)
+        observer.begin()
+        with observer.explaining():
+            result = self.wait(observer)
+        return observer.conclude(result) if self.observe else result
+
+    def attempts(self, observer: Observer) -> Iterator[int]:
+        """Count the tries until the time is up. There is always one, and none after the app has crashed."""
+        give_up = time.monotonic() + self.seconds(observer.ctx.settings)
+        attempt = 1
+        yield attempt
+        while time.monotonic() < give_up:
+            observer.gather()
+            if observer.fatal_event():
+                raise AndroidError(Code.APP_CRASHED, "The wait ended early.")
+            attempt += 1
+            yield attempt
+
+    def screens(self, observer: Observer, poll: float) -> Iterator[tuple[int, View]]:
+        """The screen at each try. Ends early if the app that was in front dies, even without a crash."""
+        app = ""
+        poll = min(poll, self.seconds(observer.ctx.settings))
+        for attempt, view in zip(self.attempts(observer), observer.session.watch(poll), strict=False):
+            front = view.screen.package
+            if attempt == 1 and not is_system_ui(front):
+                observer.follow(app := front)
+            yield attempt, view
+            if app and front != app and not process_ids(observer.device, app):
+                raise AndroidError(
+                    Code.APP_NOT_RUNNING, f"{app} ended during the wait.", "See get_logcat for the cause."
+                )
+
+    def timed_out(self, observer: Observer, what: str, last_observation: dict[str, object]) -> AndroidError:
+        return AndroidError(
+            Code.TIMEOUT,
+            f"{what} within {self.seconds(observer.ctx.settings):g} s.",
+            "Check the screen, or wait longer.",
+            details={"last_observation": last_observation},
+        )
