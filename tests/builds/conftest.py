@@ -39,6 +39,12 @@ class Project:
         self._plans[task] = {"prints": self._saved(prints), "status": status, "writes": writes, "hangs": hangs}
         self.write("plans.json", json.dumps(self._plans))
 
+    def answer(self, variants, *, module="app", build_dir=None, is_app=True):
+        """What the wrapper says when it is asked for the modules."""
+        folders = {"folder": str(self.root / module), "build_dir": str(build_dir or self.root / module / "build")}
+        answer = json.dumps([{"name": f":{module}", "is_app": is_app, "variants": variants} | folders])
+        self.gradle(task="help", writes={".gradle/droidloop-modules.json": answer})
+
     def metadata(self, variant, package=NOTES, file="app.apk"):
         elements = [{"type": "SINGLE", "filters": [], "outputFile": file}]
         listing = {"artifactType": {"type": "APK"}, "applicationId": package, "variantName": variant}

@@ -14,6 +14,7 @@ REFUSED = """
     :app:uninstallDebug; signingReport; appDistributionUploadDebug; closeAndReleaseRepository; assembleAndPublish
     pub; pTML; :app:pRB; uA; unin; sR; sig; SRT; rel; aDUD; appDist; cARR
     build publish; build pub; test --tests A publish; build -x lint uninstallAll; build -- publish
+    build -x -x publish
     build -I x.gradle; build -Ix.gradle; build -qI x.gradle; build --init-script=x.gradle; build -init-script x
     test --tests --init-script=x; build -p /other; build -g /other; build --include-build /other; build --scan
     build -Dscan; build -t; build -Dgradle.user.home=/other; build -D gradle.user.home=/other

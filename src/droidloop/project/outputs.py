@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from droidloop.errors import AndroidError, Code
-from droidloop.project.gradle.layout import find_modules, module_path
+from droidloop.project.gradle.layout import build_directories, module_path
 from droidloop.textfile import read_text
 
 _METADATA = "output-metadata.json"
@@ -75,10 +75,9 @@ def built_apks(project: Path, module: str | None = None) -> list[BuiltApk]:
     """Every variant whose APK is on disk, test APKs included. `module` is found even if its folder has another name."""
     found = (
         apk
-        for each in find_modules(project, [module] if module else []).values()
-        for directory in each.build_dirs
+        for name, directory in build_directories(project, [module] if module else [])
         for folder in _APK_FOLDERS
-        for apk in _apks_under(directory / folder, each.name)
+        for apk in _apks_under(directory / folder, name)
     )
     newest = {(apk.module, apk.variant): apk for apk in sorted(found, key=lambda apk: apk.built_at)}
     return [newest[key] for key in sorted(newest)]

@@ -74,6 +74,11 @@ def find_modules(project: Path, wanted: Collection[str] = ()) -> dict[str, Modul
     return modules
 
 
+def build_directories(project: Path, wanted: Collection[str] = ()) -> list[tuple[str, Path]]:
+    """Each build directory that holds output, after its module's name."""
+    return [(name, folder) for name, module in find_modules(project, wanted).items() for folder in module.build_dirs]
+
+
 class _Scan:
     def __init__(self, project: Path) -> None:
         self._project = project

@@ -55,8 +55,11 @@ def uses_device(arguments: Sequence[str]) -> bool:
 
 
 def _task_names(arguments: Sequence[str]) -> Iterator[str]:
-    for previous, argument in zip(["", *arguments], arguments, strict=False):
-        if not argument.startswith("-") and previous not in _TAKES_A_VALUE:
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument in _TAKES_A_VALUE:
+            next(remaining, None)
+        elif not argument.startswith("-"):
             yield argument.rstrip(":").rpartition(":")[2]
 
 
