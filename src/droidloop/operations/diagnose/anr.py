@@ -1,0 +1,159 @@
+"""Why an app froze."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Annotated
+
+from msgspec import Meta
+
+from droidloop.diagnostics.anr import Anr, Thread, parse_anrs
+from droidloop.errors import AndroidError, Code
+from droidloop.logs.stack import fold_frames
+from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.operations.the_app import the_app
+from droidloop.params import HostPath, Package
+from droidloop.result import Reply, Result, counted, quoted
+from droidloop.textfile import open_text
+
+_MAX_FILE_BYTES = 32 * 2**20
+
+
+class AnrTraces(Result, kw_only=True):
+    serial: str | None = None
+    anrs: list[Anr]
+    """The newest first."""
+    count: int
+    """Of all that are recorded."""
+    local_path: str | None = None
+    """The whole traces, with every thread."""
+
+    def describe(self, reply: Reply) -> None:
+        if not self.anrs:
+            reply.line("no ANR is recorded; Android writes one some seconds after a freeze, and keeps it for 3 days")
+        reply.lines((line for anr in self.anrs for line in _lines(anr)), more="the CLI's JSON has them")
+        if self.count > len(self.anrs):
+            reply.line(f"{counted(self.count - len(self.anrs), 'older ANR')}; raise limit to see them")
+        if self.local_path:
+            reply.line(f"all threads: {self.local_path}")
+
+
+class PullAnrTraces(DeviceOperation[AnrTraces], kw_only=True):
+    """Why an app froze: the ANR's reason, the main thread's stack, who holds its lock, and deadlocks.
+
+    Reads Android's dropbox, which needs no root. `file` may be a saved dropbox dump, a trace from /data/anr or a
+    crash reporter's thread dump.
+    """
+
+    effect = Effect.READ
+
+    package: Package | None = None
+    file: Annotated[HostPath, Meta(description="A saved trace, read with no device")] | None = None
+    limit: Annotated[int, Meta(ge=1, le=20)] = 1
+    project: ProjectName | None = None
+
+    def run(self, ctx: Context) -> AnrTraces:
+        from droidloop.logs.redact import Redactor
+        from droidloop.operations.file.download import download
+
+        found = _from_file(ctx, self.file, self.package) if self.file else _from_device(ctx, self.package)
+        newest = found[::-1][: self.limit]
+        redactor = Redactor() if self.file else Redactor(ctx.device.typed_passwords)
+        for anr, _ in newest:
+            anr.reason = anr.reason and redactor.text(anr.reason)
+            _add_original_places(ctx, anr, from_device=not self.file)
+        traces = AnrTraces(anrs=[anr for anr, _ in newest], count=len(found))
+        if not self.file:
+            traces.serial = ctx.serial
+            if newest:
+                traces.local_path = str(download(ctx, (redactor.text(text).encode() for _, text in newest), "anr.txt"))
+        return traces
+
+
+def _from_device(ctx: Context, package: str | None) -> list[tuple[Anr, str]]:
+    from droidloop.device.packages import require_package
+
+    app = require_package(ctx.device, the_app(ctx, package))
+    dump = ctx.device.adb.run("dumpsys", "dropbox", "--print", "system_app_anr" if app.system else "data_app_anr")
+    # The newest entries come last, so a dump that was cut short would pass an old one for the latest.
+    if "DUMP TIMEOUT" in dump[-200:]:
+        raise AndroidError(Code.DEVICE_BUSY, "The device did not list its ANRs in time.", "Try again.")
+    return parse_anrs(dump, app.package)
+
+
+def _from_file(ctx: Context, file: str, package: str | None) -> list[tuple[Anr, str]]:
+    path = ctx.workspace.readable(file)
+    if path.stat().st_size > _MAX_FILE_BYTES:
+        message = f"{path.name} is over the limit of {_MAX_FILE_BYTES:,} bytes."
+        raise AndroidError(Code.INVALID_INPUT, message, "From a bug report, give a file of its FS/data/anr folder.")
+    with open_text(path) as text:
+        if found := parse_anrs(text.read(), package):
+            return found
+    raise AndroidError(
+        Code.INVALID_INPUT,
+        f"{path.name} holds no ANR trace{f' of {package}' if package else ''}.",
+        "Give a thread dump, or the output of `dumpsys dropbox --print data_app_anr`. get_app_errors reads crashes.",
+    )
+
+
+def _add_original_places(ctx: Context, anr: Anr, *, from_device: bool) -> None:
+    from droidloop.diagnostics.mapping import read_mapping
+    from droidloop.diagnostics.retrace import map_id_of, retrace_frames, retrace_name
+    from droidloop.operations.diagnose.frames import locate
+    from droidloop.operations.diagnose.installed_mapping import find_mapping
+
+    threads = list({id(thread): thread for thread in anr.threads}.values())
+    frames = [frame for thread in threads for frame in thread.frames]
+    if path := find_mapping(ctx, map_id_of(frames), anr.package if from_device else None, anr.timestamp):
+        names = [*(frame.class_name for frame in frames), *(thread.waits_for for thread in threads)]
+        mapping = read_mapping(path, set(filter(None, names)))
+        for thread in threads:
+            thread.frames = retrace_frames(mapping, thread.frames)
+            thread.waits_for = thread.waits_for and retrace_name(mapping, thread.waits_for)
+    located = iter(locate(ctx, [frame for thread in threads for frame in thread.frames]))
+    for thread in threads:
+        thread.frames = [next(located) for _ in thread.frames]
+
+
+def _lines(anr: Anr) -> Iterator[str]:
+    facts = {"in": anr.process and quoted(anr.process), "pid": anr.pid, "at": anr.timestamp}
+    heading = " ".join(["ANR", *(f"{word} {fact}" for word, fact in facts.items() if fact)])
+    yield f"{heading}: {quoted(anr.reason, 400)}" if anr.reason else heading
+    for cycle in anr.deadlocks:
+        yield "deadlock: " + " waits for ".join(quoted(thread.name, 60) for thread in (*cycle, cycle[0]))
+    if anr.main_thread is None:
+        yield "the trace has no stack of the main thread"
+    elif anr.main_thread.idle:
+        yield "the main thread was idle by the time of the trace, so the slow work is not in it"
+    threads = {thread.id: thread for thread in anr.threads}
+    for thread in threads.values():
+        yield _heading(thread, threads)
+        yield from _stack(thread, anr.package)
+    if anr.truncated:
+        yield "Android cut the trace short, so threads may be missing"
+
+
+def _heading(thread: Thread, threads: dict[int | None, Thread]) -> str:
+    heading = f"thread {quoted(thread.name, 60)} {thread.state or '(native stack only)'}"
+    if thread.lock_holder_id is None:
+        return heading
+    holder = threads.get(thread.lock_holder_id)
+    name = quoted(holder.name, 60) if holder else f"thread {thread.lock_holder_id}, which is not in the trace"
+    lock = quoted(thread.waits_for, 200) if thread.waits_for else "an object"
+    return f"{heading}, waiting to lock {lock} held by {name}"
+
+
+def _stack(thread: Thread, package: str | None) -> Iterator[str]:
+    """Unlike a crash, a freeze has no message: the call that the app made, and where it is stuck, say what it is."""
+    frames = [frame for frame in thread.frames if not frame.is_framework(package) or frame.class_name] or thread.frames
+    top = list(takewhile(lambda frame: frame.is_framework(package), frames))
+    if not top or len(top) == len(frames):
+        yield from fold_frames(frames, package)
+        return
+    yield f"  at {top[0]}"
+    if len(top) > 2:
+        yield f"  ({counted(len(top) - 2, 'framework frame')})"
+    if len(top) > 1:
+        yield f"  at {top[-1]}"
+    yield from fold_frames(frames[len(top) :], package)

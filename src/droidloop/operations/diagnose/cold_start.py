@@ -1,0 +1,118 @@
+"""How long an app takes to start from nothing."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from droidloop.device.foreground import process_ids
+from droidloop.device.packages import require_package
+from droidloop.errors import AndroidError, Code
+from droidloop.logs.events import Event, describe_events
+from droidloop.operation import Context, DeviceOperation
+from droidloop.operations.app.launch import LaunchApp, Launched
+from droidloop.operations.the_app import the_app
+from droidloop.params import Activity, Package
+from droidloop.result import DeviceResult, Reply, counted, quoted
+from droidloop.settings import Settings
+
+# Time for a crash just after the first frame to show, and for the device to calm down before the next run.
+_DWELL_SECONDS = 0.5
+
+
+class ColdStart(DeviceResult, kw_only=True):
+    package: str
+    activity: str | None = None
+    debuggable: bool
+    times_ms: list[int]
+    """From the launch to the first frame, in the order of the runs."""
+    median_ms: float | None = None
+    min_ms: int | None = None
+    max_ms: int | None = None
+    discarded: list[str] = []
+    """Why each other run was not a measurement."""
+    events: list[Event] = []
+
+    def describe(self, reply: Reply) -> None:
+        if self.median_ms is not None:
+            runs = counted(len(self.times_ms), "cold start")
+            spread = f"{self.min_ms} to {self.max_ms} ms in {runs}"
+            reply.line(f"{self.activity or self.package}: median {self.median_ms:g} ms, {spread}")
+            if self.debuggable:
+                reply.line("the app is debuggable; a release build starts faster")
+        reply.lines((f"discarded {reason}" for reason in self.discarded), more="the CLI's JSON has them")
+        describe_events(self.events, reply)
+
+
+class MeasureColdStart(DeviceOperation[ColdStart], kw_only=True):
+    """Time an app's cold start to its first frame: median and range over several runs. Stops the app each time.
+
+    A run that was not cold, or drew nothing, is left out and explained. A crash fails the call.
+    """
+
+    package: Package | None = None
+    activity: Activity | None = None
+    runs: Annotated[int, Meta(ge=1, le=30)] = 5
+
+    def time_limit(self, settings: Settings) -> float:
+        return self.runs * LaunchApp().time_limit(settings)
+
+    def run(self, ctx: Context) -> ColdStart:
+        from statistics import median
+
+        from droidloop.device.log_events import mark
+
+        app = require_package(ctx.device, the_app(ctx, self.package))
+        result = ColdStart(serial=ctx.device.serial, package=app.package, debuggable=app.debuggable, times_ms=[])
+        mark(ctx.device)
+        for number in range(1, self.runs + 1):
+            ctx.progress(f"run {number} of {self.runs}")
+            earlier_pids = set(process_ids(ctx.device, app.package))
+            launch = self._launch(ctx, result)
+            survived = not earlier_pids.isdisjoint(process_ids(ctx.device, app.package))
+            if flaw := _flaw(launch, survived):
+                result.discarded.append(f"run {number}: {flaw}")
+            else:
+                result.activity = launch.activity
+                result.times_ms.append(launch.total_time_ms or 0)
+        if not (times := result.times_ms):
+            next_step = "Unlock the device and close its dialogs, then check that launch_app shows the app."
+            raise AndroidError(Code.LAUNCH_FAILED, "No run was a cold start.", next_step, result=result)
+        result.median_ms, result.min_ms, result.max_ms = median(times), min(times), max(times)
+        return result
+
+    def _launch(self, ctx: Context, result: ColdStart) -> Launched:
+        # Reading the screen would slow the start down.
+        launch = LaunchApp(package=result.package, activity=self.activity, stop_before_start=True, observe=False)
+        try:
+            launched = ctx.call(launch)
+        except AndroidError as error:
+            if error.code is Code.LAUNCH_FAILED:
+                _check_for_crash(ctx, result)
+            raise
+        ctx.deadline.sleep(_DWELL_SECONDS)
+        _check_for_crash(ctx, result)
+        return launched
+
+
+def _flaw(launch: Launched, process_survived: bool) -> str | None:
+    """Why a launch does not count. Android 8 and 9 give no launch state, so there the process has to tell."""
+    if process_survived or launch.launch_state in ("WARM", "HOT", "RELAUNCH"):
+        return "the app was already running"
+    if launch.activity and not launch.activity.startswith(f"{launch.package}/"):
+        return f"{quoted(launch.activity, 200)} came to the front"
+    if launch.status != "ok" or launch.launch_state not in (None, "COLD") or not launch.total_time_ms:
+        return "Android saw no first frame"
+    return None
+
+
+def _check_for_crash(ctx: Context, result: ColdStart) -> None:
+    from droidloop.device.log_events import collect
+    from droidloop.operations.log.sources import with_sources
+
+    crashes = with_sources(ctx, [event for event in collect(ctx.device, [result.package]) if event.crash])
+    result.events += crashes
+    if fresh := next((event for event in crashes if event.seconds_before is None), None):
+        code = Code.APP_NOT_RESPONDING if fresh.kind == "anr" else Code.APP_CRASHED
+        raise AndroidError(code, f"{result.package} did not survive its start.", "Fix that first.", result=result)

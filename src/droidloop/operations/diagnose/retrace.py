@@ -1,0 +1,102 @@
+"""Original names for the stack trace of a minified build."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from droidloop.errors import AndroidError, Code
+from droidloop.operation import Context, Effect, ProjectOperation
+from droidloop.params import HostPath
+from droidloop.result import Reply, Result, counted, quoted
+from droidloop.textfile import read_text
+
+_MAX_TRACE_BYTES = 2 * 2**20
+
+
+class Deobfuscated(Result, kw_only=True):
+    stacktrace: str
+    mapping: str
+    mapped_frames: int
+    ambiguous_frames: int
+    sources: list[str] = []
+    """The frames that are in the project, as `path:line` and the line's text."""
+
+    def describe(self, reply: Reply) -> None:
+        reply.line(f"{counted(self.mapped_frames, 'frame')} retraced with {self.mapping}")
+        if not self.mapped_frames:
+            reply.line("the mapping has none of the frames' classes; it may be another build's")
+        if self.ambiguous_frames:
+            reply.line(f"{counted(self.ambiguous_frames, 'frame')} ambiguous: <OR> starts another reading")
+        reply.verbatim(self.stacktrace, more="the CLI's JSON has them")
+        reply.lines((f"at {source}" for source in self.sources), more="the CLI's JSON has them")
+
+
+class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
+    """Retrace a release build's stack trace, given as text or a file, with an R8 or ProGuard mapping.
+
+    The trace may be part of a log or a thread dump. Without `mapping`, the project's is used: the one whose id the
+    frames carry, else its only one.
+    """
+
+    effect = Effect.READ
+
+    stacktrace: Annotated[str, Meta(min_length=1, max_length=_MAX_TRACE_BYTES)] | None = None
+    file: HostPath | None = None
+    mapping: Annotated[HostPath, Meta(description="mapping.txt; default: the project's")] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.stacktrace is None) == (self.file is None):
+            raise AndroidError(Code.INVALID_INPUT, "The trace must be given once.", "Pass stacktrace or file.")
+
+    def run(self, ctx: Context) -> Deobfuscated:
+        from droidloop.diagnostics.mapping import read_mapping
+        from droidloop.diagnostics.retrace import map_id_of
+        from droidloop.diagnostics.trace_text import class_names, retrace_lines, split_trace
+        from droidloop.logs.redact import redact
+        from droidloop.operations.diagnose.frames import locate
+
+        text = self.stacktrace or read_text(ctx.workspace.readable(self.file or ""), _MAX_TRACE_BYTES)
+        lines = split_trace(text)
+        frames = [line.frame for line in lines if line.frame]
+        if not frames:
+            raise AndroidError(
+                Code.INVALID_INPUT,
+                "The text holds no Java stack frame.",
+                "Give lines such as `at a.b.c(SourceFile:4)`.",
+            )
+        path = _choose_mapping(ctx, self.mapping, map_id_of(frames))
+        retraced = retrace_lines(read_mapping(path, set(class_names(lines))), lines)
+        located = locate(ctx, [line.frame for line in retraced.lines if line.frame])
+        return Deobfuscated(
+            stacktrace=redact("\n".join(map(str, retraced.lines))),
+            mapping=str(path),
+            mapped_frames=retraced.mapped_frames,
+            ambiguous_frames=retraced.ambiguous_frames,
+            sources=list(dict.fromkeys(f"{frame.source}  {frame.source_text}" for frame in located if frame.source)),
+        )
+
+
+def _choose_mapping(ctx: Context, given: str | None, map_id: str | None) -> Path:
+    from droidloop.diagnostics.mapping import is_mapping_of
+    from droidloop.operations.diagnose.installed_mapping import project_mappings
+
+    project = ctx.workspace.project_or_none
+    known = [ctx.workspace.readable(given)] if given else project_mappings(project) if project else []
+    if not known:
+        raise AndroidError(Code.NOT_FOUND, "No project here has a mapping.", "Pass mapping: that build's mapping.txt.")
+    fitting = [path for path in known if not map_id or is_mapping_of(path, map_id) is not False]
+    if not fitting:
+        raise AndroidError(
+            Code.INVALID_INPUT,
+            f"The trace is from another build: its mapping has the pg_map_id {quoted(map_id or '', 64)}.",
+            "Pass that build's mapping.txt. Any other would give wrong names.",
+        )
+    # Variants with one id have the same code.
+    if len(fitting) > 1 and not (map_id and is_mapping_of(fitting[0], map_id)):
+        raise AndroidError(
+            Code.INVALID_INPUT, "The project has several mappings.", f"Pass mapping: {' or '.join(map(str, fitting))}."
+        )
+    return ctx.workspace.confine(fitting[0])
