@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
 from droidloop.errors import AndroidError, Code
 from droidloop.settings import Settings
-from droidloop.textfile import open_text
+from droidloop.textfile import read_property
 
 _EXE = ".exe" if sys.platform == "win32" else ""
 
@@ -18,7 +17,7 @@ def find_sdk(settings: Settings, project: Path | None = None) -> Path | None:
     env = settings.environ
     home = Path(env.get("HOME") or Path.home())
     candidates = (
-        _sdk_dir_property(project) if project else None,
+        read_property(project / "local.properties", "sdk.dir") if project else None,
         env.get("ANDROID_HOME"),
         env.get("ANDROID_SDK_ROOT"),
         home / "Library/Android/sdk",
@@ -62,12 +61,3 @@ def package_file(package: str, relative_path: str) -> Path:
     spec = find_spec(package)
     assert spec and spec.origin, f"{package} is a declared dependency"
     return Path(spec.origin).parent / relative_path
-
-
-def _sdk_dir_property(project: Path) -> str | None:
-    properties = project / "local.properties"
-    if not properties.is_file():
-        return None
-    with open_text(properties) as file:
-        found = re.search(r"^[ \t]*sdk\.dir[ \t]*[=:](.+)$", file.read(), re.MULTILINE)
-    return re.sub(r"\\(.)", r"\1", found[1].strip()) if found else None

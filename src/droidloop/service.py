@@ -15,6 +15,7 @@ from droidloop.operations.app.packages import GetAppInfo, ListPackages
 from droidloop.operations.app.permissions import SetPermissions
 from droidloop.operations.app.remove import ClearAppData, UninstallApp
 from droidloop.operations.app.stop import StopApp
+from droidloop.operations.build.app import RunApp
 from droidloop.operations.build.gradle import RunGradleTask
 from droidloop.operations.build.instrumented import RunInstrumentedTests
 from droidloop.operations.device.configure import ConfigureDevice
@@ -35,6 +36,7 @@ from droidloop.operations.file.transfer import PullFile, PushFile
 from droidloop.operations.flow.batch import Batch
 from droidloop.operations.flow.files import ListMaestroFlows, ValidateMaestroFlow
 from droidloop.operations.flow.run import RunMaestroFlow
+from droidloop.operations.flow.save import SaveFlow
 from droidloop.operations.input.key import PressKey
 from droidloop.operations.input.scroll import Scroll
 from droidloop.operations.input.text import InputText
@@ -160,11 +162,13 @@ class AndroidService:
 
     run_gradle_task = method(RunGradleTask)
     run_instrumented_tests = method(RunInstrumentedTests)
+    run_app = method(RunApp)
 
     batch = method(Batch)
     run_maestro_flow = method(RunMaestroFlow)
     list_maestro_flows = method(ListMaestroFlows)
     validate_maestro_flow = method(ValidateMaestroFlow)
+    save_flow = method(SaveFlow)
 
     pull_room_database = method(PullRoomDatabase)
     pull_anr_traces = method(PullAnrTraces)

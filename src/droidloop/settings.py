@@ -35,7 +35,7 @@ class Settings(Struct, kw_only=True, frozen=True):
     """Relative to the project."""
     maestro_path: str | None = None
     allow_flow_scripts: bool = False
-    http_log_tags: tuple[str, ...] = ("HttpClient", "OkHttp")
+    http_log_tags: tuple[str, ...] = ()
     http_log_format: str = "auto"
     log_level: str = "warning"
     toolsets: tuple[str, ...] = ()
@@ -64,7 +64,7 @@ class Settings(Struct, kw_only=True, frozen=True):
             flows_root=Path(env.text("FLOWS_ROOT") or defaults.flows_root).expanduser(),
             maestro_path=env.text("MAESTRO_PATH"),
             allow_flow_scripts=env.switch("ALLOW_FLOW_SCRIPTS"),
-            http_log_tags=env.items("HTTP_LOG_TAGS") or defaults.http_log_tags,
+            http_log_tags=env.items("HTTP_LOG_TAGS"),
             http_log_format=env.choice("HTTP_LOG_FORMAT", "auto", "okhttp", "ktor"),
             log_level=env.choice("LOG_LEVEL", "warning", "error", "warn", "info", "debug"),
             toolsets=tuple(name.lower() for name in env.items("TOOLSETS")),

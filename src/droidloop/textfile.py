@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import re
 from pathlib import Path
 
 from droidloop.errors import AndroidError, Code
@@ -33,3 +34,12 @@ def decode_text(data: bytes, max_bytes: int, name: str) -> str:
         raise AndroidError(
             Code.INVALID_INPUT, f"{name} is not UTF-8 or UTF-16 text (line {line}).", "Save it as UTF-8."
         ) from None
+
+
+def read_property(path: Path, name: str) -> str | None:
+    """One value of a Java properties file, which need not exist."""
+    if not path.is_file():
+        return None
+    with open_text(path) as file:
+        found = re.search(rf"^[ \t]*{re.escape(name)}[ \t]*[=:](.+)$", file.read(), re.MULTILINE)
+    return re.sub(r"\\(.)", r"\1", found[1].strip()) if found else None

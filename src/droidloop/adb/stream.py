@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import socket
+import sys
 from collections.abc import Iterator
 from typing import Self
 
@@ -89,6 +90,9 @@ class Stream:
         while True:
             self._socket.settimeout(self.deadline.next_wait())
             try:
+                if sys.platform == "linux" and self._socket.family != socket.AF_UNIX:
+                    # The adb server holds a second small write back until we acknowledge the first: 44 ms otherwise.
+                    self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
                 data = self._socket.recv(_CHUNK_BYTES)
             except TimeoutError:
                 continue

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TextIO
+from typing import Any, TextIO
 
 import msgspec
 
@@ -67,7 +67,7 @@ def _cancel_on_signal() -> threading.Event:
 
 @contextmanager
 def _progress_line() -> Iterator[Callable[[str], None]]:
-    bars = []
+    bars: list[Any] = []
 
     def show(message: str) -> None:
         if not sys.stderr.isatty():

@@ -6,6 +6,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from droidloop.screen.model import Node
+
 
 class Toast(Struct):
     id: int
@@ -36,6 +38,10 @@ class FocusedField(Struct):
     hint: str = ""
     selection: tuple[int, int] | None = None
     """In characters of `text`."""
+
+    @classmethod
+    def of(cls, node: Node) -> FocusedField:
+        return cls(node.text, node.password, node.resource_id, node.bounds, node.hint)
 
 
 class UiBackend(Protocol):

@@ -58,7 +58,7 @@ class PlainBackend:
         with self._device.lock():
             nodes = parse_dump(self._read_xml()).nodes
         node = next((node for node in nodes if node.focused and node.editable), None)
-        return node and FocusedField(node.text, node.password, node.resource_id, node.bounds, node.hint)
+        return FocusedField.of(node) if node else None
 
     def set_text(self, text: str, cursor: int | None = None) -> bool:
         field = self.focused_field()

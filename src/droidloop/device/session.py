@@ -20,7 +20,7 @@ from droidloop.screen.view import View
 # Views batch their events at 100 ms, so a shorter silence proves nothing.
 _QUIET_SECONDS = 0.15
 _READ_WHILE_BUSY_SECONDS = 0.5
-REACTION_SECONDS = 0.6
+_REACTION_SECONDS = 0.6
 SETTLE_SECONDS = 3.0
 # Between two activities there is a moment with no window to read.
 _NO_WINDOW_SECONDS = 1.5
@@ -81,8 +81,8 @@ class Session:
     def mark_acted(self) -> None:
         self.device.link.memory.write("view", None)
 
-    def settle(self, before: View | list[str] | None, reaction: float = REACTION_SECONDS) -> Settled:
-        """Wait for the screen to come to rest after an action, giving the app `reaction` seconds to begin."""
+    def settle(self, before: View | list[str] | None, *, expect_change: bool = True) -> Settled:
+        """Wait for the screen to come to rest after an action, giving the app a moment to begin."""
         start = time.monotonic()
         previous: View | None = None
         while True:
@@ -90,7 +90,9 @@ class Session:
             view = reading.view
             changed = not _same(view, before)
             at_rest = _is_usable(reading) and (reading.dump.quiet or view.looks_like(previous))
-            patience = SETTLE_SECONDS if _began_loading(view, before) else 0 if changed else reaction
+            patience = (
+                SETTLE_SECONDS if _began_loading(view, before) else _REACTION_SECONDS * (expect_change and not changed)
+            )
             elapsed = time.monotonic() - start
             if elapsed > SETTLE_SECONDS or (
                 at_rest and (elapsed >= patience or not self.wait_for_change(patience - elapsed))

@@ -53,6 +53,8 @@ class Action(DeviceOperation[Observed], kw_only=True):
 
     leaves_app: ClassVar[bool] = False
     """Another app in front afterwards is the point of it, and no event."""
+    checks_itself: ClassVar[bool] = False
+    """It has seen its own effect, so a screen that looks the same needs neither a wait nor a remark."""
 
     def perform(self, turn: Turn) -> Observed:
         raise NotImplementedError
@@ -82,7 +84,7 @@ class Action(DeviceOperation[Observed], kw_only=True):
         if turn.at_rest:
             return structs.replace(result, settled=True)
         try:
-            settled = turn.session.settle(turn.before or turn.told.lines)
+            settled = turn.session.settle(turn.before or turn.told.lines, expect_change=not self.checks_itself)
         except (AndroidError, OSError) as error:
             if getattr(error, "code", None) is Code.CANCELLED:
                 raise
@@ -94,7 +96,7 @@ class Action(DeviceOperation[Observed], kw_only=True):
         elif not settled.at_rest:
             notes = [f"still changing after {settled.waited_ms} ms"]
         else:
-            notes = [] if settled.changed else [f"no change within {settled.waited_ms} ms"]
+            notes = [] if settled.changed or self.checks_itself else [f"no change within {settled.waited_ms} ms"]
         return structs.replace(result, settled=settled.at_rest, notes=result.notes + notes)
 
     def _step(self, turn: Turn, view: View | None) -> journal.Step:

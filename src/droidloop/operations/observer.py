@@ -158,7 +158,7 @@ class Observer:
             error.result = evidence = self.report(Observation(serial=self.device.serial), whole_screen=lost)
             event = self.fatal_event()
             if event and event.kind != "not_responding":
-                raise self._fatal_error(structs.replace(evidence, summary=error.message)) from None
+                raise self._fatal_error(structs.replace(evidence, summary=error.message.rstrip("."))) from None
             raise
 
     def _fatal_error(self, result: Observation) -> AndroidError:
@@ -168,7 +168,8 @@ class Observer:
             what, next_step = "crashed", "Fix the cause, then run_app or launch_app."
         else:
             what, next_step = "is not responding", "See pull_anr_traces for what blocks its main thread."
-        return AndroidError(_FATAL[event.kind], f"{event.package or 'The app'} {what}.", next_step, result=result)
+        message = f"{result.summary}; the app {what}" if result.summary else f"The app {what}."
+        return AndroidError(_FATAL[event.kind], message, next_step, result=structs.replace(result, summary=None))
 
     def _screen_news(self, view: View, whole_screen: bool) -> tuple[list[str] | None, list[str] | None]:
         lines, before = self.device.typed_passwords.hide(view.lines()), self.told.lines

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from droidloop.sdk import which
 from droidloop.settings import Settings
-from droidloop.textfile import open_text
+from droidloop.textfile import read_property
 
 _JAVA = "bin/java.exe" if sys.platform == "win32" else "bin/java"
 # The first Gradle that runs on each Java. One that is newer than these is given the benefit of the doubt.
@@ -36,7 +36,7 @@ def find_jdk(settings: Settings, project: Path | None) -> Path | None:
 
 
 def java_version(jdk: Path) -> int | None:
-    found = re.match(r'"(?:1\.)?(\d{1,3})', _property(jdk / "release", "JAVA_VERSION") or "")
+    found = re.match(r'"(?:1\.)?(\d{1,3})', read_property(jdk / "release", "JAVA_VERSION") or "")
     return int(found[1]) if found else None
 
 
@@ -47,7 +47,7 @@ def _is_jdk(folder: Path) -> bool:
 def _chosen_by(project: Path) -> Iterator[Path]:
     # The second is where Android Studio saves its "Gradle JDK" setting.
     for file, name in (("gradle.properties", "org.gradle.java.home"), (".gradle/config.properties", "java.home")):
-        if value := _property(project / file, name):
+        if value := read_property(project / file, name):
             yield project / value
 
 
@@ -79,7 +79,7 @@ def _installed(settings: Settings) -> Iterator[Path]:
 
 
 def _gradle_version(project: Path) -> tuple[int, int] | None:
-    url = _property(project / "gradle/wrapper/gradle-wrapper.properties", "distributionUrl") or ""
+    url = read_property(project / "gradle/wrapper/gradle-wrapper.properties", "distributionUrl") or ""
     found = re.search(r"gradle-(\d{1,3})\.(\d{1,3})", url)
     return (int(found[1]), int(found[2])) if found else None
 
@@ -92,11 +92,3 @@ def _suits(jdk: Path, gradle: tuple[int, int] | None) -> bool:
         return False
     # The Android plugin has needed Java 17 since version 8, which came with Gradle 8.
     return java >= 17 or bool(gradle and gradle < (8, 0))
-
-
-def _property(file: Path, name: str) -> str | None:
-    if not file.is_file():
-        return None
-    with open_text(file) as text:
-        found = re.search(rf"^[ \t]*{re.escape(name)}[ \t]*[=:](.+)$", text.read(), re.MULTILINE)
-    return re.sub(r"\\(.)", r"\1", found[1].strip()) if found else None

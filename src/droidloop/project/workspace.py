@@ -13,12 +13,12 @@ from droidloop.errors import AndroidError, Code
 from droidloop.settings import Settings
 from droidloop.store import FileStore, short_hash
 
-_SETTINGS_FILES = ("settings.gradle.kts", "settings.gradle")
+SETTINGS_FILES = ("settings.gradle.kts", "settings.gradle")
 
 
 def is_gradle_root(directory: Path) -> bool:
     # Unlike Path.is_file, this answers False for a directory that we may not enter.
-    return any(os.path.isfile(directory / name) for name in _SETTINGS_FILES)  # noqa: PTH113
+    return any(os.path.isfile(directory / name) for name in SETTINGS_FILES)  # noqa: PTH113
 
 
 class Workspace:

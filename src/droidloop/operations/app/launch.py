@@ -63,7 +63,7 @@ class LaunchApp(Action[Launched], kw_only=True):
     extras: Annotated[list[Extra], Meta(max_length=50)] = []
 
     effect = Effect.DESTROY
-    leaves_app = True
+    leaves_app = checks_itself = True
 
     def __post_init__(self) -> None:
         if self.activity and "/" in self.activity and self.activity.partition("/")[0] != self.package:
@@ -134,7 +134,7 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
     uri: Uri
     package: Package | None = None
 
-    leaves_app = True
+    leaves_app = checks_itself = True
 
     def time_limit(self, settings: Settings) -> float:
         return super().time_limit(settings) + _LAUNCH_SECONDS

@@ -28,7 +28,7 @@ class StopApp(Action[Stopped], kw_only=True):
     package: Package | None = None
     mode: Literal["force", "kill"] = "force"
 
-    leaves_app = True
+    leaves_app = checks_itself = True
 
     def perform(self, turn: Turn) -> Stopped:
         device = turn.device

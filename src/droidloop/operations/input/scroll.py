@@ -102,7 +102,7 @@ class Scroll(Action[Scrolled], kw_only=True):
                 may_turn_back, result.direction = False, _OPPOSITES[result.direction]
         if inward := _inward(node, area, result.direction):
             _stroke(turn, area, inward, _NUDGE_AMOUNT, _SEARCH_SECONDS)
-            view = turn.session.settle(view, reaction=0).view
+            view = turn.session.settle(view, expect_change=False).view
             node = _showing(view, until) or node
         turn.at_rest = True
         result.strokes = strokes

@@ -42,6 +42,8 @@ class InputText(Action[Typed], kw_only=True):
     secret: Annotated[str, Meta(max_length=200, description="Type $ANDROID_MCP_SECRET_<this>")] | None = None
     keys: bool = False
 
+    checks_itself = True
+
     def __post_init__(self) -> None:
         check_choice(self.target, self.selector, required=False)
         if (self.text is None) == (self.secret is None):
@@ -106,7 +108,7 @@ def _focused_node(nodes: list[Node]) -> Node:
 def _focus(turn: Turn, match: Match) -> FocusedField:
     """Give the field the focus, and make sure of it: text must never go into the field that had it before."""
     node, session = match.node, turn.session
-    wanted = FocusedField(node.text, node.password, node.resource_id, node.bounds, node.hint)
+    wanted = FocusedField.of(node)
     if not node.focused:
         touch_element(turn, match)
     elif session.ui.limitation:

@@ -51,7 +51,7 @@ class Wait(DeviceOperation[Observed], kw_only=True):
         while time.monotonic() < give_up:
             observer.gather()
             if observer.fatal_event():
-                raise AndroidError(Code.APP_CRASHED, "The wait ended early.")
+                raise AndroidError(Code.APP_CRASHED, "Stopped waiting.")
             attempt += 1
             yield attempt
 

@@ -12,8 +12,8 @@ from droidloop.project.scripts.declared import Catalog, parse_properties
 from droidloop.project.scripts.logic import BuildLogic
 from droidloop.project.scripts.place import COMPUTED
 from droidloop.project.scripts.reader import Fact, Reader
+from droidloop.project.workspace import SETTINGS_FILES
 
-_SETTINGS = ("settings.gradle.kts", "settings.gradle")
 _WANTED = frozenset(("include", "includeFlat", "includeBuild", "projectDir", "name", "from"))
 _MODULE_NAME = re.compile(r"""["'](:[\w:.-]+)["']""")
 
@@ -31,7 +31,7 @@ class BuildSettings:
         self.problems: list[str] = []
         logic.names.update(parse_properties(logic.text("gradle.properties") or ""))
         reader = Reader(logic, "", _WANTED)
-        script = next(filter(None, map(logic.script, _SETTINGS)), None)
+        script = next(filter(None, map(logic.script, SETTINGS_FILES)), None)
         reader.read(script)
         self.versions = reader.plugin_versions
         """By plugin id, and by a library's `group:name`."""
@@ -119,7 +119,7 @@ class BuildSettings:
     def _found_includes(self, *, moved: bool) -> dict[str, Include]:
         """The folders with a build script that belong to no other build, under the names Gradle would give them."""
         files = [file for file in walk(self.project) if "/" in file.path and not file.source_set]
-        nested = [posixpath.dirname(file.path) for file in files if file.name in _SETTINGS]
+        nested = [posixpath.dirname(file.path) for file in files if file.name in SETTINGS_FILES]
         other_builds = tuple(f"{folder}/" for folder in ("buildSrc", *self.included_builds, *nested))
         taken = {include.folder for include in self.includes.values()}
         scripts = [file for file in files if file.name in BUILD_SCRIPTS and not file.path.startswith(other_builds)]
