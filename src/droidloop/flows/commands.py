@@ -123,7 +123,6 @@ class LaunchApp(AppOrUrlCommand, kw_only=True):
 
 
 class SetPermissions(AppOrUrlCommand, kw_only=True):
-    shorthand = None
     permissions: dict[str, str]
 
 

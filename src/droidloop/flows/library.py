@@ -112,8 +112,8 @@ class Library:
                 if len(callers) >= MAX_SUBFLOW_DEPTH:
                     raise FlowError(f"Subflows nest deeper than the limit of {MAX_SUBFLOW_DEPTH}.")
                 # Maestro would start its relative paths beside the link, and so run files that were not checked.
-                if (callers[-1].parent / name).is_symlink():
-                    raise FlowError(f"{quoted(name, 200)} is a link. Name the file itself.")
+                if path != Path(os.path.normpath(callers[-1].parent / name)):
+                    raise FlowError(f"{quoted(name, 200)} leads through a link. Give the file's real path.")
                 command.subflow = self.load(path, callers)
             case RunScript(file=name):
                 self._existing(name, callers[-1])

@@ -2,28 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from droidloop.flows import values
 from droidloop.flows.commands import Query
 from droidloop.flows.patterns import matches_whole
-from droidloop.screen.model import Node, Screen
+from droidloop.screen.locator import ancestors_of, labels_of
+from droidloop.screen.model import Node
 
-_LEAST_VISIBLE_SHARE = 0.1
 _LONG_TEXT = 200
 _SQUARE_TOLERANCE = 0.03
-
-
-def visible_nodes(screen: Screen) -> list[Node]:
-    """Those that are on the screen, or hold one that is. Being covered does not hide a node."""
-    nodes = screen.nodes
-    on_screen = [
-        node
-        for node in nodes
-        if node.bounds.area and node.bounds.intersection(screen.bounds).area >= _LEAST_VISIBLE_SHARE * node.bounds.area
-    ]
-    kept = _ancestors(on_screen).union(on_screen)
-    return [node for node in nodes if node in kept]
 
 
 def select(query: Query, nodes: list[Node]) -> list[Node]:
@@ -35,7 +21,7 @@ def select(query: Query, nodes: list[Node]) -> list[Node]:
     found = nodes
     if _has_own_conditions(query):
         found = [node for node in nodes if _fits(query, node)]
-        outer = _ancestors(found)
+        outer = ancestors_of(found)
         found = [node for node in found if node not in outer]
     found = _related(query, found, nodes)
     if query.index is None:
@@ -67,7 +53,7 @@ def _fits(query: Query, node: Node) -> bool:
 
 
 def _has_text(pattern: str, node: Node) -> bool:
-    labels = {form for label in (node.text, node.hint, node.description) for form in (label, label.replace("\n", " "))}
+    labels = labels_of(node)
     return pattern in labels or any(matches_whole(pattern, label) for label in labels)
 
 
@@ -98,16 +84,6 @@ def _related(query: Query, found: list[Node], nodes: list[Node]) -> list[Node]:
         parents = {node.parent for node in select(query.contains_child, nodes)}
         found = [node for node in found if node in parents]
     for descendant in query.contains_descendants:
-        holders = _ancestors(select(descendant, nodes))
+        holders = ancestors_of(select(descendant, nodes))
         found = [node for node in found if node in holders]
-    return found
-
-
-def _ancestors(nodes: Iterable[Node]) -> set[Node]:
-    found: set[Node] = set()
-    for node in nodes:
-        for ancestor in node.ancestors():
-            if ancestor in found:
-                break
-            found.add(ancestor)
     return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -14,7 +14,7 @@ from msgspec import Struct, structs
 from droidloop.errors import did_you_mean
 from droidloop.flows import values
 from droidloop.flows.commands import COMMANDS, MAESTRO_ONLY, SCRIPT_COMMANDS, Command, Flow, Header, Options, Query
-from droidloop.flows.variables import has_script, has_variables, names_in
+from droidloop.flows.variables import UNDEFINED, Scope, has_script, has_variables, names_in
 from droidloop.flows.yaml_tree import FlowError, Item, read_documents
 from droidloop.result import quoted
 
@@ -167,6 +167,23 @@ class Parser:
             return _scalar(item.value, wanted, plain=item.plain)
         except FlowError as error:
             raise FlowError(f"{key}: {error.message}", item.line) from None
+
+
+def check_expanded(options: Options, scope: Scope) -> None:
+    """Check the values that had to wait for their variables, as far as those are known."""
+    for key, check in _checks(type(options)).items():
+        text = getattr(options, _fields(type(options))[key].name)
+        if text and has_variables(text) and not has_variables(text := scope.expand(text)) and UNDEFINED not in text:
+            check(text)
+
+
+@cache
+def _checks(kind: type[Struct]) -> dict[str, Callable[[str], object]]:
+    bare = {
+        key: get_args(field.type)[0] if get_origin(field.type) is Union else field.type
+        for key, field in _fields(kind).items()
+    }
+    return {key: get_args(wanted)[1] for key, wanted in bare.items() if get_origin(wanted) is Annotated}
 
 
 @cache

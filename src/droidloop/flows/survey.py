@@ -8,6 +8,7 @@ from itertools import chain
 from msgspec import Struct
 
 from droidloop.flows.commands import AppCommand, Command, Flow, Repeat, Subflow
+from droidloop.flows.parse import check_expanded
 from droidloop.flows.variables import Scope
 from droidloop.flows.yaml_tree import FlowError
 
@@ -43,6 +44,7 @@ def survey(flow: Flow, scope: Scope) -> list[Place]:
             places.append(place)
             command, where = place.command, place.command.where
             cost += 1
+            check_expanded(command.options, place.scope)
             if isinstance(command.options, Subflow | Repeat):
                 cost += len(place.scope.values) // 10
                 pending.append(_places_inside(place, command.options))

@@ -11,6 +11,8 @@ from droidloop.project.workspace import Workspace
 if TYPE_CHECKING:
     from droidloop.flows.library import Library
 
+ELEMENT_SECONDS = 17
+
 FlowName = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+$(?!\n)", max_length=512)]
 _Variable = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$(?!\n)", max_length=64)]
 _Value = Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=8192)]

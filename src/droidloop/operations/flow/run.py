@@ -1,0 +1,104 @@
+"""Running a flow, or a folder of them."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from droidloop.errors import AndroidError, Code
+from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.operations.flow.outcome import FlowOutcome
+from droidloop.operations.flow.root import ELEMENT_SECONDS, FlowName, Params
+from droidloop.params import Seconds
+from droidloop.result import DeviceResult, Reply, quoted
+from droidloop.settings import Settings
+
+_Tags = Annotated[list[Annotated[str, Meta(max_length=200)]], Meta(max_length=100)]
+
+
+class FlowRun(DeviceResult, kw_only=True):
+    flow_name: str
+    success: bool
+    exit_code: int
+    duration_ms: int
+    raw_output_tail: str
+    """The last steps, or the end of Maestro's output."""
+    params_applied: list[str]
+    flows: list[FlowOutcome]
+    report_path: str | None = None
+
+    def describe(self, reply: Reply) -> None:
+        failures = [flow.failure for flow in self.flows if flow.failure]
+        worst_first = sorted(self.flows, key=lambda flow: flow.status != "failed")
+        reply.lines((flow.headline for flow in worst_first), more="the report has them all")
+        if failures:
+            failures[0].describe(reply)
+            reply.lines((f"also {failure.headline}" for failure in failures[1:]), more="the report has them all")
+        if any(flow.failure and flow.engine == "maestro" for flow in self.flows):
+            reply.verbatim(self.raw_output_tail, more="the CLI's JSON has more", keep="last")
+        more = "the CLI's JSON has them all"
+        reply.lines((f"warning: {each}" for flow in self.flows for each in flow.warnings), more=more)
+        reply.lines((f"saved {quoted(each)}" for flow in self.flows for each in flow.artifacts), more=more)
+        if self.report_path:
+            reply.line(f"report {quoted(self.report_path)}")
+
+
+class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
+    """Run a Maestro flow, or a folder as a suite with a JUnit report. Maestro itself is needed only for scripts and AI.
+
+    `name` is a path under the flows root (`.` is the root itself), or a flow's name. Every flow is checked whole
+    before the first step. `params` are the values of `${NAME}`, and appear in no reply. `element_timeout` is how long a
+    native step waits for its element. A folder's config.yaml is honoured.
+    """
+
+    effect = Effect.DESTROY
+    name: FlowName
+    params: Params = {}
+    include_tags: _Tags = []
+    exclude_tags: _Tags = []
+    engine: Literal["auto", "native", "maestro"] = "auto"
+    element_timeout: Seconds = ELEMENT_SECONDS
+    timeout: Annotated[float, Meta(gt=0, le=86_400)] = 600
+    project: ProjectName | None = None
+
+    def time_limit(self, settings: Settings) -> float:
+        return self.timeout
+
+    def installs_or_wipes(self, ctx: Context) -> bool:
+        from droidloop.operations.flow.plan import make_plan
+
+        return make_plan(ctx, self).wipes
+
+    def run(self, ctx: Context) -> FlowRun:
+        from droidloop.operations.flow.plan import make_plan, run_plan
+        from droidloop.operations.flow.stage import SOFT_CODES
+        from droidloop.secrets import Secrets
+
+        try:
+            plan = make_plan(ctx, self)
+            plan.permit(ctx)
+            outcomes, output, report = run_plan(ctx, plan)
+        except AndroidError as error:
+            hide = Secrets(self.params.values()).hide
+            error.message, error.next_step, error.facts = hide(error.message), hide(error.next_step), hide(error.facts)
+            raise
+        failures = [outcome.failure for outcome in outcomes if outcome.failure]
+        result = FlowRun(
+            serial=ctx.device.serial,
+            flow_name=self.name,
+            success=not failures,
+            exit_code=int(bool(failures)),
+            duration_ms=sum(outcome.duration_ms for outcome in outcomes),
+            raw_output_tail=output,
+            params_applied=list(self.params),
+            flows=outcomes,
+            report_path=str(report) if report else None,
+        )
+        if failures:
+            # Any other code says that the run broke down, not that the app failed its test.
+            verdicts = (*SOFT_CODES, Code.APP_CRASHED, Code.APP_NOT_RESPONDING)
+            code = next((Code(each.code) for each in failures if each.code not in verdicts), Code.FLOW_FAILED)
+            tally = f"{len(failures)} of {len(outcomes)} flows failed. First: " if len(outcomes) > 1 else ""
+            raise AndroidError(code, tally + failures[0].headline, failures[0].next_step, result=result)
+        return result

@@ -1,0 +1,37 @@
+"""What a failed test's report says about its device."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+
+import pytest
+
+from droidloop.errors import AndroidError
+from droidloop.pytest_plugin.farm import Lease
+
+_LOG_LINES = 100
+
+
+def attach_evidence(lease: Lease, item: pytest.Item, report: pytest.TestReport) -> None:
+    android = lease.service
+    seconds = min(math.ceil(time.monotonic() - lease.started) + 1, 86_400)
+
+    def screenshot() -> str:
+        path = str(android.take_screenshot(path_only=True).saved_path)
+        # The JUnit report takes its properties from the item's last report.
+        item.user_properties.append(("android_screenshot", path))
+        return path
+
+    parts: dict[str, Callable[[], str]] = {
+        "screen": lambda: android.text(android.inspect_screen()),
+        "screenshot": screenshot,
+        "log": lambda: android.text(android.get_logcat(since_seconds=seconds, max_lines=_LOG_LINES)),
+    }
+    for name, read in parts.items():
+        try:
+            text = read()
+        except AndroidError as error:
+            text = android.text(error)
+        report.sections.append((f"Android {name} ({lease.name})", text))
