@@ -71,9 +71,9 @@ def real_log(tool, tmp_path_factory):
 
 
 @pytest.fixture
-def reader(real_log, workdir, client, environ):
+def reader(real_log, workdir, offline):
     (workdir / "real.log").write_bytes(real_log)
-    return client(environ, HTTP_LOG_TAGS="okhttp.OkHttpClient,Ktor Client")
+    return offline
 
 
 def calls_of(reader, app):
@@ -88,8 +88,8 @@ def test_every_level_gives_each_call_with_its_outcome(reader, app):
     calls = calls_of(reader, app)
     statuses = {name: call.response and call.response.status_code for name, call in calls.items()}
     assert statuses == {
-        **{"login": 401, "long": 200, "binary": 200, "chunked": 200, "colon": 200, "dropped": None},
-        **{"201": 201, "202": 202, "404": 404},
+        "login": 401, "long": 200, "binary": 200, "chunked": 200, "colon": 200, "dropped": None,
+        "201": 201, "202": 202, "404": 404,
     }
     assert [call.request.method for call in calls.values()] == ["POST"] + ["GET"] * 8
     assert [name for name, call in calls.items() if call.error] == ["dropped"]

@@ -21,11 +21,20 @@ _SECRET = (
 _SECRET_ALONE = "auth|pass|pin|session|sid|sig|signature|x-amz-signature|x-goog-signature"
 # The same for a query or form value, if it is too long to be a country's code or a setting's key.
 _SECRET_IF_LONG = "key|code|appid"
-_BARE = r"""(?:[^\s&"'<,;)}\]\\]|[,;)}\]\\](?![\s,;)}\]"'\\]|\Z))"""
+_BARE = r"""(?:\[REDACTED\]|[^\s&"'<,;)}\]\\]|[,;)}\]\\](?![\s,;)}\]"'\\]|\Z))"""
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+
+
+def _bracketed(depth: int) -> str:
+    """A list or an object. It may be cut short, and goes on in the next line only if that is indented or ends it."""
+    inner = f"|{_bracketed(depth - 1)}" if depth else r"|[\[{]"
+    return rf'[\[{{](?:{_STRING}|[^\[\]{{}}"\n]|\n(?=[ \t\]}}]){inner})*+[\]}}]?'
+
+
 _VALUE = (
-    r"""(?P<value>"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|(?P<escaped>\\{1,7}").*?(?:(?<!\\)(?P=escaped)|$)"""
-    r"|\[[^\]]{0,4000}+\]?|\{[^}]{0,4000}+\}?"
-    rf"|(?:(?:Bearer|Basic|Token) )?{_BARE}++)"
+    rf"(?P<value>{_STRING}|'(?:[^'\\\n]|\\.)*+'?"
+    r'|(?P<escaped>\\{1,7}").*?(?:(?<!\\)(?P=escaped)|$)'
+    rf"|{_bracketed(3)}|(?:(?:Bearer|Basic|Token) )?{_BARE}++)"
 )
 _QUOTE = r"""\\{0,7}["']"""
 _AFTER_QUOTED_NAME = rf"{_QUOTE}\s{{0,40}}+[:=]\s{{0,40}}+"
@@ -45,15 +54,18 @@ _RULES = (
     ("eyJ", r"(?<![\w-])(?P<value>eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)*+)"),
 )
 # Android calls the handles of its windows and activities tokens.
-_HARMLESS = r"""(?:null|true|false|""|'')$|\[\]$|\[?(?:android\.|(?:\w{0,20}Token|ActivityRecord|WCT|Binder\w{0,20})[{@])"""
+_HARMLESS = (
+    r"""(?:null|true|false|""|'')$|\[\]$|\[?(?:android\.|(?:\w{0,20}Token|ActivityRecord|WCT|Binder\w{0,20})[{@])"""
+)
 # Flutter wraps a line at 800 characters, the others later.
 _SHORTEST_SPLIT_LINE = 800
 
 
 def redact(text: str) -> str:
     """The text with each credential that its name or shape gives away replaced. It keeps its number of lines."""
+    has_secret_name = re.search(_SECRET, text, re.IGNORECASE) is not None
     for clue, pattern in _RULES:
-        if clue in text or clue.upper() in text:
+        if (has_secret_name or _SECRET not in pattern) and (clue in text or clue.upper() in text):
             text = re.sub(pattern, _replace_value, text, flags=re.IGNORECASE | re.MULTILINE)
     return text
 

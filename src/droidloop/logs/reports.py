@@ -106,7 +106,7 @@ class ReportFinder:
         message = entry.message
         if message.startswith(_FATAL):
             report = self._writing[entry.writer] = self._begin("java", entry, entry.pid)
-            report.thread = message.partition(": ")[2]
+            report.thread = message.partition(": ")[2].strip()
             report.process = entry.process if message.startswith(_FATAL[0]) else "system_server"
         elif not (open_report := self._writing.get(entry.writer)):
             return
@@ -115,7 +115,7 @@ class ReportFinder:
             open_report.process = named[1] if named else open_report.process
         elif message.startswith("Error reporting crash"):
             del self._writing[entry.writer]
-        elif message or open_report.lines:
+        elif message.strip() or open_report.lines:
             open_report.add(entry)
 
     def _add_signal(self, entry: Entry) -> None:

@@ -15,7 +15,9 @@ _FRAMEWORK = (
     *("okhttp3.", "okio.", "retrofit2.", "io.ktor.", "io.reactivex.", "dagger."),
     *("com.facebook.react.", "com.facebook.jni.", "io.flutter."),
 )
-_NO_FILE = ("Unknown Source", "Native Method", "")
+# ART's thread dumps have the second spelling.
+_NATIVE = ("Native Method", "Native method")
+_NO_FILE = ("Unknown Source", "", *_NATIVE)
 _SHOWN_FRAMES = 12
 
 
@@ -72,7 +74,7 @@ def parse_frame(line: str) -> Frame | None:
         method=method,
         file=None if file in _NO_FILE else file,
         line=int(number) if number else None,
-        native=file == "Native Method",
+        native=file in _NATIVE,
     )
 
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from operator import itemgetter
 from typing import TextIO
-
-from msgspec import Struct
 
 from droidloop.logs.entry import Entry
 
@@ -23,32 +21,47 @@ _TAG = r"(?P<tag>.{0,128}?)"
 _UID = r"(?:\w{1,16}+: *+)?+"
 # Twice what logcat can hold: the rest of a longer line is dropped.
 _MESSAGE = r"(?P<message>.{0,8192}+).*+"
-_ANY_LEVEL = "[VDIWEFA]"
-# Lines of a low level that say whose a process is, or that tell of an error.
-_LOW_BUT_NEEDED = "[VDIW](?=.(?:am_|ActivityManager|flutter))"
+_LEVEL = r"(?P<level>[VDIWEFA])"
 _BANNERS = ("--------- beginning of ", "--------- switch to ", "---------------------------- PROCESS ")
 _FIELDS = ("time", "pid", "tid", "level", "tag", "message", "process", "other")
 _Row = tuple[str, ...]
 
 
-class _Format(Struct, frozen=True):
-    head: str
-    """The pattern of all that precedes a message. LEVEL stands for the level's."""
-    repeats_head: bool = True
-    """Whether each line of a message has the head, or only the first."""
+class _Format:
+    def __init__(self, head: str, indent: str | None = None) -> None:
+        """`indent` is the pattern before a message's further lines, in a format that does not repeat the head."""
+        self._head = head
+        self.indent = None if indent is None else re.compile(indent)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        other = r"(?P<other>.{0,8192}+).*+"
+        return re.compile(rf"\n(?:{self._head}{_MESSAGE}|{other})(?P<absent>)", re.MULTILINE)
+
+    @cached_property
+    def _in_order(self) -> Callable[[_Row], _Row]:
+        groups = self._pattern.groupindex
+        return itemgetter(*(groups.get(name, groups["absent"]) - 1 for name in _FIELDS))
+
+    def rows(self, text: str) -> Iterator[_Row]:
+        """The _FIELDS of each line. A line of another format has only the last."""
+        return map(self._in_order, self._pattern.findall(f"\n{text}"))
 
 
-_BRIEF = rf"LEVEL/{_TAG} *+\( *+{_UID}{_PID}\): ?"
-_LONG = _Format(rf"\[ ++{_TIME} ++(?:\w{{1,16}}+: *+)??{_PID}: *+{_TID} LEVEL/{_TAG} *+\]$", repeats_head=False)
+_BRIEF = rf"{_LEVEL}/{_TAG} *+\( *+{_UID}{_PID}\): ?"
+_THREADTIME = _Format(rf" *+{_TIME} ++(?:\w{{1,16}}+ ++)??{_PID} ++{_TID} {_LEVEL} {_TAG} *+:(?: |$)")
+_LONG = _Format(rf"\[ ++{_TIME} ++(?:\w{{1,16}}+: *+)??{_PID}: *+{_TID} {_LEVEL}/{_TAG} *+\] *+$", indent="")
 _FORMATS = (
-    _Format(rf" *+{_TIME} ++(?:\w{{1,16}}+ ++)??{_PID} ++{_TID} LEVEL {_TAG} *+:(?: |$)"),
+    _THREADTIME,
     _Format(rf" *+{_TIME} {_BRIEF}"),
     _Format(_BRIEF),
     _LONG,
-    # Android Studio up to 2021, and since.
-    _Format(rf"{_TIME} ++{_PID}-{_TID}/(?P<process>\S++) LEVEL/{_TAG}:(?: |$)", repeats_head=False),
-    _Format(rf"{_TIME} ++{_PID}-{_TID} ++{_TAG} ++(?P<process>\S++) ++LEVEL(?:  | ?$)", repeats_head=False),
+    # Android Studio, and its versions up to 2021.
+    _Format(rf"{_TIME} ++{_PID}-{_TID} ++{_TAG} ++(?P<process>\S++) ++{_LEVEL}(?:  | ?$)", indent=" *"),
+    _Format(rf"{_TIME} ++{_PID}-{_TID}/(?P<process>\S++) {_LEVEL}/{_TAG}:(?: |$)", indent=" {0,4}"),
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_MAY_BE_HEAD = re.compile(r"[\[ ]*+\d\d++[-.]|[VDIWEFA]/")
 
 
 def read_chunks(stream: TextIO) -> Iterator[str]:
@@ -58,74 +71,51 @@ def read_chunks(stream: TextIO) -> Iterator[str]:
 
 
 class TextLog:
-    """Parses one log, piece by piece. Its first known line decides the format."""
+    """Parses one log, piece by piece. Its format may change at any line."""
 
-    def __init__(self, *, errors_only: bool = False) -> None:
-        """`errors_only` lets it skip, at a third of the cost, most lines below level E."""
-        self._format: _Format | None = None
-        self._errors_only = errors_only
+    def __init__(self) -> None:
+        self._format = _THREADTIME
         self._head: Entry | None = None
-        self._lines_of_head = 0
+        self._follows_head = False
         self._has_text = False
 
     @property
     def is_foreign(self) -> bool:
         """Whether there was text, but no line of a known format."""
-        return self._has_text and self._format is None
+        return self._has_text and self._head is None
 
     def parse(self, text: str) -> list[Entry]:
-        text = f"\n{text}".removesuffix("\n")
-        if self._format is None:
-            self._format = _detect(text)
-            self._has_text |= any(line.strip() and not line.startswith(_BANNERS) for line in text.split("\n"))
-        form = self._format or _FORMATS[0]
-        pattern, order = _pattern(form, errors_only=self._errors_only and form.repeats_head)
-        rows = map(order, pattern.findall(text))
-        if not form.repeats_head:
-            return list(self._with_shared_heads(rows))
-        return [
-            Entry(time, int(pid or 0), int(tid or 0), "F" if level == "A" else level, tag, message or other)
-            for time, pid, tid, level, tag, message, _, other in rows
-            if level or (other and not other.startswith(_BANNERS))
-        ]
+        entries: list[Entry] = []
+        self._add(self._format, _COLOUR.sub("", text), entries)
+        return entries
 
-    def _with_shared_heads(self, rows: Iterable[_Row]) -> Iterator[Entry]:
-        for time, pid, tid, level, tag, message, process, other in rows:
+    def _add(self, form: _Format, text: str, entries: list[Entry]) -> None:
+        for time, pid, tid, level, tag, message, process, other in form.rows(text):
             if level:
                 level = "F" if level == "A" else level
-                self._head = Entry(time, int(pid), int(tid), level, tag, message, False, process)
-                self._lines_of_head = int(self._format is not _LONG)
-                if self._lines_of_head:
-                    yield self._head
-            elif not other or other.startswith(_BANNERS):
-                continue
-            elif head := self._head:
-                # Android Studio pads a further line out to the message column.
-                line = other if self._format is _LONG else other.lstrip(" ")
-                continued = self._lines_of_head > 0
-                yield Entry(head.timestamp, head.pid, head.tid, head.level, head.tag, line, continued, head.process)
-                self._lines_of_head += 1
-            else:
-                yield Entry("", 0, 0, "", "", other)
+                self._format = form
+                self._head = entry = Entry(time, int(pid), int(tid or 0), level, tag, message, False, process)
+                # The long format gives its head a line of its own.
+                if form is _LONG:
+                    self._follows_head = True
+                else:
+                    entries.append(entry)
+            elif other.strip() and not other.startswith(_BANNERS):
+                # A log that was copied from a web page has no-break spaces.
+                self._add_other(other.replace("\xa0", " "), entries)
 
-
-def _detect(text: str) -> _Format | None:
-    found, end = None, len(text)
-    for form in _FORMATS:
-        if match := re.compile("\n" + _with_level(form, _ANY_LEVEL), re.MULTILINE).search(text, 0, end):
-            found, end = form, match.start()
-    return found
-
-
-def _with_level(form: _Format, level: str) -> str:
-    return form.head.replace("LEVEL", f"(?P<level>{level})")
-
-
-@cache
-def _pattern(form: _Format, *, errors_only: bool) -> tuple[re.Pattern[str], Callable[[_Row], _Row]]:
-    """The pattern of a line, and what puts its groups in the order of _FIELDS."""
-    line = _with_level(form, f"[EFA]|{_LOW_BUT_NEEDED}" if errors_only else _ANY_LEVEL) + _MESSAGE
-    other = "" if errors_only else "|(?P<other>.{0,8192}+).*+"
-    pattern = re.compile(f"\n(?:{line}{other})(?P<absent>)", re.MULTILINE)
-    groups = pattern.groupindex
-    return pattern, itemgetter(*(groups.get(name, groups["absent"]) - 1 for name in _FIELDS))
+    def _add_other(self, line: str, entries: list[Entry]) -> None:
+        self._has_text = True
+        for form in _FORMATS if _MAY_BE_HEAD.match(line) else ():
+            if next(form.rows(line))[_FIELDS.index("level")]:
+                self._add(form, line, entries)
+                return
+        head, indent = self._head, self._format.indent
+        if head and indent:
+            message, continued = indent.sub("", line, count=1), not self._follows_head
+            entries.append(
+                Entry(head.timestamp, head.pid, head.tid, head.level, head.tag, message, continued, head.process)
+            )
+            self._follows_head = False
+        else:
+            entries.append(Entry("", 0, 0, "", "", line))

@@ -12,7 +12,7 @@ from droidloop.logs.redact import Redactor
 
 MAX_BODY_CHARACTERS = 32_000
 _MAX_HEADERS = 200
-_MAX_PENDING = 256
+_MAX_PENDING = 100
 # OkHttp, Timber and Ktor's Android logger cut a message into entries of this many UTF-16 units. Ktor prefers a line
 # break in the last quarter.
 _ENTRY_UNITS = 4000

@@ -23,6 +23,7 @@ class _Reader(Reader):
         part, line = self.part, entry.message
         if part.in_body:
             return self._add_body(line)
+        line = line.rstrip()
         if line.startswith("-> "):
             part.add_header(line[3:])
         elif method := _METHOD.match(line):
@@ -42,7 +43,7 @@ class _Reader(Reader):
 
     def _add_body(self, line: str) -> bool:
         part = self.part
-        if line == "BODY END":
+        if line.rstrip() == "BODY END":
             part.ended = True
             # Ktor decodes any body as text.
             if any("\ufffd" in piece[:200] or "\0" in piece for piece in part.body[:3]):

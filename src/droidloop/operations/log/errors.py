@@ -131,7 +131,7 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
 
     def _open(self, ctx: Context) -> tuple[str | None, Iterable[list[Entry]]]:
         if self.file:
-            return self.package, file_batches(ctx, self.file, self.package, errors_only=self.min_level in ("E", "F"))
+            return self.package, file_batches(ctx, self.file, self.package)
         from droidloop.operations.the_app import the_app
 
         app = self.package or the_app(ctx, None)

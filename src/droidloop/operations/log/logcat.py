@@ -77,7 +77,7 @@ class GetLogcat(LogOperation[Logcat], kw_only=True):
         app = None if self.pid else self.package
         pid, running = self.pid, None
         if self.file:
-            batches = file_batches(ctx, self.file, app, errors_only=self.level in ("E", "F"))
+            batches = file_batches(ctx, self.file, app)
         else:
             log = DeviceLog(ctx, app)
             batches = log.batches(self.since_seconds)

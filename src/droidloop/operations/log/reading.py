@@ -39,7 +39,7 @@ class DeviceLog:
         return self.filter.select(entries) if self.filter else entries
 
 
-def file_batches(ctx: Context, file: str, app: str | None, *, errors_only: bool = False) -> Iterator[list[Entry]]:
+def file_batches(ctx: Context, file: str, app: str | None) -> Iterator[list[Entry]]:
     from droidloop.logs.text import TextLog, read_chunks
 
     path = ctx.workspace.readable(file)
@@ -51,7 +51,7 @@ def file_batches(ctx: Context, file: str, app: str | None, *, errors_only: bool 
                 yield chunk
 
     only = app and AppFilter(app, pids=(pid for chunk in chunks() for pid in pids_named(chunk, app)))
-    log = TextLog(errors_only=errors_only)
+    log = TextLog()
     for chunk in chunks():
         entries = log.parse(chunk)
         yield only.select(entries) if only else entries

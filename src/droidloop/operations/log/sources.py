@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from msgspec import structs
 
 from droidloop.logs.crash import Crash
@@ -22,16 +20,19 @@ def located(ctx: Context, crashes: list[Crash], *, retrace: bool) -> list[Crash]
 
     `retrace` first undoes obfuscation, with the mapping of the build that is on the device.
     """
-    if not any(crash.kind == "java" for crash in crashes) or not (project := ctx.workspace.project_or_none):
+    if not any(crash.kind == "java" for crash in crashes) or not ctx.workspace.project_or_none:
         return crashes
+    from droidloop.operations.diagnose.frames import locate
+
     if retrace:
         from droidloop.operations.diagnose.installed_mapping import retrace_crash
 
         crashes = [retrace_crash(ctx, crash) if crash.kind == "java" else crash for crash in crashes]
-    sourced = _sourced(project, {frame for crash in crashes for frame in _java_frames(crash)})
+    distinct = list({frame for crash in crashes for thrown in crash.chain for frame in thrown.frames})
+    sourced = dict(zip(distinct, locate(ctx, distinct), strict=True))
 
     def replaced(frames: list[Frame]) -> list[Frame]:
-        return [sourced.get(frame, frame) for frame in frames]
+        return [sourced[frame] for frame in frames]
 
     return [
         structs.replace(
@@ -41,19 +42,3 @@ def located(ctx: Context, crashes: list[Crash], *, retrace: bool) -> list[Crash]
         )
         for crash in crashes
     ]
-
-
-def _java_frames(crash: Crash) -> list[Frame]:
-    frames = (frame for thrown in crash.chain for frame in thrown.frames)
-    return [frame for frame in frames if frame.class_name and frame.line]
-
-
-def _sourced(project: Path, frames: set[Frame]) -> dict[Frame, Frame]:
-    from droidloop.project.sources import locate_frames
-
-    places = locate_frames(project, [(frame.class_name or "", frame.file, frame.line) for frame in frames])
-    return {
-        frame: structs.replace(frame, source=f"{place.path}:{place.line}", source_text=place.text)
-        for frame, place in zip(frames, places, strict=True)
-        if place
-    }
