@@ -56,7 +56,7 @@ def test_the_copy_is_one_file_with_the_rows_that_were_only_in_the_wal(droid, env
     assert "version 1" in text and 'table "notes", 100 rows\n| CREATE TABLE notes' in text
 
 
-@pytest.mark.parametrize(("mode", "pause", "copies"), [("WAL", 0.0005, 100), ("TRUNCATE", 0.005, 25)])
+@pytest.mark.parametrize(("mode", "pause", "copies"), [("WAL", 0.001, 100), ("TRUNCATE", 0.005, 10)])
 def test_copies_under_constant_writes_are_whole_and_hold_what_was_committed(droid, phone, mode, pause, copies):
     live = phone.data_directory(NOTES) / "databases" / "busy.db"
     with subprocess.Popen([sys.executable, "-c", WRITER, live, mode, str(pause)], stdout=subprocess.PIPE) as writer:

@@ -41,14 +41,14 @@ def owner(client, device_environ):
 
 
 def crash(phone, file="SourceFile"):
-    error = Throwable("a.c", "full", (f"a.a.a({file}:2)",))
+    error = Throwable("java.lang.RuntimeException", "a.c: full", (), Throwable("a.c", "full", (f"a.a.a({file}:2)",)))
     phone.run(lambda android: android.crashes.java(android.activities.process_of(android.packages[NOTES]), error))
 
 
 def is_retraced(client):
     text = client.text("get_app_errors", package=NOTES)
     assert '"full"' in text
-    return "com.example.notes.FullException" in text and "Store.kt:58  throw FullException()" in text
+    return "a.c: " not in text and "Store.kt:58  throw FullException()" in text
 
 
 @pytest.mark.parametrize(

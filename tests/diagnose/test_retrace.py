@@ -63,7 +63,10 @@ def retrace(offline, write):
             "java.lang.NullPointerException\nat a.a.a(:4)\nat a.a.a(:4)",
             ["java.lang.NullPointerException", SAVE(60), SIZE, SAVE(60)],
         ),
-        ("Caused by: a.c: a.a\nat a.a.a(:4)", ["Caused by: com.example.notes.FullException: a.a", SIZE, SAVE(60)]),
+        (
+            "Caused by: a.c: no\nat a.a.a(:4)",
+            ["Caused by: com.example.notes.FullException: no", SIZE, SAVE(60)],
+        ),
         ("at android.os.Looper.loop(Looper.java:294)", ["at android.os.Looper.loop(Looper.java:294)"]),
     ],
 )

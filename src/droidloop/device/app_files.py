@@ -81,9 +81,15 @@ def _checksum(data: bytes) -> str:
 
 def _run_as(device: Device, package: str, script: str, max_bytes: int = MAX_OUTPUT_BYTES) -> ShellResult:
     result = device.adb.shell("run-as", package, "sh", "-c", script, max_bytes=max_bytes)
-    refusal = result.stderr.decode(errors="replace").strip()
+    check_run_as(device, package, result.stderr)
+    return result
+
+
+def check_run_as(device: Device, package: str, stderr: bytes) -> None:
+    """Raise if `run-as` itself refused, and so never ran its command."""
+    refusal = stderr.decode(errors="replace").strip()
     if not refusal.startswith("run-as: "):
-        return result
+        return
     if "unknown" in refusal:
         raise not_installed(device, package)
     if "not debuggable" in refusal:

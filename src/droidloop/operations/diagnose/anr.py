@@ -40,7 +40,7 @@ class AnrTraces(Result, kw_only=True):
 
 
 class PullAnrTraces(DeviceOperation[AnrTraces], kw_only=True):
-    """Why an app froze: the ANR's reason, the main thread's stack, who holds its lock, and deadlocks.
+    """Why an app froze: ANR reason, main thread's stack, lock holder, deadlocks.
 
     Reads Android's dropbox, which needs no root. `file` may be a saved dropbox dump, a trace from /data/anr or a
     crash reporter's thread dump.
@@ -49,7 +49,7 @@ class PullAnrTraces(DeviceOperation[AnrTraces], kw_only=True):
     effect = Effect.READ
 
     package: Package | None = None
-    file: Annotated[HostPath, Meta(description="A saved trace, read with no device")] | None = None
+    file: HostPath | None = None
     limit: Annotated[int, Meta(ge=1, le=20)] = 1
     project: ProjectName | None = None
 
@@ -151,9 +151,9 @@ def _stack(thread: Thread, package: str | None) -> Iterator[str]:
     if not top or len(top) == len(frames):
         yield from fold_frames(frames, package)
         return
-    yield f"  at {top[0]}"
-    if len(top) > 2:
-        yield f"  ({counted(len(top) - 2, 'framework frame')})"
-    if len(top) > 1:
-        yield f"  at {top[-1]}"
+    if top[0].method != top[-1].method:
+        yield f"  at {top[0]}"
+        if len(top) > 2:
+            yield f"  ({counted(len(top) - 2, 'framework frame')})"
+    yield f"  at {top[-1]}"
     yield from fold_frames(frames[len(top) :], package)

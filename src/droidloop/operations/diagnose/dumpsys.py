@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Annotated
 
-from msgspec import Meta, structs
+from msgspec import structs
 
 from droidloop.diagnostics.dumpsys import Memory, Percentiles, Rendering, parse_gfxinfo, parse_meminfo
 from droidloop.errors import AndroidError, Code
@@ -16,7 +15,6 @@ from droidloop.result import Reply, Result, quoted
 from droidloop.textfile import read_text
 
 _MAX_FILE_BYTES = 32 * 2**20
-_SavedDump = Annotated[HostPath, Meta(description="A saved dump, read with no device")]
 
 
 class MemoryUse(Result, kw_only=True):
@@ -31,13 +29,13 @@ class DumpsysMeminfo(DeviceOperation[MemoryUse], kw_only=True):
     """An app's memory use by kind, and its counts of activities and views, to find leaks.
 
     Covers each of the app's processes; `package` may also name one, as `PACKAGE:NAME`. Android collects the app's
-    garbage first, so a count that grows each time a screen is opened and closed is a leak.
+    garbage first, so a count that grows each time a screen is opened and closed is a leak. `file` reads a saved dump.
     """
 
     effect = Effect.READ
 
     package: Process | None = None
-    file: _SavedDump | None = None
+    file: HostPath | None = None
 
     def run(self, ctx: Context) -> MemoryUse:
         if self.file:
@@ -66,12 +64,12 @@ class RenderingStats(Result, kw_only=True):
 class DumpsysGfxinfo(DeviceOperation[RenderingStats], kw_only=True):
     """Jank and frame-time percentiles since the app started, or since the last reset.
 
-    With `reset`, the figures so far are returned and counting starts again.
+    With `reset`, the figures so far are returned and counting starts again. `file` reads a saved dump.
     """
 
     package: Process | None = None
     reset: bool = False
-    file: _SavedDump | None = None
+    file: HostPath | None = None
 
     def __post_init__(self) -> None:
         if self.file and self.reset:

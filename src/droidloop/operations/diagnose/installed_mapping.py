@@ -41,15 +41,21 @@ def retrace_crash(ctx: Context, crash: Crash) -> Crash:
         if error.code is not Code.INVALID_INPUT:
             raise
         return crash
+    renamed = {thrown.exception: retrace_name(mapping, thrown.exception) for thrown in crash.causes}
     outer, *causes = (
         Thrown(
             exception=retrace_name(mapping, thrown.exception),
-            message=retrace_message(mapping, thrown.message),
+            message=_with_causes_renamed(retrace_message(mapping, thrown.message), renamed),
             frames=retrace_frames(mapping, thrown.frames, thrown.exception),
         )
         for thrown in chain
     )
     return structs.replace(crash, exception=outer.exception, message=outer.message, frames=outer.frames, causes=causes)
+
+
+def _with_causes_renamed(message: str, renamed: dict[str, str]) -> str:
+    """A wrapper's message repeats its cause, as in `Unable to start activity: a.c: Disk full`."""
+    return ": ".join(renamed.get(part, part) for part in message.split(": "))
 
 
 def find_mapping(ctx: Context, map_id: str | None, package: str | None, timestamp: str | None) -> Path | None:

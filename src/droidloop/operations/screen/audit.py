@@ -68,13 +68,13 @@ class Audit(Result, kw_only=True):
 class AuditScreen(DeviceOperation[Audit], kw_only=True):
     """Accessibility faults on screen: unlabelled controls, targets under 48 dp, duplicate labels, overlaps.
 
-    A saved dump does not state its screen's density, so with `file` sizes are judged only if `density` is given.
+    `file` reads a saved dump. That does not state its density, so sizes are judged only if `density` is given.
     """
 
     effect = Effect.READ
 
-    file: Annotated[HostPath, Meta(description="A saved UI dump, read with no device")] | None = None
-    density: Annotated[int, Meta(ge=72, le=1000, description="The file's dpi, as `wm density` gives")] | None = None
+    file: HostPath | None = None
+    density: Annotated[int, Meta(ge=72, le=1000, description="The file's dpi")] | None = None
     project: ProjectName | None = None
 
     def run(self, ctx: Context) -> Audit:
