@@ -70,7 +70,6 @@ def test_another_signer_is_explained_and_nothing_is_uninstalled(trusted, phone, 
         ("INSTALL_FAILED_VERIFICATION_FAILURE", "Verify apps"),
         ("INSTALL_FAILED_USER_RESTRICTED", "Install via USB"),
         ("INSTALL_FAILED_ABORTED", "prompt"),
-        ("INSTALL_PARSE_FAILED_NO_CERTIFICATES", "not signed"),
         ("INSTALL_PARSE_FAILED_NOT_APK", "damaged"),
         ("INSTALL_PARSE_FAILED_MANIFEST_MALFORMED", "android:exported"),
         ("INSTALL_FAILED_SOMETHING_NEW", "get_logcat"),
@@ -82,6 +81,11 @@ def test_each_refusal_comes_with_its_fix(trusted, phone, apk, reason, fix):
     assert error.details["reason"] == reason
     assert fix in error.next_step
     assert not sent(phone, "uninstall")
+
+
+def test_an_unsigned_apk_is_explained(trusted, workdir):
+    unsigned = build_apk(workdir / "a.apk", APP, signer=None)
+    assert "not signed" in trusted.fails("INSTALL_FAILED", "install_apk", local_path=unsigned).next_step
 
 
 def test_a_full_disk_is_explained(trusted, phone, apk):

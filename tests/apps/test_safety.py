@@ -70,6 +70,14 @@ def test_a_package_manager_that_does_not_answer_does_not_make_an_app_own(droid, 
     assert (phone.data_directory(APP) / "note").exists()
 
 
+def test_the_data_of_a_store_copy_that_is_no_longer_installed_is_not_wiped(droid, trusted, phone, built):
+    built(package=APP, signer=None)
+    phone.install(Package(APP, debuggable=False))
+    trusted.uninstall_app(package=APP, keep_data=True)
+    droid.fails("APP_NOT_INSTALLED", "clear_app_data", package=APP)
+    assert ["pm", "clear", APP] not in phone.commands
+
+
 def test_the_apk_and_not_its_metadata_says_which_app_is_installed(droid, phone, built):
     build_apk(built(signer=None), APP, permissions=[CAMERA])
     refused(droid, phone, "install_apk", {"module": ":app"})

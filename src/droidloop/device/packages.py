@@ -84,6 +84,8 @@ def uninstall(device: Device, package: str, *, keep_data: bool) -> str:
 
 def clear_data(device: Device, package: str) -> str:
     """Stop the app, erase its data and reset its permissions. Returns the package manager's answer."""
+    # An archived app is not installed, so the own-app rule cannot vouch for it, yet it still has its data.
+    require_package(device, package)
     hint = 'Some vendors want "USB debugging (Security settings)" or "Disable permission monitoring" turned on.'
     return _remove(device, package, ["clear"], hint)
 

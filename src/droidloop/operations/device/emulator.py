@@ -85,7 +85,8 @@ class StartEmulator(Operation[Emulator], kw_only=True):
         if self.avd is None and len(avds) == 1 and not several_running:
             return avds[0]
         if self.avd is None:
-            raise AndroidError(Code.INVALID_INPUT, "There is more than one.", "Pass avd.", result=Emulator(avds=avds))
+            message = "It is not clear which emulator is meant."
+            raise AndroidError(Code.INVALID_INPUT, message, "Pass avd.", result=Emulator(avds=avds))
         if self.avd not in avds:
             message = f"There is no AVD {quoted(self.avd)}."
             raise AndroidError(Code.NOT_FOUND, message, did_you_mean(self.avd, avds), result=Emulator(avds=avds))
