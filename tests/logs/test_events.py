@@ -107,6 +107,28 @@ def test_a_crash_during_a_pause_is_dated_and_at_last_forgotten(phone, listener, 
     assert all(event.seconds_before > pause - 1 for event in found)
 
 
+def test_setting_the_clock_back_brings_no_old_crash_again(phone, listener, monkeypatch):
+    events = listener()
+    crash(phone)
+    assert events()
+    seconds, nanoseconds = time.time, time.time_ns
+    monkeypatch.setattr(time, "time", lambda: seconds() - 3600)
+    monkeypatch.setattr(time, "time_ns", lambda: nanoseconds() - 3600 * 10**9)
+    assert events() == []
+
+
+def test_a_crash_and_an_anr_after_the_reply_come_with_the_next_call(droid, phone):
+    for button, code in (("Crash later", Code.APP_CRASHED), ("Freeze", Code.APP_NOT_RESPONDING)):
+        phone.reset()
+        phone.faults.anr_after_seconds = 0.3
+        droid.launch_app(package=NOTES)
+        sign_in(droid)
+        droid.click_element(target="More")
+        droid.click_element(target=button, observe=False)
+        events = droid.fails(code, "wait_for_element", target="Never", timeout=30).result.events
+        assert [event.package for event in events if event.crash] == [NOTES]
+
+
 def test_error_lines_are_merged_and_told_once(phone, listener):
     events = listener()
     for _ in range(3):

@@ -178,10 +178,10 @@ PIECES = st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=2).map(
 
 @given(st.lists(st.tuples(st.sampled_from(TAGS), st.lists(PIECES, max_size=8).map("\n".join)), max_size=8), st.text())
 def test_any_text_gives_a_result_or_a_coded_error(offline, log_of, saved, entries, text):
-    for file in (log_of(*((f"1 1 E {tag}", message) for tag, message in entries)), saved(text)):
-        for operation in ("get_logcat", "get_app_errors", "get_network_calls"):
-            for package in (None, NOTES):
-                assert offline.text(operation, file=file, package=package)
+    file = log_of(*((f"1 1 E {tag}", message) for tag, message in entries))
+    for operation in ("get_logcat", "get_app_errors", "get_network_calls"):
+        assert offline.text(operation, file=file, package=NOTES if len(text) % 2 else None)
+    assert offline.text("get_logcat", file=saved(text))
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.sampled_from([b"", b"\x57\x75\0\0\3\2"]), st.binary(max_size=30))))

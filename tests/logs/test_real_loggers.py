@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 LOGGERS = Path(__file__).parent / "loggers"
+QUICK_START = "-XX:TieredStopAtLevel=1"
 TOKEN = "s3cr3t-Planted-0123456789"
 # Long enough for several log entries, with tokens so dense that the cuts fall inside some.
 LONG = json.dumps([{"n": number, "access_token": TOKEN * 3} for number in range(120)])
@@ -59,12 +60,15 @@ def real_log(tool, tmp_path_factory):
     build = tmp_path_factory.mktemp("loggers")
     shutil.copy(LOGGERS / "pom.xml", build)
     goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
-    subprocess.run([maven, "-q", "-B", goal, "-Dmdep.outputFile=classpath"], cwd=build, check=True)
+    environ = os.environ | {"MAVEN_OPTS": f"{os.environ.get('MAVEN_OPTS', '')} {QUICK_START}"}
+    subprocess.run([maven, "-q", "-B", goal, "-Dmdep.outputFile=classpath"], cwd=build, env=environ, check=True)
     classpath = os.pathsep.join((str(build), (build / "classpath").read_text()))
-    subprocess.run([javac, "-nowarn", "-cp", classpath, "-d", build, *LOGGERS.rglob("*.java")], check=True)
+    subprocess.run(
+        [javac, f"-J{QUICK_START}", "-nowarn", "-cp", classpath, "-d", build, *LOGGERS.rglob("*.java")], check=True
+    )
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        command = [java, "-XX:TieredStopAtLevel=1", "-cp", classpath, "Calls", f"http://127.0.0.1:{server.server_port}"]
+        command = [java, QUICK_START, "-cp", classpath, "Calls", f"http://127.0.0.1:{server.server_port}"]
         output = subprocess.run([*command, TOKEN], check=True, stdout=subprocess.PIPE).stdout
         server.shutdown()
     return output
@@ -88,8 +92,15 @@ def test_every_level_gives_each_call_with_its_outcome(reader, app):
     calls = calls_of(reader, app)
     statuses = {name: call.response and call.response.status_code for name, call in calls.items()}
     assert statuses == {
-        "login": 401, "long": 200, "binary": 200, "chunked": 200, "colon": 200, "dropped": None,
-        "201": 201, "202": 202, "404": 404,
+        "login": 401,
+        "long": 200,
+        "binary": 200,
+        "chunked": 200,
+        "colon": 200,
+        "dropped": None,
+        "201": 201,
+        "202": 202,
+        "404": 404,
     }
     assert [call.request.method for call in calls.values()] == ["POST"] + ["GET"] * 8
     assert [name for name, call in calls.items() if call.error] == ["dropped"]

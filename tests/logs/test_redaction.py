@@ -9,7 +9,21 @@ from hypothesis import strategies as st
 from droidloop.logs.redact import redact
 
 SECRET = "Zq7Xw9Kp2Lm4"
-HEADERS = ["authorization", "proxy-authorization", "cookie", "set-cookie", "x-api-key", "api-key", "apikey", "x-auth-token", "x-access-token", "x-csrf-token", "x-xsrf-token", "x-session-id", "x-amz-security-token"]
+HEADERS = [
+    "authorization",
+    "proxy-authorization",
+    "cookie",
+    "set-cookie",
+    "x-api-key",
+    "api-key",
+    "apikey",
+    "x-auth-token",
+    "x-access-token",
+    "x-csrf-token",
+    "x-xsrf-token",
+    "x-session-id",
+    "x-amz-security-token",
+]
 
 
 @pytest.mark.parametrize("name", HEADERS)

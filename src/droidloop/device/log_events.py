@@ -23,6 +23,7 @@ _IDLE_SECONDS = 600
 # How long a reply waits for the rest of a crash report. Writing a tombstone can take seconds.
 _REPORT_SECONDS = 3
 _POLL_SECONDS = 0.05
+_DUMP_TIME = 15 * SECOND
 _HTTP_STARTS = ("--> ", "<-- ", "REQUEST", "RESPONSE")
 
 
@@ -54,7 +55,8 @@ def collect(device: Device, packages: Collection[str]) -> list[Event]:
         patience = device.deadline.within(min(_REPORT_SECONDS, device.deadline.remaining / 2))
         while True:
             dump = LogDump(device, cursor.utc_offset, cursor.read_from)
-            entries = list(chain.from_iterable(dump))
+            # What was logged before the clock was set back lies in the future.
+            entries = [entry for batch in dump for entry in batch if entry.nanoseconds < dump.now + _DUMP_TIME]
             if dump.now < cursor.position.settled:
                 # The device's clock was set back, and the cursor lies in its future.
                 cursor = _new_cursor(device)

@@ -36,6 +36,7 @@ def pids_named(text: str, app: str) -> set[int]:
     """The app's pids, as far as a saved log names them. A crash names one only after its other lines."""
     if app not in text:
         return set()
+    text = text.replace("\xa0", " ")
     found = (match for pattern in _MENTIONS for match in re.finditer(pattern, text))
     return {int(match["pid"]) for match in found if is_process_of(match["name"], app)}
 

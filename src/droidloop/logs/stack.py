@@ -38,7 +38,8 @@ class Frame(Struct, kw_only=True, frozen=True, omit_defaults=True):
 
     def __str__(self) -> str:
         if self.class_name is None:
-            return f"{self.method} ({self.file} pc {self.pc})".lstrip()
+            library = (self.file or "").rpartition("/")[2]
+            return f"{self.method} ({library} pc {self.pc})".lstrip()
         place = "Native Method" if self.native else self.file or "Unknown Source"
         return f"{self.class_name}.{self.method}({place}{'' if self.line is None else f':{self.line}'})"
 
