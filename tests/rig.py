@@ -1,7 +1,11 @@
 """How tests call the product."""
 
+import shutil
+import subprocess
+import sysconfig
 from functools import partial
 from pathlib import Path
+from xml.sax.saxutils import quoteattr
 
 import pytest
 
@@ -44,3 +48,39 @@ class Client:
             self.call(operation, **arguments)
         assert caught.value.code == code, render(caught.value).text
         return caught.value
+
+
+def node(*children, bounds="[0,0][1080,2400]", **attributes):
+    """One node of a dump. `desc`, `id` and `kind` are short for content-desc, resource-id and class."""
+    names = {"desc": "content-desc", "id": "resource-id", "kind": "class"}
+    attributes = {"package": "com.example.app", "kind": "android.view.View", "bounds": bounds, **attributes}
+    written = (
+        f"{names.get(name, name.replace('_', '-'))}={quoteattr('true' if value is True else str(value))}"
+        for name, value in attributes.items()
+    )
+    return f"<node {' '.join(written)}>{''.join(children)}</node>"
+
+
+def dump(*windows):
+    return f'<?xml version="1.0" encoding="UTF-8"?><hierarchy rotation="0">{"".join(windows)}</hierarchy>'
+
+
+def row(index, left=0, right=1080):
+    """The bounds of the `index`th line of a screen."""
+    return f"[{left},{100 + index * 100}][{right},{200 + index * 100}]"
+
+
+def sign_in(droid):
+    """Launch the notes app and get to its list."""
+    droid.launch_app(package=NOTES, observe=False)
+    droid.input_text(target="Password", text="correct horse", observe=False)
+    return droid.press_key(key="enter")
+
+
+def run_cli(environ, *argv, cwd=None, stdin=b""):
+    """android-cli as a process of its own."""
+    return subprocess.run([script("android-cli"), *argv], env=environ, cwd=cwd, input=stdin, capture_output=True)
+
+
+def script(name):
+    return shutil.which(name, path=sysconfig.get_path("scripts"))

@@ -37,7 +37,8 @@ def enter_text(session: Session, field: FocusedField, text: str, *, replace: boo
 
 def is_same_field(one: FocusedField, other: FocusedField) -> bool:
     """As far as can be told without its position, which the keyboard can shift."""
-    return (one.resource_id, one.hint, one.bounds[0]) == (other.resource_id, other.hint, other.bounds[0])
+    hints_agree = one.hint == other.hint or not (one.hint and other.hint)
+    return hints_agree and (one.resource_id, one.password) == (other.resource_id, other.password)
 
 
 def _type_keys(session: Session, text: str) -> None:

@@ -36,6 +36,7 @@ _TOOLSETS = {"core": CORE, "all": MODULES, **GROUPS}
 _IN_THE_INSTRUCTIONS = ("serial", "project", "observe")
 # A call that breaks one of these is told so, which costs less than listing them all.
 _LIMITS_LEFT_OUT = ("pattern", "minLength", "maxLength", "minItems", "maxItems", "maxProperties", "propertyNames")
+_FAR_LIMIT = 100_000
 
 
 def tool_names(settings: Settings) -> list[str]:
@@ -61,7 +62,7 @@ def _tool(name: str, kind: type[Operation[Result]]) -> Tool:
 
 
 def _brief(schema: Schema, name: str = "") -> Schema:
-    brief = {key: value for key, value in schema.items() if key not in _LIMITS_LEFT_OUT and value is not False}
+    brief = {key: value for key, value in schema.items() if _helps(key, value)}
     if name in _IN_THE_INSTRUCTIONS:
         return {"type": schema["type"]}
     if "properties" in brief:
@@ -70,3 +71,8 @@ def _brief(schema: Schema, name: str = "") -> Schema:
         if key in brief:
             brief[key] = _brief(brief[key])
     return brief
+
+
+def _helps(keyword: str, value: object) -> bool:
+    is_far_limit = keyword.endswith("aximum") and isinstance(value, int | float) and value >= _FAR_LIMIT
+    return not (keyword in _LIMITS_LEFT_OUT or is_far_limit or value is False)

@@ -33,6 +33,8 @@ class Turn(Observer):
         self.secret: str | None = None
         self.subject: str | None = None
         """The app that a launch or a stop is about."""
+        self.resolved: dict[str, object] = {}
+        """Arguments that the action worked out for itself, and that a replay needs."""
         self.at_rest = False
         """The action has itself seen the screen come to rest, or has left it alone."""
 
@@ -100,7 +102,7 @@ class Action(DeviceOperation[Observed], kw_only=True):
         return structs.replace(result, settled=settled.at_rest, notes=result.notes + notes)
 
     def _step(self, turn: Turn, view: View | None) -> journal.Step:
-        arguments: dict[str, Any] = msgspec.to_builtins(self)
+        arguments: dict[str, Any] = msgspec.to_builtins(self) | turn.resolved
         left_out = (*_NOT_JOURNALLED, "text") if turn.secret else _NOT_JOURNALLED
         step = journal.Step(
             operation=self.operation_name(),

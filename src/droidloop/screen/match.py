@@ -40,7 +40,8 @@ def matching_nodes(view: View, target: str, *, field: bool = False) -> list[Node
             found = _fields_labelled_by(view, found)
         if found:
             return _best(view, found)
-    return []
+    # A field that holds text may have lost its hint, and its id is then all that names it.
+    return [node for node in nodes if field and node.editable and wanted and folded(node.short_id) == wanted]
 
 
 def find_target(view: View, target: str, *, field: bool = False) -> Node:

@@ -17,6 +17,10 @@ _BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\
 _CHARACTER_REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,6});)+")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FIELD_CLASSES = ("EditText", "AutoCompleteTextView", "SearchAutoComplete")
+# Before Android 15, `uiautomator dump` does not mark a hint. Only text that reads like one is let out of a password.
+_PASSWORD_HINT = re.compile(
+    r"(?i)(?=.{0,40}(?:pass(?:word|code|e\b|wort)|\bpin\b|密码|密碼|パスワード|비밀번호|пароль|contraseña|senha))[^\d•]{,60}"
+)
 _KEYBOARD_PACKAGES = re.compile(r"inputmethod|keyboard|honeyboard|swiftkey|\.ime\b")
 
 
@@ -96,9 +100,11 @@ def _node(position: int, attributes: dict[str, str], parent: Node | None) -> Nod
     elif editable and text == hint and "editable" not in attributes:
         # Only the helper says when a field shows its hint. Other dumps give the hint as its text.
         text = ""
+    elif password and "hint" not in attributes and _PASSWORD_HINT.fullmatch(text):
+        text, hint = "", text
     if password:
-        # Text with no dots in it is either a hint or the password itself, and neither is shown as the value.
-        text = PASSWORD_DOT * len(text) if len(text) == 1 or len(set(text)) <= 2 else ""
+        # Android shows the last character for a moment, and a web page may show them all.
+        text = PASSWORD_DOT * len(text)
     return Node(
         position,
         _NOWHERE if get("visible-to-user") == "false" else _rect(get("bounds", "")),

@@ -42,22 +42,35 @@ class RefTable(Struct):
 
 def _identities(view: View) -> dict[Element, str]:
     described: dict[Element, str] = {}
+    adrift: set[Element] = set()
     for window, elements in view.by_window.items():
         place = _place(view, window, elements)
-        own = [(element.role, element.node.class_name, element.short_id, *element.labels) for element in elements]
+        ids = Counter(element.short_id for element in elements)
+        own = [_own(element, has_own_id=bool(element.short_id) and ids[element.short_id] == 1) for element in elements]
         repeats = Counter(own)
         for index, element in enumerate(elements):
             if element.actionable:
-                described[element] = repr((place, own[index], _company(elements, index, repeats[own[index]] > 1)))
+                company = _company(elements, index, repeats[own[index]] > 1)
+                described[element] = repr((place, own[index], company))
+                if repeats[own[index]] > 1 and not company:
+                    adrift.add(element)
     twins = Counter(described.values())
     # Only its position tells a twin from the other, and that holds only while the screen says the same.
-    content = short_hash(repr([element.labels for element in view.elements])) if len(twins) < len(described) else ""
+    content = (
+        short_hash(repr([element.labels for element in view.elements])) if adrift or len(twins) < len(described) else ""
+    )
     seen: Counter[str] = Counter()
     for element, description in described.items():
-        if twins[description] > 1:
+        if twins[description] > 1 or element in adrift:
             seen[description] += 1
             described[element] += repr((seen[description], twins[description], content))
     return {element: short_hash(description) for element, description in described.items()}
+
+
+def _own(element: Element, *, has_own_id: bool) -> tuple[str, ...]:
+    # Some fields lose their hint once they hold text.
+    labels = [] if element.node.editable and has_own_id else element.labels
+    return (element.role, element.node.class_name, element.short_id, *labels)
 
 
 def _place(view: View, window: Window, elements: list[Element]) -> tuple[str, ...]:
@@ -83,7 +96,7 @@ def _company(elements: list[Element], index: int, repeated: bool) -> list[str]:
     if element.labels and not repeated and is_whole_row and node.parent is container:
         return []
     start = max(0, index - _NEIGHBOURHOOD)
-    nearby = [each for each in elements[start : index + _NEIGHBOURHOOD + 1] if each.labels and each is not element]
+    nearby = [each for each in elements[start : index + _NEIGHBOURHOOD + 1] if each.labels not in ([], element.labels)]
     group = next((each for each in node.ancestors() if any(each.holds(other.node) for other in nearby)), None)
     company = [each for each in nearby if group and group.holds(each.node) and each.role != "list"]
     beside = [each.labels[0] for each in company if _on_one_line(each.node, node) and not each.node.editable]

@@ -105,6 +105,7 @@ class Scroll(Action[Scrolled], kw_only=True):
             view = turn.session.settle(view, expect_change=False).view
             node = _showing(view, until) or node
         turn.at_rest = True
+        turn.resolved["direction"] = result.direction
         result.strokes = strokes
         result.set_match(Match(view, node, 1))
         result.summary = f"found {view.name_of(node)} after {counted(strokes, 'stroke')}"

@@ -114,7 +114,7 @@ def _focus(turn: Turn, match: Match) -> FocusedField:
     elif session.ui.limitation:
         return wanted
     fields = [each for each in match.view.screen.nodes if each.editable]
-    has_twin = sum((each.resource_id, each.hint) == (node.resource_id, node.hint) for each in fields) > 1
+    has_twin = sum(is_same_field(FocusedField.of(each), wanted) for each in fields) > 1
     give_up = time.monotonic() + _FOCUS_SECONDS
     while True:
         field = session.ui.focused_field()
