@@ -1,6 +1,7 @@
 """Real APKs for tests, built by aapt and signed by apksigner. Import `build_apk`; it skips where a tool is missing."""
 
 import functools
+import os
 import shutil
 import subprocess
 import tempfile
@@ -80,5 +81,7 @@ def _keystore(signer):
 
 def _run(name, *arguments):
     program = shutil.which(name) or pytest.skip(f"{name} is not installed")
-    done = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
+    # A JVM that lives for a second gains nothing from its optimising compiler.
+    environ = os.environ | {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+    done = subprocess.run([program, *arguments], env=environ, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -184,12 +184,14 @@ def attempt(droid, phone, operation, arguments, text):
     """Make the call, judge what the shell did with `text`, and say how far that got."""
     phone.run(lambda android: setattr(android, "record", Record()))
     reply = droid.text(operation, **arguments)
-    assert not offences(phone.commands, text), arguments
+    # A script for an inner shell is judged by the commands that it ran, which are recorded too.
+    commands = [argv[:-1] if argv[-3:-1] == ["sh", "-c"] else argv for argv in phone.commands]
+    assert not offences(commands, text), arguments
     assert not phone.refused, arguments
-    if MARK in str(phone.commands):
+    if MARK in str(commands):
         return "sent"
     assert not [stream for stream in phone.streams if MARK in stream], "the shell took the text for its own"
-    return "refused" if reply.startswith(REFUSALS) else "kept on the host"
+    return "refused" if reply.startswith(REFUSALS) and not phone.streams else "kept on the host"
 
 
 @pytest.mark.parametrize("operation", MODULES)

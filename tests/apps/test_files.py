@@ -65,7 +65,7 @@ def test_a_pull_that_is_cut_leaves_no_partial_file(puller, phone, artifacts):
 
 def test_a_debuggable_apps_private_file_is_pulled_and_an_error_is_never_its_content(puller, phone, artifacts):
     phone.install(Package("com.example.store"))
-    error = puller.fails("REMOTE_FILE_INVALID", "pull_file", package="com.example.store", remote_path="a")
+    error = puller.fails("UNSUPPORTED", "pull_file", package="com.example.store", remote_path="a")
     assert "debug build" in error.next_step
     assert "No such file" in puller.fails("REMOTE_FILE_INVALID", "pull_file", package=NOTES, remote_path="a").message
     puller.fails("APP_NOT_INSTALLED", "pull_file", package="com.example.none", remote_path="a")

@@ -10,7 +10,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.adb.shell import command_line
-from droidloop.device.packages import require_package
+from droidloop.device.app_files import check_run_as
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Effect
 from droidloop.operations.file.download import check_pull_size, download
@@ -68,11 +68,9 @@ class PullFile(DeviceOperation[Pulled], kw_only=True):
         with ctx.device.adb.start(command_line("run-as", package, "cat", path)) as command:
             yield from command.chunks()
         if command.status:
-            debuggable = require_package(ctx.device, package).debuggable
+            check_run_as(ctx.device, package, bytes(command.stderr))
             reason = quoted(command.stderr.decode(errors="replace").strip(), 400)
-            raise self._invalid(
-                f"cannot be read: {reason}", "Check the path." if debuggable else "Install a debug build of the app."
-            )
+            raise self._invalid(f"cannot be read: {reason}", "Check the path.")
 
     def _invalid(self, problem: str, next_step: str) -> AndroidError:
         return AndroidError(Code.REMOTE_FILE_INVALID, f"{quoted(self.remote_path)} {problem}.", next_step)
