@@ -68,9 +68,8 @@ class Peer:
         [node] = [node for node in self.screen().nodes if label in (node.text, node.hint)]
         x, y = node.bounds.center
         assert self.ask("tap", x=x, y=y, hold_ms=hold_ms) == {"done": True}
-        while not (dump := self.ask("dump", quiet_ms=150, timeout_ms=1000))["quiet"]:
-            pass
-        return dump
+        dumps = (self.ask("dump", quiet_ms=150, timeout_ms=1000) for _ in range(30))
+        return next(dump for dump in dumps if dump["quiet"])
 
 
 class JvmDevice(ExitStack):
@@ -113,7 +112,10 @@ class JvmDevice(ExitStack):
     def wait_until(self, condition):
         give_up = time.monotonic() + PATIENCE_SECONDS
         while not condition():
-            assert self.process.poll() is None and time.monotonic() < give_up, self.logcat[-6000:] + self.log[-6000:]
+            if time.monotonic() > give_up:
+                # Later tests share this process, and must not each wait as long.
+                self.process.kill()
+            assert self.process.poll() is None, self.logcat[-6000:] + self.log[-6000:]
             time.sleep(0.01)
 
     def connect(self, uid=SHELL_UID):

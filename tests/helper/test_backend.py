@@ -163,7 +163,7 @@ def test_a_listener_without_the_token_gets_no_request(phone, ui):
     phone.write_file(f"{files.DIRECTORY}/address", f"taken-over 99 {files.version()} token\n".encode())
     ui().set_text("hunter2")
     assert "localabstract:taken-over" in phone.streams
-    assert not any(heard)
+    assert not b"".join(heard).strip()
     assert phone.helper_requests[-1]["text"] == "hunter2"
 
 

@@ -20,6 +20,7 @@ import org.robolectric.annotation.ConscryptMode;
 import org.robolectric.annotation.GraphicsMode;
 import org.robolectric.annotation.SQLiteMode;
 import org.robolectric.shadow.api.Shadow;
+import org.robolectric.shadows.ShadowChoreographer;
 import org.robolectric.shadows.ShadowLog;
 import org.robolectric.shadows.ShadowLooper;
 import org.robolectric.shadows.ShadowProcess;
@@ -45,8 +46,10 @@ import org.robolectric.shadows.ShadowSystemClock;
         })
 public class Device {
     private static final Duration TICK = Duration.ofMillis(2);
+    private static final Duration FRAME = Duration.ofMillis(16);
 
     private final BlockingQueue<String> controls = new LinkedBlockingQueue<>();
+    private final ShadowLooper mainLooper = Shadow.extract(Looper.getMainLooper());
     private ActivityController<Screen> app;
     private boolean frozen;
 
@@ -56,8 +59,10 @@ public class Device {
         ShadowProcess.setPid((int) ProcessHandle.current().pid());
         ShadowServiceManager.addBinderService(
                 Context.ACCESSIBILITY_SERVICE, IAccessibilityManager.class, SystemServer.INSTANCE);
+        // Otherwise each frame moves the clock on to the next, and an animation never lets the looper rest.
+        ShadowChoreographer.setPaused(true);
+        ShadowChoreographer.setFrameDelay(FRAME);
         new Thread(this::readControls).start();
-        ShadowLooper mainLooper = Shadow.extract(Looper.getMainLooper());
         long lastTick = System.nanoTime();
         while (true) {
             String control = controls.poll(TICK.toNanos(), TimeUnit.NANOSECONDS);
@@ -94,6 +99,8 @@ public class Device {
             app.pause().stop().destroy();
         }
         app = Robolectric.buildActivity(Screen.class).setup();
+        mainLooper.idleFor(FRAME.multipliedBy(20));
+        app.windowFocusChanged(true);
     }
 
     private void readControls() {

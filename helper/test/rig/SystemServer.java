@@ -121,7 +121,7 @@ final class SystemServer extends IAccessibilityManager.Default {
             }
             List<AccessibilityWindowInfo> list = new ArrayList<>();
             windows.descendingKeySet().forEach(id -> list.add(getWindow(id)));
-            AccessibilityWindowInfo.WindowListSparseArray displays = new AccessibilityWindowInfo.WindowListSparseArray();
+            var displays = new AccessibilityWindowInfo.WindowListSparseArray();
             displays.put(Display.DEFAULT_DISPLAY, list);
             return displays;
         }

@@ -52,6 +52,8 @@ def connect(adb: Adb, address: Address) -> Stream | None:
         raise
     stream.deadline = adb.deadline.within(_GREETING_SECONDS)
     try:
+        # The adb server holds the greeting back until its OKAY is acknowledged, which takes 40 ms unless we write.
+        stream.write(b" ")
         if decode_answer(stream.read_line(_SHORT_LINE_BYTES), Greeting).token == address.token:
             return stream
     except AndroidError as error:
