@@ -1,0 +1,1 @@
+"""Measures droidloop against its budgets. docs/performance.md gives the method."""

@@ -1,0 +1,1 @@
+"""The virtual phones that the products are measured on."""

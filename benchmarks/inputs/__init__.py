@@ -1,0 +1,1 @@
+"""Seeded inputs, shaped like what Android and its tools write."""

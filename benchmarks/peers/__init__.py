@@ -1,0 +1,1 @@
+"""droidloop beside android-uiautomator2-mcp and android-driver."""

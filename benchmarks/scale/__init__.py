@@ -1,0 +1,1 @@
+"""droidloop alone: every operation, and large inputs."""
