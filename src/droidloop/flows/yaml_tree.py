@@ -53,12 +53,23 @@ def read_documents(text: str) -> list[Item]:
                 key = _add(item, open_items[-1], key)
                 open_items.append(item)
     except MarkedYAMLError as error:
-        raise FlowError(f"This is not YAML: {quoted(str(error.problem), 200)}.", error.problem_mark.line + 1) from None
+        line = error.problem_mark.line + 1
+        raise FlowError(f"This is not YAML: {quoted(str(error.problem), 200)}.{_likely_cause(text)}", line) from None
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         # The last three are how the scanner refuses an escape beyond Unicode and an unknown %YAML version.
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise FlowError(f"This is not YAML: {quoted(str(error).partition(chr(10))[0], 200)}.", line) from None
     return documents
+
+
+def _likely_cause(text: str) -> str:
+    """The slips of copying and pasting, which the eye does not see in the line that the parser stops at."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith("```"):
+            return f" Line {number} is a Markdown fence."
+        if line.lstrip(" ").startswith(("\t", "\xa0")) or ":\xa0" in line or "-\xa0" in line:
+            return f" Line {number} has a tab or a no-break space where a space belongs."
+    return ""
 
 
 def _add(item: Item, parent: Item, key: Item | None) -> Item | None:

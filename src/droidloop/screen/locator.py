@@ -34,7 +34,7 @@ def locator_of(node: Node, screen: Screen) -> Locator:
     """The least that tells a node from the others: its id, else its label, else both, else with an index."""
     holder, label = _label_of(node)
     options = [
-        (node, Locator(id=node.short_id or None)) if not _in_list(node) or not label else None,
+        (node, Locator(id=node.short_id or None)) if not (label and _has_shared_id(node)) else None,
         (holder, Locator(text=label)),
         (holder, Locator(text=label, id=holder.short_id or None)),
     ]
@@ -112,6 +112,6 @@ def _label_of(node: Node) -> tuple[Node, str | None]:
     return node, None
 
 
-def _in_list(node: Node) -> bool:
-    """A row's id is shared with rows that are not on screen now."""
-    return any(ancestor.is_list for ancestor in node.ancestors())
+def _has_shared_id(node: Node) -> bool:
+    """A row's id is also that of rows off the screen, and Android's `button1` is that of every dialog's."""
+    return node.resource_id.startswith("android:") or any(ancestor.is_list for ancestor in node.ancestors())

@@ -23,7 +23,7 @@ _MOST_ADJUSTMENTS = 4
 # In percent of the screen, by the direction of the finger.
 _SWIPE_START = {"UP": (50, 50), "DOWN": (50, 20), "LEFT": (90, 50), "RIGHT": (10, 50)}
 _SWIPE_END = {"UP": (50, 10), "DOWN": (50, 90), "LEFT": (10, 50), "RIGHT": (90, 50)}
-OPPOSITE = {"UP": "DOWN", "DOWN": "UP", "LEFT": "RIGHT", "RIGHT": "LEFT"}
+_OPPOSITE = {"UP": "DOWN", "DOWN": "UP", "LEFT": "RIGHT", "RIGHT": "LEFT"}
 
 
 def tap(stage: Stage, name: str, query: Query) -> None:
@@ -87,7 +87,7 @@ def _swipe(
 
 
 def scroll_until_visible(stage: Stage, options: commands.ScrollUntilVisible) -> None:
-    finger = OPPOSITE[values.choice(options.direction, values.DIRECTIONS)]
+    finger = _OPPOSITE[values.choice(options.direction, values.DIRECTIONS)]
     timeout, speed = values.number(options.timeout), values.number(options.speed)
     seconds = timeout / 1000 if timeout >= 0 else 20
     duration_ms = 10 * (100 - (speed if 0 <= speed <= 100 else 40)) + 1

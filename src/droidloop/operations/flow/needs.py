@@ -29,11 +29,16 @@ def is_package(text: str) -> bool:
     return True
 
 
+def wipes(place: Place) -> bool:
+    options = place.command.options
+    return place.command.name == "clearState" or (isinstance(options, commands.LaunchApp) and options.clear_state)
+
+
 def needs_of(places: Iterable[Place]) -> Iterator[Need]:
     """What the commands themselves ask for, on either engine."""
     for place in places:
         command, options = place.command, place.command.options
-        if command.name == "clearState" or (isinstance(options, commands.LaunchApp) and options.clear_state):
+        if wipes(place):
             yield _own_app(place, "clearState")
         if isinstance(options, commands.LaunchApp | commands.SetPermissions) and options.permissions:
             yield _own_app(place, "Setting permissions")

@@ -18,7 +18,7 @@ from droidloop.flows.variables import Scope, has_script
 from droidloop.flows.yaml_tree import FlowError
 from droidloop.operation import Context, FlowScripts, Need, OwnApp
 from droidloop.operations.flow.files import validate
-from droidloop.operations.flow.needs import maestro_needs_of, needs_of
+from droidloop.operations.flow.needs import maestro_needs_of, needs_of, wipes
 from droidloop.operations.flow.outcome import Failure, FlowOutcome
 from droidloop.operations.flow.root import open_library
 from droidloop.operations.flow.runner import Runner
@@ -57,11 +57,7 @@ class Plan(Struct):
 
     @property
     def wipes(self) -> bool:
-        """A flow for Maestro counts, since its steps are out of our sight."""
-        needs = (need for entry in self.entries for need in needs_of(entry.places))
-        return any(entry.for_maestro for entry in self.entries) or any(
-            not isinstance(need, OwnApp) or need.action.startswith("clearState") for need in needs
-        )
+        return any(wipes(place) for entry in self.entries for place in entry.places)
 
     def permit(self, ctx: Context) -> None:
         needs = [need for entry in self.entries for need in needs_of(entry.places)]

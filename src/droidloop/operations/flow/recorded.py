@@ -128,7 +128,9 @@ class Translation:
                 self.commands.append(command)
             return
         area = Rect(*step.element.bounds) if step.element else Rect(0, 0, *(step.screen_size or (0, 0)))
-        (x, y), (sideways, down), half = area.center, _MOVES[finger], min(arguments.get("amount", 0.7), 0.9) / 2
+        # Where the list is not known, a short stroke is the likelier to start on it.
+        half = min(arguments.get("amount", 0.7), 0.9 if step.element else 0.5) / 2
+        (x, y), (sideways, down) = area.center, _MOVES[finger]
         dx, dy = round(sideways * area.width * half), round(down * area.height * half)
         self.commands.append(_swipe(_point((x - dx, y - dy), step), _point((x + dx, y + dy), step), arguments))
 

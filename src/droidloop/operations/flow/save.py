@@ -62,7 +62,8 @@ class SaveFlow(DeviceOperation[SavedFlow], kw_only=True):
         path = next((each for each in paths if each.exists()), paths[0])
         if path.stem == "config":
             raise AndroidError(Code.INVALID_INPUT, "Maestro keeps its settings under that name.", "Choose another.")
-        steps = journal.since_last_launch(journal.read_journal(ctx.device))
+        # Text that was recorded as plain may since have turned out to be a password.
+        steps = ctx.device.typed_passwords.hide(journal.since_last_launch(journal.read_journal(ctx.device)))
         if not steps:
             message = f"There is no launch among the last {journal.MAX_STEPS} actions on this device."
             raise AndroidError(Code.NOT_FOUND, message, "Use launch_app or run_app, act, then save.")
@@ -71,10 +72,8 @@ class SaveFlow(DeviceOperation[SavedFlow], kw_only=True):
         commands = translation.commands + [{"assertVisible": target_selector(each)} for each in self.expect]
         params = list(dict.fromkeys(filter(None, parameters)))
         text = flow_text(steps[0].package, commands, f"Parameters: {', '.join(params)}" if params else None)
-        # A secret may also have been typed into a plain field, or be part of a label.
-        hidden = ctx.device.typed_passwords.hide(text)
         warnings = list(dict.fromkeys(translation.warnings))
-        if "[REDACTED]" in hidden:
+        if "REDACTED" in text:
             warnings.append("a secret in a label or in plain text was replaced with [REDACTED]; edit that line")
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -82,7 +81,7 @@ class SaveFlow(DeviceOperation[SavedFlow], kw_only=True):
         except FileExistsError:
             message = f"{library.label(path)} exists."
             raise AndroidError(Code.INVALID_INPUT, message, "Choose another name, or pass overwrite: true.") from None
-        write_atomically(path, hidden.encode())
+        write_atomically(path, text.encode())
         return SavedFlow(
             serial=ctx.device.serial,
             flow_name=self.name,
@@ -90,5 +89,5 @@ class SaveFlow(DeviceOperation[SavedFlow], kw_only=True):
             steps=len(commands),
             params=params,
             warnings=warnings,
-            yaml=hidden,
+            yaml=text,
         )

@@ -35,7 +35,7 @@ from droidloop.secrets import Secrets
 _MOST_WARNINGS = 50
 _FOCUS_SECONDS = 2
 _BROWSER = "com.android.chrome"
-ROTATIONS: dict[str, Literal["natural", "left", "upsidedown", "right"]] = dict(
+_ROTATIONS: dict[str, Literal["natural", "left", "upsidedown", "right"]] = dict(
     zip(values.ORIENTATIONS, ("natural", "left", "upsidedown", "right"), strict=True)
 )
 
@@ -94,7 +94,7 @@ class Steps:
                 package = _BROWSER if options.browser else None
                 stage.act(OpenDeepLink(uri=options.link, package=package, observe=False))
             case commands.SetOrientation():
-                rotation = ROTATIONS[values.choice(options.orientation, values.ORIENTATIONS)]
+                rotation = _ROTATIONS[values.choice(options.orientation, values.ORIENTATIONS)]
                 stage.act(SetOrientation(orientation=rotation, observe=False))
             case commands.SetMode():
                 self._set_mode(name, values.choice(options.value, values.SWITCH) == "enabled")
@@ -203,15 +203,18 @@ class Steps:
             revoke = [name for name in permissions if name not in grant]
             self._stage.call(SetPermissions(package=package, grant=grant, revoke=revoke))
 
-    def _focused_field(self) -> Node | None:
-        return next((node for node in self._stage.view().screen.nodes if node.focused and node.editable), None)
+    def _focused_field(self) -> Node:
+        def focused() -> list[Node]:
+            return [node for node in self._stage.view().screen.nodes if node.focused and node.editable]
+
+        if fields := self._stage.wait(focused, min(_FOCUS_SECONDS, self._stage.timeout)):
+            return fields[-1]
+        raise FlowError("No text field has the focus. Tap one first.")
 
     def _type(self, text: str, place: Place, missing: list[str] | None = None) -> None:
         if not text:
             return
-        field = self._stage.wait(self._focused_field, min(_FOCUS_SECONDS, self._stage.timeout))
-        if field is None:
-            raise FlowError("No text field has the focus. Tap one first.")
+        field = self._focused_field()
         # Each wrong password brings an account closer to being locked.
         if missing and field.password:
             raise FlowError(
@@ -226,9 +229,7 @@ class Steps:
             self.warn(f"{place.command.where}: the field does not hold all that was typed")
 
     def _erase(self, characters: int) -> None:
-        field = self._stage.wait(self._focused_field, min(_FOCUS_SECONDS, self._stage.timeout))
-        if field is None:
-            raise FlowError("No text field has the focus. Tap one first.")
+        field = self._focused_field()
         if 0 < len(field.text) <= characters:
             # Backspace would leave whatever lies to the right of the cursor.
             self._stage.act(InputText(text="", observe=False))

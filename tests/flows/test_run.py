@@ -1,0 +1,198 @@
+from pathlib import Path
+
+import pytest
+from lxml import etree
+from PIL import Image
+from rig import NOTES
+
+SIGN_IN = "- runFlow: shared/sign_in.yaml\n"
+
+
+def failure_of(client, name, code="FLOW_FAILED", **arguments):
+    return client.fails(code, "run_maestro_flow", name=name, element_timeout=0.2, **arguments).result.flows[0].failure
+
+
+def taps(phone):
+    return sum(each.kind == "tap" for each in phone.inputs)
+
+
+def test_a_journey_runs_natively(owner, flow, sign_in, phone):
+    name = flow("""
+        - runFlow: shared/sign_in.yaml
+        - assertVisible: {text: Share, enabled: false}
+        - scrollUntilVisible: {element: Note 16}
+        - tapOn: Note 16
+        - copyTextFrom: {id: note_title}
+        - tapOn: {id: note_title}
+        - eraseText
+        - inputText: "${GREETING || 'Grüße'} 🙂 "
+        - pasteText
+        - eraseText: 1
+        - assertVisible: Grüße 🙂 Note 1
+        - hideKeyboard
+        - hideKeyboard
+        - takeScreenshot: {path: ../../editor, cropOn: Save}
+        - tapOn: Save
+        - assertVisible: Saved
+        - longPressOn: Grüße.*
+        - tapOn: {text: Delete, rightOf: Cancel}
+        - assertNotVisible: Grüße.*
+        - openLink: notes://note?id=3&mode=edit
+        - extendedWaitUntil: {visible: Edit note, timeout: 5_000}
+        - setOrientation: landscapeLeft
+        - setDarkMode: enabled
+        - assertDarkMode
+        - stopApp
+    """)
+    result = owner.run_maestro_flow(name=name)
+    (outcome,) = result.flows
+    assert (result.success, result.exit_code, outcome.engine, outcome.steps) == (True, 0, "native", 28)
+    (picture,) = map(Path, outcome.artifacts)
+    assert picture.parent.name == "flows" and Image.open(picture).width < 1080
+    assert not phone.pid(NOTES) and not phone.refused
+
+
+def test_a_failure_has_its_line_screen_near_misses_and_screenshot(droid, flow):
+    flow("- launchApp\n- tapOn: Sing in", "inner")
+    failure = failure_of(droid, flow("- runFlow: inner.yaml"))
+    assert (failure.file, failure.line, failure.called_from) == ("inner.yaml", 4, ["flow.yaml:3"])
+    assert "Sign in" in failure.near_misses[0]
+    assert any("Welcome to Notes" in line for line in failure.screen)
+    assert Image.open(failure.screenshot).size == (1080, 2400)
+
+
+def test_a_crash_fails_the_flow_at_its_step_and_is_neither_optional_nor_retried(droid, flow, sign_in):
+    name = flow(SIGN_IN + "- retry:\n    commands:\n      - tapOn: {text: Export, optional: true}\n- back")
+    failure = failure_of(droid, name)
+    assert (failure.line, failure.code) == (6, "APP_CRASHED")
+    assert "Export.kt:42" in "\n".join(line for event in failure.events if event.crash for line in event.crash.lines())
+
+
+def test_a_crash_ends_a_wait(droid, flow, sign_in):
+    name = flow(SIGN_IN + "- tapOn: More\n- tapOn: Crash later\n- extendedWaitUntil: {visible: Never, timeout: 250000}")
+    assert failure_of(droid, name).code == "APP_CRASHED"
+
+
+def test_an_earlier_crash_is_not_the_flows(droid, flow, sign_in):
+    droid.run_maestro_flow(name=sign_in)
+    droid.click_element(target="Export", observe=False)
+    assert droid.run_maestro_flow(name=flow("- launchApp\n- assertVisible: Export")).success
+
+
+def test_loops_conditions_retries_and_hooks(droid, flow, sign_in, phone):
+    flow("- assertTrue: ${WHO}\n- tapOn: ${WHO}", "tap", header="env:\n  WHO: ${WHO || 'Nobody'}\n")
+    commands = """
+        - repeat: {times: 2, commands: [{runFlow: {file: tap.yaml, env: {WHO: Sync}}}]}
+        - repeat: {while: {notVisible: Slow screen}, commands: [{tapOn: More}]}
+        - runFlow: {when: {platform: iOS}, commands: [{tapOn: Freeze}]}
+        - runFlow: {when: {true: "${WHO}"}, commands: [{tapOn: Freeze}]}
+        - runFlow: {when: {visible: Nothing}, commands: [{tapOn: Freeze}]}
+        - tapOn: {text: Nothing, optional: true}
+        - retry: {maxRetries: 9, commands: [{assertVisible: Nothing}]}
+    """
+    name = flow(commands, header="onFlowStart:\n  - runFlow: shared/sign_in.yaml\nonFlowComplete:\n  - stopApp\n")
+    result = droid.fails("FLOW_FAILED", "run_maestro_flow", name=name, element_timeout=0.1).result
+    assert result.raw_output_tail.count("assertVisible") == 4
+    assert any("Slow screen" in line for line in result.flows[0].failure.screen)
+    assert taps(phone) == 4 and not phone.pid(NOTES)
+
+
+def test_the_end_of_a_list_ends_the_search(droid, flow):
+    name = flow("- launchApp: com.android.settings\n- scrollUntilVisible: {element: Nothing, timeout: 250000}")
+    assert "list ended" in failure_of(droid, name).message
+
+
+def test_a_button_under_the_keyboard_is_not_tapped(droid, flow, phone):
+    assert "keyboard" in failure_of(droid, flow("- launchApp\n- tapOn: Password\n- tapOn: Sign in")).message
+    assert taps(phone) == 1
+
+
+def test_an_endless_loop_ends_with_the_time_limit(droid, flow):
+    droid.inspect_screen()
+    assert failure_of(droid, flow("- repeat: {commands: []}"), "TIMEOUT", timeout=1).line == 3
+
+
+def test_assertions_share_one_read(droid, flow, phone):
+    droid.launch_app(package=NOTES)
+    before = phone.round_trips
+    assert droid.run_maestro_flow(name=flow("- assertVisible: Welcome.*\n" * 500)).flows[0].steps == 500
+    assert phone.round_trips - before < 30
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "clearState",
+        "launchApp: {clearState: true}",
+        "launchApp: {permissions: {camera: allow}}",
+        "setPermissions: {permissions: {all: allow}}",
+        "addMedia: [a.png]",
+        "evalScript: ${1}",
+    ],
+)
+def test_a_flow_is_permitted_whole_before_its_first_step(droid, flow, root, phone, command):
+    (root / "a.png").touch()
+    flow(f"- {command}", "inner")
+    name = flow("- launchApp\n- runFlow: {when: {platform: iOS}, file: inner.yaml}")
+    assert "inner.yaml:3" in droid.fails("PERMISSION_DENIED", "run_maestro_flow", name=name).message
+    assert not phone.pid(NOTES)
+
+
+def test_a_parameter_cannot_turn_a_wipe_on_another_app(owner, flow):
+    name = flow("- clearState: ${APP || 'com.example.notes'}")
+    assert owner.run_maestro_flow(name=name).success
+    owner.fails("PERMISSION_DENIED", "run_maestro_flow", name=name, params={"APP": "com.android.settings"})
+
+
+def test_a_plain_launch_grants_permissions_only_to_an_own_app(droid, owner, flow, phone):
+    def grants():
+        return [argv for argv in phone.commands if "grant" in argv]
+
+    assert "not an own app" in droid.run_maestro_flow(name=flow("- launchApp")).flows[0].warnings[0]
+    assert not grants()
+    owner.run_maestro_flow(name="flow")
+    assert any("android.permission.CAMERA" in argv for argv in grants())
+
+
+def test_params_reach_no_reply_and_no_file(droid, flow, tmp_path):
+    value = "tr0ub4dor ${f()}"
+    flow("- launchApp\n- tapOn: Email\n- inputText: ${WHO}\n- takeScreenshot: ${WHO}\n- assertNotVisible: ${WHO}")
+    error = droid.fails("FLOW_FAILED", "run_maestro_flow", name=".", params={"WHO": value}, element_timeout=0.1)
+    assert error.details["params_applied"] == ["WHO"] and error.result.flows[0].failure.line == 7
+    assert "tr0ub4dor" not in repr(error.details) + error.message
+    assert droid.save_flow(name="again").params == ["WHO"]
+    for path in filter(Path.is_file, tmp_path.rglob("*")):
+        assert b"tr0ub4dor" not in path.read_bytes(), path
+
+
+def test_a_missing_password_is_not_typed(droid, client, device_environ, flow):
+    name = flow("- launchApp\n- tapOn: Password\n- inputText: ${PIN}\n- pressKey: enter\n- assertVisible: New note")
+    assert "${PIN} has no value" in failure_of(droid, name).message
+    assert client(device_environ, SECRET_PIN="correct horse").run_maestro_flow(name=name).success
+
+
+def test_a_suite_runs_by_tags_and_writes_one_report(droid, flow, root):
+    flow("- assertTrue: true", "a", header="tags: [smoke]\nproperties: {junitId: A-1}\n")
+    flow('- assertVisible: "No\\x01thing"', "b", header="tags: [smoke]\n")
+    flow("- assertTrue: true", "c", header="tags: [smoke]\n")
+    flow("- clearState", "d", header="tags: [smoke, slow]\n")
+    flow("- clearState", "e")
+    (root / "config.yaml").write_text("executionOrder: {continueOnFailure: false, flowsOrder: [b, c]}")
+    arguments = {"name": ".", "include_tags": ["smoke"], "exclude_tags": ["slow"], "element_timeout": 0}
+    result = droid.fails("FLOW_FAILED", "run_maestro_flow", **arguments).result
+    assert [(each.name, each.status) for each in result.flows] == [("b", "failed"), ("c", "skipped"), ("a", "passed")]
+    suite = etree.parse(result.report_path).find("testsuite")
+    assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["3", "1", "1"]
+    assert suite[0].find("failure").get("message").startswith("b.yaml:4") and suite[2].get("id") == "A-1"
+    droid.fails("INVALID_FLOW", "run_maestro_flow", name=".", include_tags=["none"])
+
+
+def test_a_flow_runs_without_the_helper(client, device_environ, flow, sign_in):
+    droid = client(device_environ, UI_BACKEND="adb")
+    assert droid.run_maestro_flow(name=flow(SIGN_IN + "- tapOn: More\n- assertVisible: Slow screen")).success
+
+
+def test_a_recording_is_saved_when_the_flow_fails(droid, flow):
+    name = flow("- startRecording: run\n- launchApp\n- assertTrue: false\n- stopRecording")
+    (video,) = droid.fails("FLOW_FAILED", "run_maestro_flow", name=name).result.flows[0].artifacts
+    assert Path(video).stat().st_size

@@ -1,0 +1,143 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rig import NOTES
+
+from droidloop.deadline import Deadline
+from droidloop.errors import AndroidError
+from droidloop.flows.parse import Findings, parse_flow
+from droidloop.flows.variables import Scope, escape
+from droidloop.flows.writer import flow_text
+from droidloop.operation import Context
+from droidloop.operations.app.launch import LaunchApp
+from droidloop.operations.flow.resume import plan_resume, replay
+
+AWKWARD = '${f()} "it\'s" (1+1)? [a]* \\${b} #: é🙂'
+PASSWORD = {"PASSWORD": "correct horse"}
+
+
+def sign_in(droid):
+    droid.launch_app(package=NOTES, stop_before_start=True)
+    droid.input_text(target="Password", text="correct horse")
+    droid.press_key(key="enter")
+
+
+def test_explore_save_reset_replay(droid, phone):
+    sign_in(droid)
+    droid.scroll(direction="up")
+    droid.scroll(until="Note 30")
+    droid.click_element(target="Note 30")
+    droid.input_text(target="#note_title", text=AWKWARD)
+    droid.press_key(key="hide_keyboard")
+    droid.click_element(target="Save")
+    droid.long_press(target=AWKWARD)
+    droid.click_element(target="Cancel")
+    droid.click_element(target="More")
+    droid.click_element(target="Camera")
+    droid.click_element(target="While using the app")
+    saved = droid.save_flow(name="notes/edit", expect=["Camera ready"])
+    assert (saved.params, saved.warnings) == (["PASSWORD"], [])
+    assert "correct horse" not in Path(saved.path).read_text("utf-8")
+    assert not droid.validate_maestro_flow(name="edit").has_run_script
+    phone.reset()
+    assert droid.run_maestro_flow(name="edit", params=PASSWORD).flows[0].warnings == []
+
+
+def test_a_crash_is_saved_as_its_reproduction(droid, phone):
+    sign_in(droid)
+    droid.fails("APP_CRASHED", "click_element", target="Export")
+    droid.save_flow(name="crash")
+    phone.reset()
+    failure = droid.fails("FLOW_FAILED", "run_maestro_flow", name="crash", params=PASSWORD).result.flows[0].failure
+    assert failure.code == "APP_CRASHED" and "export" in failure.command
+
+
+def test_a_flow_is_not_overwritten_unasked(droid, root):
+    droid.fails("NOT_FOUND", "save_flow", name="mine")
+    (root / "mine.yml").write_text("my work")
+    droid.launch_app(package=NOTES)
+    droid.fails("INVALID_INPUT", "save_flow", name="mine")
+    droid.fails("INVALID_INPUT", "save_flow", name="../mine")
+    assert (root / "mine.yml").read_text() == "my work"
+    assert droid.save_flow(name="mine", overwrite=True).yaml == (root / "mine.yml").read_text()
+
+
+def test_two_passwords_get_two_names(droid):
+    droid.launch_app(package=NOTES)
+    for text in ("wrong one", "correct horse"):
+        droid.input_text(target="Password", text=text, observe=False)
+    assert droid.save_flow(name="twice").params == ["PASSWORD", "PASSWORD_2"]
+
+
+def test_a_flow_saved_by_the_first_release_still_runs(owner, root):
+    shutil.copy(Path(__file__).parent / "saved/0.1.0.yaml", root)
+    assert owner.run_maestro_flow(name="0.1.0", params=PASSWORD).success
+
+
+@given(st.text())
+def test_any_text_survives_being_saved(text):
+    flow = parse_flow(flow_text(NOTES, [{"inputText": escape(text)}]), Path(), "a.yaml", Findings())
+    assert Scope({}).expand(flow.commands[0].options.text) == text and not flow.scripts
+
+
+@pytest.fixture
+def resume(droid):
+    """What run_app does around its build, with `meanwhile` in the build's place."""
+
+    def run(stop_before=None, params=PASSWORD, meanwhile=lambda: None):
+        launch = LaunchApp(package=NOTES, stop_before_start=True)
+        ctx = Context(droid.dispatcher, launch, Deadline(120), lambda message: None)
+        plan = plan_resume(ctx, NOTES, stop_before, params)
+        meanwhile()
+        ctx.call(launch)
+        return replay(ctx, plan)
+
+    return run
+
+
+def test_resume_returns_to_the_screen_and_tells_what_differs(droid, phone, resume):
+    sign_in(droid)
+    droid.launch_app(package=NOTES, stop_before_start=True)
+    droid.scroll(direction="up")
+    droid.scroll(until="Note 30")
+    droid.click_element(target="Note 30")
+    first = resume()
+    assert (first.complete, first.changes, first.replayed[-1]) == (True, [], '3. click_element "Note 30"')
+    droid.input_text(target="#note_title", text="Other")
+    second = resume(stop_before=4)
+    assert (second.replayed, second.complete, second.reason) == (first.replayed, False, "as asked")
+
+
+def test_resume_stops_where_asked_and_where_it_no_longer_fits(droid, owner, resume):
+    def wipe():
+        owner.clear_app_data(package=NOTES)
+
+    sign_in(droid)
+    droid.click_element(target="More")
+    with pytest.raises(AndroidError, match="names no step"):
+        resume(stop_before="Moer")
+    result = resume(stop_before="more", meanwhile=wipe)
+    assert result.replayed == ['1. input_text "Password" ${PASSWORD}', '2. press_key "enter"']
+    assert "pass PASSWORD in params" in resume(params={}, meanwhile=wipe).reason
+    sign_in(droid)
+    assert "not on the screen" in resume().reason
+
+
+def test_resume_compares_with_the_screen_before_the_build(droid, owner, resume):
+    sign_in(droid)
+    droid.launch_app(package=NOTES, stop_before_start=True)
+    changes = resume(meanwhile=lambda: owner.clear_app_data(package=NOTES)).changes
+    assert any(change.startswith("+") and "Welcome to Notes" in change for change in changes)
+
+
+def test_resume_stays_inside_the_app(droid, phone, resume):
+    sign_in(droid)
+    droid.launch_app(package=NOTES, stop_before_start=True)
+    droid.launch_app(package="com.android.settings")
+    droid.click_element(target="Network & internet")
+    before = len(phone.inputs)
+    result = resume()
+    assert (result.replayed, len(phone.inputs)) == ([], before) and "outside the app" in result.reason
