@@ -57,7 +57,8 @@ def test_from_a_compile_error_to_the_running_screen_and_its_crash(sample, droid,
     assert ":app debug, :shop freeDebug, :shop paidDebug." in droid.fails("INVALID_INPUT", "run_app").message
     with edited(sample / EXPORT, "checkNotNull(selected)", "checkNotNull(selectd)"):
         text = render(droid.fails("BUILD_FAILED", "run_app", module="app")).text
-    assert f"{EXPORT}:42:29: Unresolved reference 'selectd'.\n  | val note = checkNotNull(selectd)" in text
+    assert f"{EXPORT}:42:29: Unresolved reference 'selectd'." in text
+    assert "  | val note = checkNotNull(selectd)" in text
 
     running = droid.run_app()
     assert (running.package, running.installed) == (NOTES, True)

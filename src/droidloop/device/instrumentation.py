@@ -93,7 +93,7 @@ class Instrumentation:
             self._progress(f"test {len(self.outcomes)}/{self.expected} {class_name}#{name}")
         elif code in _STATUSES and key:
             # A failure in @BeforeClass ends a test that never started.
-            test, started = self._running.pop(key, None) or self._begin(*key)
+            test, started = self._running.pop(key) if key in self._running else self._begin(*key)
             test.status, test.trace = _STATUSES[code], values.get("stack", "").strip()
             test.seconds = time.monotonic() - started
         elif code in ("-1", "-2"):

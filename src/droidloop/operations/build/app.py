@@ -64,7 +64,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         return self.timeout
 
     def run(self, ctx: Context) -> RunningApp:
-        from droidloop.operations.build.choice import built_apk, choose, remember
+        from droidloop.operations.build.choice import built_apk, choose
         from droidloop.operations.build.runner import run_gradle
 
         choice = choose(ctx, self.module, self.variant)
@@ -72,7 +72,6 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         # The build comes before the device, so that compile errors can be had without one.
         build = run_gradle(ctx, choice.task())
         apk = built_apk(ctx, choice)
-        remember(ctx, structs.replace(choice, variant=apk.variant))
         package = apk.application_id
         plan = plan_resume(ctx, package, self.stop_before, self.params) if self.resume else None
 

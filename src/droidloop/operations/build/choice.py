@@ -44,9 +44,9 @@ def choose(ctx: Context, module: str | None, variant: str | None, *, libraries: 
         choices = _declared(modules)
     elif typed and module and variant and variant != "debug":
         # The build itself will tell whether there is such a variant. `debug` may stand for several.
-        return Choice(module, variant, modules[0].type == "android-app")
+        choices = [Choice(module, variant, modules[0].type == "android-app")]
     elif last and (variant is None or variant == last.variant):
-        # Gradle vouched for it then, and takes seconds to ask.
+        # Asking Gradle takes seconds, and the build will tell if the variant is gone.
         return last
     else:
         choices = _ask_gradle(ctx, module, libraries=libraries)
@@ -56,13 +56,9 @@ def choose(ctx: Context, module: str | None, variant: str | None, *, libraries: 
         return last
     if len(fitting) != 1:
         raise _no_single_choice(fitting, choices, module, variant)
-    remember(ctx, fitting[0])
+    if fitting[0].is_app:
+        ctx.workspace.state.write(_MEMORY, fitting[0])
     return fitting[0]
-
-
-def remember(ctx: Context, choice: Choice) -> None:
-    if choice.is_app:
-        ctx.workspace.state.write(_MEMORY, choice)
 
 
 def _modules(ctx: Context, name: str | None, *, libraries: bool) -> list[Module]:

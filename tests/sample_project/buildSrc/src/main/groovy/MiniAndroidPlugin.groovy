@@ -1,36 +1,6 @@
-import org.gradle.api.NamedDomainObjectContainer
 import org.gradle.api.Plugin
 import org.gradle.api.Project
 import org.jetbrains.kotlin.gradle.dsl.JvmTarget
-
-class Flavor {
-    final String name
-    String dimension
-    String applicationIdSuffix = ''
-
-    Flavor(String name) { this.name = name }
-}
-
-class DefaultConfig {
-    String applicationId
-    int minSdk
-    int targetSdk
-    int versionCode
-    String versionName
-    String testInstrumentationRunner
-}
-
-class Android {
-    String namespace
-    int compileSdk
-    List<String> flavorDimensions = []
-    DefaultConfig defaultConfig = new DefaultConfig()
-    NamedDomainObjectContainer<Flavor> productFlavors
-
-    void defaultConfig(Closure block) { defaultConfig.with(block) }
-
-    void productFlavors(Closure block) { productFlavors.configure(block) }
-}
 
 /**
  * Stands in for Google's Android plugin, which needs the Android SDK and Google's repository. It has the same task
@@ -39,8 +9,7 @@ class Android {
 class MiniAndroidPlugin implements Plugin<Project> {
     void apply(Project project) {
         project.pluginManager.apply('org.jetbrains.kotlin.jvm')
-        def android = project.extensions.create('android', Android)
-        android.productFlavors = project.objects.domainObjectContainer(Flavor)
+        def android = project.extensions.create('android', Android, project)
 
         // The dexer reads Java 8 class files, without invokedynamic.
         project.java.sourceCompatibility = project.java.targetCompatibility = '1.8'
@@ -56,7 +25,7 @@ class MiniAndroidPlugin implements Plugin<Project> {
         }
 
         project.afterEvaluate {
-            (android.productFlavors.toList() ?: [new Flavor('')]).each { flavor ->
+            android.flavors().each { flavor ->
                 def variant = (flavor.name + 'Debug').uncapitalize()
                 def id = android.defaultConfig.applicationId + flavor.applicationIdSuffix
                 def folder = flavor.name ? "${flavor.name}/debug" : 'debug'
