@@ -7,11 +7,14 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from rig import CORPUS, Client
 
 from droidloop.dispatcher import OperationDispatcher
 from droidloop.errors import AndroidError
 from droidloop.sdk import find_adb
 from droidloop.settings import Settings
+from droidloop.virtual.phone import VirtualPhone
+from droidloop.virtual.server import PrivateAdbServer
 
 hypothesis_settings.register_profile(
     "quick",
@@ -26,8 +29,17 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("quick")
 
-pytest.register_assert_rewrite("rig")
-from rig import CORPUS, Client  # noqa: E402
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that skips, unless it needs a real device")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("no_skips") and "ANDROID_MCP_TEST_SERIAL" not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", str(report.longrepr)
+    return report
 
 
 @pytest.fixture(scope="session")
@@ -57,8 +69,6 @@ def adb_binary():
 
 @pytest.fixture(scope="session")
 def adb_server(adb_binary):
-    from droidloop.virtual.server import PrivateAdbServer
-
     with PrivateAdbServer(adb_binary) as server:
         yield server
 
@@ -66,8 +76,6 @@ def adb_server(adb_binary):
 @pytest.fixture
 def attach(adb_server):
     """`attach(api=26)` starts one more virtual phone and returns it, with its adb serial as `.serial`."""
-    from droidloop.virtual.phone import VirtualPhone
-
     phones = []
 
     def start(**options):

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from droidloop.deadline import Deadline
 from droidloop.device.device import Device
+from droidloop.device.passwords import recall_passwords
 from droidloop.device.pool import DevicePool
 from droidloop.params import HostPath, Serial
 from droidloop.project.workspace import Workspace
@@ -131,6 +132,7 @@ class Context:
     def device(self) -> Device:
         device = self.runner.devices.open(self.serial, self.deadline)
         self.serial = device.serial
+        recall_passwords(device)
         return device
 
     def child(self, operation: Operation[Any]) -> Context:

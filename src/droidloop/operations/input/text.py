@@ -9,6 +9,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.device.backend import FocusedField
+from droidloop.device.passwords import remember_password
 from droidloop.device.typing import enter_text, is_same_field
 from droidloop.errors import AndroidError, Code
 from droidloop.operations.action import Action, Turn
@@ -66,8 +67,13 @@ class InputText(Action[Typed], kw_only=True):
         field = _focus(turn, match)
         if aimed:
             turn.aim(view, match.node)
-        if field.password or self.secret:
-            _keep_secret(turn, text, self.secret or _parameter_name(match.node))
+        if self.secret:
+            turn.secret = self.secret
+        elif field.password and text:
+            turn.secret = _parameter_name(match.node)
+            # A password such as "password" is on the screen already, and hiding the word would only point at it.
+            if not any(text in line for line in view.lines()):
+                remember_password(turn.device, text)
         note = enter_text(turn.session, field, text, replace=aimed or self.clear or not text, keys=self.keys)
         result.summary = (
             f"typed {counted(len(text), 'character')} into {match.name}" if text else f"cleared {match.name}"
@@ -138,13 +144,6 @@ def _ref(match: Match, node: Node) -> str | None:
 def _ref_of_focus(turn: Turn) -> str:
     focused = (each for each in turn.read().elements if each.node.focused and each.node.editable)
     return next((element.ref or "" for element in focused), "")
-
-
-def _keep_secret(turn: Turn, text: str, name: str) -> None:
-    turn.secret = name if text else None
-    # A password such as "password" is on the screen already, and hiding the word would only point at it.
-    if turn.before is None or not any(text in line for line in turn.before.lines()):
-        turn.device.typed_passwords.add(text)
 
 
 def _parameter_name(node: Node) -> str:
