@@ -15,7 +15,7 @@ from droidloop.errors import did_you_mean
 from droidloop.flows import values
 from droidloop.flows.commands import COMMANDS, MAESTRO_ONLY, SCRIPT_COMMANDS, Command, Flow, Header, Options, Query
 from droidloop.flows.variables import UNDEFINED, Scope, has_script, has_variables, names_in
-from droidloop.flows.yaml_tree import FlowError, Item, read_documents
+from droidloop.flows.yaml_tree import FlowError, Item, likely_cause, read_documents
 from droidloop.result import quoted
 
 S = TypeVar("S", bound=Struct)
@@ -39,7 +39,7 @@ def parse_flow(text: str, path: Path, file: str, findings: Findings) -> Flow | N
     try:
         return parser.flow(read_documents(text), path)
     except FlowError as error:
-        parser.report(error)
+        parser.report(FlowError(error.message + likely_cause(text), error.line))
         return None
 
 

@@ -54,7 +54,7 @@ def read_documents(text: str) -> list[Item]:
                 open_items.append(item)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1
-        raise FlowError(f"This is not YAML: {quoted(str(error.problem), 200)}.{_likely_cause(text)}", line) from None
+        raise FlowError(f"This is not YAML: {quoted(str(error.problem), 200)}.", line) from None
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         # The last three are how the scanner refuses an escape beyond Unicode and an unknown %YAML version.
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
@@ -62,7 +62,7 @@ def read_documents(text: str) -> list[Item]:
     return documents
 
 
-def _likely_cause(text: str) -> str:
+def likely_cause(text: str) -> str:
     """The slips of copying and pasting, which the eye does not see in the line that the parser stops at."""
     for number, line in enumerate(text.split("\n"), 1):
         if line.startswith("```"):

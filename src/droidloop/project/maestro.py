@@ -47,7 +47,7 @@ def find_maestro(settings: Settings) -> Path | None:
     search_path = settings.environ.get("PATH", "")
     if settings.maestro_path:
         given = Path(settings.maestro_path).expanduser()
-        found = shutil.which(settings.working_dir / given) or shutil.which(given, path=search_path)
+        found = shutil.which(str(settings.working_dir / given)) or shutil.which(str(given), path=search_path)
     else:
         # Desktop hosts start servers without the PATH that Maestro's installer sets up.
         installed = Path(settings.environ.get("HOME") or Path.home(), ".maestro", "bin")
