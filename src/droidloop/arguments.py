@@ -57,7 +57,7 @@ def bare_type(wanted: Type) -> Type:
 
 
 def _repaired(value: object, wanted: Type) -> object:
-    """Undo what hosts and command lines do to arguments: JSON sent as a string, and null for "not given"."""
+    """Undo what hosts and command lines do to arguments: JSON as a string, digits as a number, null for "not given"."""
     from msgspec import inspect as types
 
     wanted = bare_type(wanted)
@@ -67,6 +67,8 @@ def _repaired(value: object, wanted: Type) -> object:
             listed = ", ".join(map(str, wanted.values))
             raise _invalid(f"{quoted(str(value), 80)} is not one of the choices.", f"Use one of: {listed}.")
         return choices[str(value).lower()]
+    if isinstance(wanted, types.StrType) and type(value) is int:
+        return str(value)
     if isinstance(value, str) and not isinstance(wanted, types.StrType | types.AnyType | types.UnionType):
         with suppress(msgspec.DecodeError, RecursionError):
             value = msgspec.json.decode(value)
