@@ -49,7 +49,8 @@ def test_a_label_is_never_a_regex_and_a_miss_shows_the_way(home):
     assert home.fails(Code.ELEMENT_NOT_FOUND, "click_element", selector={"text": "x"}).details["selector"] == {
         "text": "x"
     }
-    home.fails(Code.INVALID_INPUT, "click_element", selector={"text_regex": "("})
+    for pattern in ("(", "((a{1000}){1000}){1000}"):
+        home.fails(Code.INVALID_INPUT, "click_element", selector={"text_regex": pattern})
 
 
 def test_stale_disabled_and_covered_targets_are_refused_untouched(home, phone):

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import math
 import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from droidloop.flows.yaml_tree import FlowError
+from droidloop.patterns import MATCH_SECONDS, PatternTooLarge, compile_pattern
 from droidloop.result import quoted
 
 if TYPE_CHECKING:
     from regex import Pattern
 
-MAX_PATTERN_CHARACTERS = 5000
-MATCH_SECONDS = 0.5
-# The engine unrolls counted repeats while it compiles, where no time-out reaches.
-_MAX_UNROLLED = 10_000
 _SYNTAX = re.compile(r"[\\.^$*+?()\[\]{}|]")
 _QUOTATION = re.compile(r"\\Q(.*?)(?:\\E|\Z)|\\.", re.DOTALL)
-_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]?|\{(\d+)(?:,\d*)?\}|.", re.DOTALL)
 
 
 def literal_pattern(text: str) -> str:
@@ -46,27 +41,9 @@ def _compile(pattern: str) -> Pattern[str] | None:
     import regex
 
     translated = _QUOTATION.sub(lambda found: found[0] if found[1] is None else regex.escape(found[1]), pattern)
-    if len(pattern) > MAX_PATTERN_CHARACTERS or _unrolled_size(translated) > _MAX_UNROLLED:
-        raise FlowError(f"The pattern {quoted(pattern, 80)} is too large. Shorten it, or use smaller counts.")
     try:
-        return regex.compile(translated, regex.IGNORECASE | regex.DOTALL | regex.MULTILINE)
-    except (regex.error, RecursionError, OverflowError, ValueError, KeyError):
+        return compile_pattern(translated, regex.IGNORECASE | regex.DOTALL | regex.MULTILINE)
+    except PatternTooLarge:
+        raise FlowError(f"The pattern {quoted(pattern, 80)} is too large. Shorten it, or use smaller counts.") from None
+    except ValueError:
         return None
-
-
-def _unrolled_size(pattern: str) -> int:
-    # With comments switched on, the structure cannot be read this simply, so every count is taken to nest.
-    if re.search(r"\(\?(#|[\w-]{0,9}x)|\[:", pattern):
-        return math.prod(int(count[:9]) or 1 for count in re.findall(r"\{(\d+)", "".join(pattern.split())))
-    groups, last = [0], 1
-    for token in _TOKEN.finditer(pattern):
-        if token[0] == "(":
-            groups.append(0)
-            continue
-        if token[1]:
-            groups[-1] -= last
-            last *= int(token[1][:9]) or 1
-        else:
-            last = groups.pop() if token[0] == ")" and len(groups) > 1 else 1
-        groups[-1] += last
-    return sum(groups)

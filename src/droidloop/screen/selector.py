@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
+import time
 from collections.abc import Callable
 from typing import Annotated
 
 from msgspec import Meta, Struct, structs
 
 from droidloop.errors import AndroidError, Code
+from droidloop.patterns import MATCH_SECONDS, compile_pattern
 from droidloop.screen.model import Node, Screen
 
 _Text = Annotated[str, Meta(max_length=4096)]
-_REGEX_SECONDS = 0.5
 _ATTRIBUTES = {"package_name": "package"}
 
 
@@ -70,22 +72,18 @@ def _condition(name: str, wanted: object) -> Callable[[Node], bool]:
 
 
 def _whole_match(name: str, pattern: str) -> Callable[[str], bool]:
-    import time
-
-    import regex
-
     try:
-        compiled = regex.compile(pattern, regex.DOTALL)
-    except (regex.error, RecursionError, OverflowError) as error:
-        message = f"selector.{name} is not a regular expression: {error}."
+        compiled = compile_pattern(pattern, re.DOTALL)
+    except ValueError as error:
+        message = f"selector.{name} is not a usable regular expression: {error}."
         raise AndroidError(Code.INVALID_INPUT, message, "Correct it, or match literal text.") from None
-    end = time.monotonic() + _REGEX_SECONDS
+    end = time.monotonic() + MATCH_SECONDS
 
     def matches(text: str) -> bool:
         try:
             return compiled.fullmatch(text, timeout=max(end - time.monotonic(), 0.01)) is not None
         except TimeoutError:
-            message = f"selector.{name} took more than {_REGEX_SECONDS} s to match."
+            message = f"selector.{name} took more than {MATCH_SECONDS} s to match."
             raise AndroidError(Code.INVALID_INPUT, message, "Use a pattern without nested repeats.") from None
 
     return matches
