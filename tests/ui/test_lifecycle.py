@@ -98,6 +98,14 @@ def test_a_wait_does_not_block_the_tap_that_ends_it(home):
     tap.join()
 
 
+def test_a_wait_outlasts_a_screen_that_cannot_be_read(more):
+    more.click_element(target="Animation", observe=False)
+    back = threading.Timer(0.5, more.press_key, kwargs={"key": "back", "observe": False})
+    back.start()
+    assert more.wait_for_element(target="Slow screen").exists
+    back.join()
+
+
 def test_a_cancelled_batch_stops_before_its_next_action(home, phone):
     cancelled, before = threading.Event(), len(phone.inputs)
     steps = [{"name": "click_element", "input": {"target": "Sync"}}] * 3

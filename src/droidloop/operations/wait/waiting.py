@@ -19,6 +19,10 @@ from droidloop.screen.view import View
 from droidloop.settings import Settings
 
 PollInterval = Annotated[float, Meta(gt=0, le=60)]
+# Not every change sends an event.
+_REREAD_SECONDS = 1.0
+_PAUSE_SECONDS = 0.05
+_UNREADABLE = (Code.UIAUTOMATOR_FAILED, Code.APP_NOT_RESPONDING, Code.DEVICE_LOCKED)
 
 
 class Wait(DeviceOperation[Observed], kw_only=True):
@@ -58,16 +62,36 @@ class Wait(DeviceOperation[Observed], kw_only=True):
     def screens(self, observer: Observer, poll: float) -> Iterator[tuple[int, View]]:
         """The screen at each try. Ends early if the app that was in front dies, even without a crash."""
         app = ""
-        poll = min(poll, self.seconds(observer.ctx.settings))
-        for attempt, view in zip(self.attempts(observer), observer.session.watch(poll), strict=False):
+        for attempt, view in self._readable_screens(observer, min(poll, self.seconds(observer.ctx.settings))):
             front = view.screen.package
-            if attempt == 1 and not is_system_ui(front):
+            if not (app or is_system_ui(front)):
                 observer.follow(app := front)
             yield attempt, view
             if app and front != app and not process_ids(observer.device, app):
                 raise AndroidError(
                     Code.APP_NOT_RUNNING, f"{app} ended during the wait.", "See get_logcat for the cause."
                 )
+
+    def _readable_screens(self, observer: Observer, poll: float) -> Iterator[tuple[int, View]]:
+        """A screen that cannot be read may only be starting, so that is an error only if it lasts to the end."""
+        session = observer.session
+        view: View | None = None
+        read_at, failure = 0.0, None
+        for attempt in self.attempts(observer):
+            if view is None or session.wait_for_change(poll) or time.monotonic() - read_at > _REREAD_SECONDS:
+                if attempt > 1:
+                    # On a screen that never rests, this keeps the reads from crowding other calls out.
+                    observer.ctx.deadline.sleep(min(poll, _PAUSE_SECONDS))
+                try:
+                    view, read_at, failure = session.read(), time.monotonic(), None
+                except AndroidError as error:
+                    if error.code not in _UNREADABLE:
+                        raise
+                    view, failure = None, error
+                    continue
+            yield attempt, view
+        if failure:
+            raise failure
 
     def timed_out(self, observer: Observer, what: str, last_observation: dict[str, object]) -> AndroidError:
         return AndroidError(
