@@ -174,11 +174,10 @@ def test_a_read_that_is_cut_is_repeated(phone, ui):
     assert starts(phone) == 1
 
 
-def test_a_tap_that_is_cut_is_never_sent_again(phone, ui):
+def test_a_tap_that_is_cut_is_never_sent_again(phone, droid):
     phone.faults.cut_after_request = "tap"
-    error = fails(Code.OUTCOME_UNKNOWN, ui().tap, *EMPTY_SPOT, 0.02)
-    assert not error.retryable
-    ui().dump()
+    assert not droid.fails(Code.OUTCOME_UNKNOWN, "tap", x=5, y=800).retryable
+    droid.inspect_screen()
     assert len(taps(phone)) == 1
 
 

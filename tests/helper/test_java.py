@@ -108,7 +108,7 @@ def test_the_active_window_is_read_before_android_lists_it(jvm, peer):
 def test_a_tap_clicks_once_and_a_hold_is_a_long_press(peer):
     peer.tap("Press")
     assert status(peer) == "Ready tapped"
-    peer.tap("Press", hold_ms=1200)
+    peer.tap("Press", hold_ms=2000)
     assert status(peer) == "held"
 
 

@@ -32,6 +32,8 @@ final class Hierarchy {
     private final Automation automation;
     private final int rotation;
     private final StringBuilder xml = new StringBuilder();
+    /** Where the keyboard is, while a window below it is being read. Otherwise empty. */
+    private final Rect keyboard = new Rect();
     /** The window that is being read has stopped answering. */
     private boolean stalled;
 
@@ -69,6 +71,14 @@ final class Hierarchy {
         List<Integer> listed = new ArrayList<>();
         boolean activeIsListed = false;
         for (AccessibilityWindowInfo window : windows) {
+            if (window.getType() == AccessibilityWindowInfo.TYPE_INPUT_METHOD) {
+                window.getBoundsInScreen(keyboard);
+            }
+        }
+        for (AccessibilityWindowInfo window : windows) {
+            if (window.getType() == AccessibilityWindowInfo.TYPE_INPUT_METHOD) {
+                keyboard.setEmpty();
+            }
             listed.add(window.getId());
             activeIsListed |= window.isActive();
             Rect frame = new Rect();
@@ -103,12 +113,22 @@ final class Hierarchy {
             long asked = Clock.now();
             AccessibilityNodeInfo child = node.getChild(at);
             stalled = timedOut(child, asked);
-            if (child != null && child.isVisibleToUser()) {
+            if (child != null && isShown(child)) {
                 xml.append("<node");
                 finishNode(child, at, frame, depth + 1);
             }
         }
         xml.append("</node>");
+    }
+
+    /** Android calls a node invisible once the keyboard covers it, but the host must be able to say where it went. */
+    private boolean isShown(AccessibilityNodeInfo node) {
+        if (node.isVisibleToUser()) {
+            return true;
+        }
+        Rect bounds = new Rect();
+        node.getBoundsInScreen(bounds);
+        return !bounds.isEmpty() && bounds.top >= keyboard.top && Rect.intersects(bounds, keyboard);
     }
 
     /** A window that is closing gives nothing too, but at once. Android waits 5 s for a frozen app, for each node. */
@@ -136,7 +156,7 @@ final class Hierarchy {
         flag("long-clickable", node.isLongClickable());
         flag("password", node.isPassword());
         flag("selected", node.isSelected());
-        flag("visible-to-user", node.isVisibleToUser());
+        flag("visible-to-user", isShown(node));
         attribute("bounds", visibleBounds(node, frame).toShortString());
         attribute("drawing-order", Integer.toString(node.getDrawingOrder()));
         attribute("hint", node.getHintText());

@@ -46,6 +46,7 @@ import org.robolectric.shadows.ShadowSystemClock;
         })
 public class Device {
     private static final Duration TICK = Duration.ofMillis(2);
+    private static final Duration LONGEST_TICK = Duration.ofMillis(40);
     private static final Duration FRAME = Duration.ofMillis(16);
 
     private final BlockingQueue<String> controls = new LinkedBlockingQueue<>();
@@ -69,10 +70,10 @@ public class Device {
             if (control != null) {
                 obey(control.split(" ", 2));
             }
-            // Robolectric's clock stands still unless it is moved.
+            // Robolectric's clock stands still unless it is moved. A stall of the JVM must not make a tap a long press.
             Duration passed = Duration.ofMillis((System.nanoTime() - lastTick) / 1_000_000);
             lastTick += passed.toNanos();
-            ShadowSystemClock.advanceBy(passed);
+            ShadowSystemClock.advanceBy(passed.compareTo(LONGEST_TICK) < 0 ? passed : LONGEST_TICK);
             if (!frozen) {
                 mainLooper.idle();
             }
