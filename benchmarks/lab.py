@@ -1,6 +1,7 @@
 """A scratch directory, virtual phones in a process of their own, and environments that reach nothing else."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,3 +62,6 @@ def open_lab(options: Options) -> Iterator[Lab]:
             yield Lab(Path(scratch).resolve(), adb, phones, options.verbose)
         finally:
             phones.close()
+            # An INTERNAL_ERROR names this file, which is about to go.
+            for log in Path(scratch).glob("*/state/errors.log"):
+                print(log.read_text(encoding="utf-8"), file=sys.stderr)

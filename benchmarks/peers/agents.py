@@ -1,7 +1,7 @@
 """The cheapest way that we found to make a journey with each product, and to verify each of its steps.
 
-Exploring, an agent has the task but has not seen the app: it can assert a label only once it has read or typed it.
-Scripted, it knows every label beforehand.
+Exploring, an agent takes one step at a time in an app that it has not seen, and can assert a label only once it has
+read or typed it. Scripted, it knows every label beforehand.
 """
 
 import json

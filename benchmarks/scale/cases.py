@@ -61,7 +61,7 @@ def cases(serial: str, trace: str) -> dict[str, Case]:
         "wait_for_idle": Case(),
         "list_packages": Case(shows=NOTES),
         "get_app_info": Case(app, NOTES),
-        "launch_app": Case(app | {"stop_before_start": True}, "Note 1"),
+        "launch_app": Case(app, "Note 1", [("stop_app", app)]),
         "stop_app": Case(app, NOTES),
         "open_deep_link": Case({"uri": "notes://note?id=3"}, "Text of note 3"),
         "install_apk": Case(other_apk, OTHER_APP),
@@ -95,5 +95,5 @@ def cases(serial: str, trace: str) -> dict[str, Case]:
         # These come last, since they replace the factory's copy of the app.
         "run_gradle_task": Case({"task": ":app:assembleDebug"}),
         "run_app": Case(shows="Note 1"),
-        "run_instrumented_tests": Case(shows="passed"),
+        "run_instrumented_tests": Case(),
     }

@@ -15,6 +15,7 @@ from benchmarks.scale.loads import LOADS, Load, Work
 
 # Beyond this an interface's own cost is lost in the work, and timing all three would only make the run long.
 _LONG_SECONDS = 5
+_SHORT_SECONDS = 0.5
 _NOISE = 1.25
 
 Interface = Callable[[Place], AbstractContextManager[Python | Mcp | Cli]]
@@ -36,11 +37,13 @@ class Trial:
     repeat: int
 
     def through(self, interface: Interface) -> Reply:
-        """The run of median time."""
-        replies = sorted((self._once(interface) for _ in range(self.repeat)), key=lambda reply: reply.seconds)
-        return replies[self.repeat // 2]
+        """The run of median time. Short ones are the noisiest, and the cheapest to take again."""
+        replies = [self.once(interface)]
+        count = self.repeat * (3 if replies[0].seconds < _SHORT_SECONDS else 1)
+        replies += [self.once(interface) for _ in range(count - 1)]
+        return sorted(replies, key=lambda reply: reply.seconds)[count // 2]
 
-    def _once(self, interface: Interface) -> Reply:
+    def once(self, interface: Interface) -> Reply:
         """With a new client and new state, so that nothing is remembered of the input."""
         work = self.work
         calls = [work.arguments | {"serial": serial} for serial in work.serials] or [work.arguments]
@@ -81,9 +84,10 @@ def _cells(tenth: Trial, full: Trial, factor: float) -> list[str]:
     growth = large.seconds / small.seconds
     if large.seconds < _LONG_SECONDS:
         # A process's start would hide fast growth, and so would the imports of a first call.
-        _, short, long = (trial.through(_python) for trial in (tenth, tenth, full))
+        tenth.once(_python)
+        short, long = tenth.through(_python), full.through(_python)
         python, growth = _times(short, long), long.seconds / short.seconds
-        mcp = duration(full.through(mcp_server).seconds)
+        mcp = duration(full.once(mcp_server).seconds)
 
     work, memory_growth = full.work, large.peak / small.peak
     verdicts = [verdict(max(growth, memory_growth) <= factor * _NOISE, "linear")]

@@ -64,7 +64,7 @@ def _sample(
     for call in case.before:
         arranger.call(*call).require()
     # An agent has read the screen before it acts. That also reopens what an earlier case closed.
-    (arranger if isinstance(client, Cli) else client).call("inspect_screen", {})
+    client.call("inspect_screen", {})
     trips = lab.phones.round_trips(serial)
     reply = client.call(name, case.arguments).require(case.shows)
     return reply, lab.phones.round_trips(serial) - trips
