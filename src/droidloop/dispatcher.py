@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from functools import cached_property
 from typing import Any, Self
 
@@ -22,6 +23,10 @@ from droidloop.secrets import Secrets
 from droidloop.settings import Settings
 
 _RECONNECT_SECONDS = 0.3
+# With these a device turns a call away. Any other error may have come after the call's commands went out.
+_REFUSALS = (Code.DEVICE_BUSY, Code.DEVICE_NOT_READY, Code.UIAUTOMATOR_CONNECT_FAILED)
+# One answer for a call and all that it runs within it, such as the steps of a flow.
+_may_have_acted: ContextVar[bool] = ContextVar("may_have_acted")
 
 
 class OperationDispatcher:
@@ -52,13 +57,19 @@ class OperationDispatcher:
         cancelled: threading.Event | None = None,
     ) -> Result:
         """Run an operation and return its typed result. Setting `cancelled` stops it at its next action or poll."""
+        token = _may_have_acted.set(False)
         try:
             operation = self.build(name, {} if arguments is None else arguments)
             deadline = Deadline(operation.time_limit(self.settings), cancelled)
             ctx = Context(self, operation, deadline, lambda message: progress(self._secrets.hide(message)))
             return self._secrets.hide(self._run(ctx, operation))
-        except Exception as error:
-            raise self._reported(error, name) from None
+        except Exception as cause:
+            error = self._reported(cause, name)
+            if _may_have_acted.get():
+                _warn_against_repeating(error)
+            raise error from None
+        finally:
+            _may_have_acted.reset(token)
 
     def describe(self, name: str | None = None) -> dict[str, Any]:
         from droidloop.schema import input_schema, summary
@@ -103,11 +114,14 @@ class OperationDispatcher:
         self.close()
 
     def _run(self, ctx: Context, operation: Operation[R], *, retry: bool = True) -> R:
+        refused = True
         try:
             ctx.deadline.check()
             self.permit(ctx, operation.all_needs(ctx))
+            refused = False
             return operation.run(ctx)
         except AndroidError as error:
+            refused = refused or error.code in _REFUSALS
             error.serial = error.serial or ctx.serial
             if error.code is not Code.CONNECTION_LOST:
                 raise
@@ -115,6 +129,10 @@ class OperationDispatcher:
                 self.devices.forget(ctx.serial)
             if not (retry and operation.effect is Effect.READ):
                 raise
+        finally:
+            device = vars(ctx).get("device")
+            if device and operation.effect is not Effect.READ and (device.has_acted or not refused):
+                _may_have_acted.set(True)
         ctx.deadline.sleep(_RECONNECT_SECONDS)
         return self._run(ctx.child(operation), operation, retry=False)
 
@@ -147,3 +165,13 @@ class OperationDispatcher:
         except OSError:
             return f"Please report it. The traceback could not be written to {log}."
         return f"Please report it, with the traceback from {log}."
+
+
+def _warn_against_repeating(error: AndroidError) -> None:
+    """The text of a reply has no `retryable`, so the next step says it too."""
+    interrupted = error.code.retryable or error.code in (Code.ADB_NOT_FOUND, Code.HOST_FILE_FAILED)
+    # A wait or a search that ran its course says for itself where it stopped.
+    if interrupted and "last_observation" not in error.facts:
+        warning = "Some or all of the call may have been carried out: look before repeating it."
+        error.next_step = " ".join(filter(None, (warning, error.next_step)))
+    error.retryable = False

@@ -24,15 +24,20 @@ class FileStore:
 
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.make_directory()
+
+    def make_directory(self) -> None:
+        """A cleaner or the user may remove it while a server runs."""
+        self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def read(self, name: str, kind: type[T]) -> T | None:
         try:
             return msgspec.json.decode((self.directory / f"{name}.json").read_bytes(), type=kind)
-        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             return None
 
     def write(self, name: str, value: object) -> None:
+        self.make_directory()
         write_atomically(self.directory / f"{name}.json", msgspec.json.encode(value))
 
 
@@ -52,8 +57,10 @@ def write_atomically(path: Path, data: bytes) -> None:
     try:
         draft.write_bytes(data)
         draft.replace(path)
-    except OSError:
+    except OSError as error:
         draft.unlink(missing_ok=True)
+        # A failed write names no file, and the user has to know which disk is full.
+        error.filename = str(path)
         raise
 
 

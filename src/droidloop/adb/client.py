@@ -10,6 +10,7 @@ from droidloop.adb.server import AdbServer
 from droidloop.adb.shell import MAX_OUTPUT_BYTES, ShellCommand, ShellResult, command_line
 from droidloop.adb.stream import Stream
 from droidloop.deadline import Deadline
+from droidloop.errors import AndroidError, Code
 
 
 class Adb:
@@ -23,7 +24,14 @@ class Adb:
 
     def open(self, service: str) -> Stream:
         """A raw stream to a service such as `exec:…` or `localabstract:…`."""
-        return self.server.open(self.deadline, f"host:transport:{self.serial}", service)
+        transport = f"host:transport:{self.serial}"
+        try:
+            return self.server.open(self.deadline, transport, service)
+        except AndroidError as error:
+            if error.code is Code.ADB_COMMAND_FAILED:
+                # adb says "closed" both of a service that is not there and of a device that has just gone.
+                self.server.open(self.deadline, transport).close()
+            raise
 
     def run(self, *argv: str) -> str:
         """A command's output. Raises if it fails."""

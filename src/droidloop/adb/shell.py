@@ -45,7 +45,7 @@ class ShellResult(Struct):
     def checked(self, name: str) -> Self:
         """Raise if the command failed. `name` stands for it in the message, which must not repeat secrets."""
         if b"Can't find service: " in self.stderr:
-            raise AndroidError(Code.DEVICE_NOT_READY, "The device is still booting.", "Try again in a few seconds.")
+            raise still_booting()
         if self.status:
             output = self.all_text.strip()
             raise refused_input(output) or AndroidError(
@@ -54,6 +54,10 @@ class ShellResult(Struct):
                 "Run doctor if the device's message does not explain it.",
             )
         return self
+
+
+def still_booting() -> AndroidError:
+    return AndroidError(Code.DEVICE_NOT_READY, "The device is still booting.", "Try again in a few seconds.")
 
 
 def refused_input(message: str) -> AndroidError | None:

@@ -40,10 +40,8 @@ def launcher_activity(device: Device, package: str) -> str:
 
 
 def start_activity(device: Device, *arguments: str, wait: bool = True) -> Launch:
-    try:
+    with device.sending("launch"):
         result = device.adb.shell("am", "start", *(["-W"] if wait else []), *arguments)
-    except AndroidError as error:
-        raise error.after_sending("launch") from None
     if failure := _FAILURE.search(result.all_text):
         raise AndroidError(
             Code.LAUNCH_FAILED, f"Android refused the launch: {quoted(failure[1], 300)}", _fix(failure[1])

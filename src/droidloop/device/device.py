@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -44,13 +44,16 @@ class Link:
     def file_lock(self, name: str) -> BaseFileLock:
         from filelock import FileLock
 
+        self.state.make_directory()
         # The system frees such a lock when its holder dies. It is re-entrant within a thread.
         lock = self._locks.get(name)
         return lock or self._locks.setdefault(name, FileLock(self.state.directory / f"{name}.lock"))
 
     def close(self) -> None:
-        while self.idle_streams:
-            self.idle_streams.pop().close()
+        # Another thread may take the last one at any moment.
+        with suppress(IndexError):
+            while True:
+                self.idle_streams.pop().close()
 
 
 class Device:
@@ -64,12 +67,22 @@ class Device:
         self.typed_passwords = typed_passwords
         self.state: FileStore = link.state
         """Shared by every process of this user: refs, the journal, settings to restore."""
+        self.has_acted = False
         self._one_shot = one_shot
 
     @cached_property
     def client_state(self) -> Store:
         """What this client has been told, so that none consumes another's news. CLI calls count as one client."""
         return FileStore(self.state.directory / "cli") if self._one_shot else self.link.memory
+
+    @contextmanager
+    def sending(self, action: str) -> Iterator[None]:
+        """Around what must not happen twice."""
+        self.has_acted = True
+        try:
+            yield
+        except AndroidError as error:
+            raise error.after_sending(action) from None
 
     @contextmanager
     def lock(self, name: str = "ui") -> Iterator[None]:

@@ -13,7 +13,9 @@ _MARK = "refs-below-"
 
 def assign_refs(state: FileStore, view: View) -> None:
     """The caller holds the device's lock."""
-    table = state.read("refs", RefTable) or RefTable(_first_unreserved(state))
+    table = state.read("refs", RefTable)
+    if not (table and table.numbers):
+        table = RefTable(_first_unreserved(state))
     first_new = table.next_number
     if not table.assign(view):
         return
@@ -27,4 +29,5 @@ def assign_refs(state: FileStore, view: View) -> None:
 
 
 def _first_unreserved(state: FileStore) -> int:
-    return max((int(path.name.removeprefix(_MARK)) for path in state.directory.glob(f"{_MARK}*")), default=1)
+    limits = (path.name.removeprefix(_MARK) for path in state.directory.glob(f"{_MARK}*"))
+    return max((int(limit) for limit in limits if limit.isdecimal()), default=1)

@@ -6,6 +6,7 @@ import time
 
 from msgspec import Struct
 
+from droidloop.adb.shell import still_booting
 from droidloop.device.backend import UiBackend
 from droidloop.device.device import Device
 from droidloop.device.helper import files, process
@@ -37,6 +38,9 @@ def open_ui(device: Device) -> UiBackend:
             try:
                 stream = process.find_or_start(device)
             except process.CannotStart as error:
+                # A start that came too early says nothing about the next one.
+                if device.adb.run("getprop", "sys.boot_completed").strip() != "1":
+                    raise still_booting() from None
                 failure = _FailedStart(error.message, device.link.boot_id, files.version(), time.time())
                 device.state.write("helper-failure", failure)
                 return _plain(device, error.message)

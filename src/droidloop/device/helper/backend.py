@@ -90,10 +90,8 @@ class HelperBackend:
     def _act(self, method: str, **parameters: object) -> bool:
         request = encode_request(method, parameters)
         stream = self._stream()
-        try:
+        with self._device.sending("action"):
             return self._exchange(stream, request, Done).done
-        except AndroidError as error:
-            raise error.after_sending("action") from None
 
     def _inject(self, method: str, **parameters: object) -> None:
         if not self._act(method, **parameters):
