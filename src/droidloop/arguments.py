@@ -69,6 +69,10 @@ def _repaired(value: object, wanted: Type) -> object:
         return choices[str(value).lower()]
     if isinstance(wanted, types.StrType) and type(value) is int:
         return str(value)
+    if isinstance(wanted, types.IntType) and isinstance(value, float) and value.is_integer():
+        return int(value)
+    if isinstance(wanted, types.BoolType) and value in (0, 1):
+        return bool(value)
     if isinstance(value, str) and not isinstance(wanted, types.StrType | types.AnyType | types.UnionType):
         with suppress(msgspec.DecodeError, RecursionError):
             value = msgspec.json.decode(value)

@@ -75,6 +75,10 @@ class Operation(Struct, Generic[R_co], kw_only=True, forbid_unknown_fields=True,
             yield Dangerous(self.operation_name())
         yield from self.needs(ctx)
 
+    def check_ahead(self, ctx: Context) -> None:
+        """Refuse now what the call would refuse before it acts. A batch does this for every step before its first."""
+        ctx.permit(*self.all_needs(ctx))
+
     def installs_or_wipes(self, ctx: Context) -> bool:
         """Such a call deserves its own approval, so a batch refuses it."""
         return self.effect is Effect.DESTROY

@@ -100,7 +100,7 @@ def test_a_refused_push_gives_the_devices_reason(trusted, phone, workdir):
 
 def test_each_item_is_one_argument_and_nothing_is_expanded(shell, phone):
     command = ["echo", "two  words", "*", "~", "{a,b}", "#"]
-    assert shell.run_shell(command=command).output == " ".join(command[1:])
+    assert shell.run_shell(command=command).output == " ".join(command[1:]) + "\n"
     assert phone.commands[-1] == command
 
 
@@ -116,7 +116,7 @@ def test_a_command_outside_the_allow_list_is_not_sent(shell, phone, command):
 def test_a_failed_command_keeps_its_output(shell, phone):
     phone.write_file("/sdcard/a", b"found\n")
     error = shell.fails("ADB_COMMAND_FAILED", "run_shell", command=["cat", "/sdcard/a", "/sdcard/b"])
-    assert (error.details["output"], error.details["exit_code"]) == ("found", 1)
+    assert (error.details["output"], error.details["exit_code"]) == ("found\n", 1)
     assert "No such file" in error.details["stderr"]
 
 
@@ -130,7 +130,7 @@ def test_a_command_that_never_ends_gives_its_output_so_far(shell, phone):
         await forever()
 
     phone.add_command("tool", tool)
-    assert shell.fails("TIMEOUT", "run_shell", command=["tool"], timeout=1).details["output"] == "so far"
+    assert shell.fails("TIMEOUT", "run_shell", command=["tool"], timeout=1).details["output"] == "so far\n"
 
 
 def test_endless_output_is_capped_at_a_whole_line(shell, phone):

@@ -57,6 +57,15 @@ def test_the_projects_debug_build_is_an_own_app(droid, built, operation, argumen
 
 
 @each_own_app_call
+def test_project_picks_whose_app_is_own_among_several(client, device_environ, built, workdir, operation, arguments):
+    built(package=APP, signer=None)
+    (workdir.parent / "other").mkdir()
+    (workdir.parent / "other/settings.gradle").touch()
+    above = client(device_environ, cwd=workdir.parent)
+    assert above.call(operation, **arguments, project=workdir.name).package == APP
+
+
+@each_own_app_call
 @pytest.mark.parametrize("setting", [{"OWN_PACKAGES": f"a.b, {APP}"}, {"ENABLE_DANGEROUS": "1"}])
 def test_the_user_can_allow_any_app(client, device_environ, phone, setting, operation, arguments):
     phone.install(replace(phone.package(APP), debuggable=False))

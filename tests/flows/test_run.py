@@ -196,3 +196,9 @@ def test_a_recording_is_saved_when_the_flow_fails(droid, flow):
     name = flow("- startRecording: run\n- launchApp\n- assertTrue: false\n- stopRecording")
     (video,) = droid.fails("FLOW_FAILED", "run_maestro_flow", name=name).result.flows[0].artifacts
     assert Path(video).stat().st_size
+
+
+def test_a_batch_refuses_a_forbidden_flow_before_its_first_step(droid, flow, phone):
+    run = {"name": "run_maestro_flow", "input": {"name": flow("- evalScript: ${1 + 1}")}}
+    error = droid.fails("PERMISSION_DENIED", "batch", actions=[{"name": "wake_device"}, run])
+    assert "no step ran" in error.message and phone.commands == []

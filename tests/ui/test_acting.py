@@ -158,7 +158,8 @@ def test_an_endless_animation_gets_a_bounded_wait(droid):
     assert result.settled is False and result.notes[0].startswith("still changing")
     droid.fails(Code.TIMEOUT, "wait_for_idle", timeout=0.8)
     droid.click_element(target="Stop")
-    assert droid.wait_for_idle().attempts > 1
+    idle = droid.wait_for_idle()
+    assert idle.matched and idle.attempts > 1
 
 
 @pytest.mark.parametrize("api", [26, 30, 36])

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from droidloop.device.foreground import current_app
+from msgspec import structs
+
+from droidloop.device.foreground import App, current_app, process_ids
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context
 from droidloop.screen.system import is_system_ui
@@ -22,6 +24,11 @@ def the_app(ctx: Context, package: str | None) -> str:
         return chosen
     choices = f": the project builds {', '.join(built)}" if built else ""
     raise AndroidError(Code.INVALID_INPUT, f"It is not clear which app is meant{choices}.", "Pass package.")
+
+
+def with_pid(ctx: Context, app: App) -> App:
+    pids = process_ids(ctx.device, app.package) if app.package else []
+    return structs.replace(app, pid=next(iter(pids), None))
 
 
 def project_apps(ctx: Context) -> list[str]:

@@ -12,10 +12,10 @@ from droidloop.device.activities import Launch
 from droidloop.device.foreground import App, current_app, process_ids, read_keyguard, short_activity
 from droidloop.device.packages import clear_data, require_package
 from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, Effect, Need, OwnApp
+from droidloop.operation import Context, Effect, Need, OwnApp, ProjectName
 from droidloop.operations.action import Action, Turn
 from droidloop.operations.observer import Observation
-from droidloop.operations.the_app import remember_launch, the_app
+from droidloop.operations.the_app import remember_launch, the_app, with_pid
 from droidloop.params import Activity, Package, Uri
 from droidloop.screen.system import is_system_ui
 from droidloop.settings import Settings
@@ -61,6 +61,7 @@ class LaunchApp(Action[Launched], kw_only=True):
     clean: bool = False
     wait: bool = True
     extras: Annotated[list[Extra], Meta(max_length=50)] = []
+    project: ProjectName | None = None
 
     effect = Effect.DESTROY
     leaves_app = checks_itself = True
@@ -99,7 +100,7 @@ class LaunchApp(Action[Launched], kw_only=True):
             notes=_stale_build_warning(turn.ctx, package),
             package=package,
             result=None,
-            current_app=current_app(device),
+            current_app=with_pid(turn.ctx, current_app(device)),
             activity=launch.activity,
             deep_link=self.deep_link,
             cleaned=self.clean,

@@ -6,8 +6,9 @@ import re
 
 from droidloop.adb.devices import DeviceEntry
 from droidloop.device.display import read_display
-from droidloop.device.foreground import App, current_app, process_ids
+from droidloop.device.foreground import App, current_app
 from droidloop.operation import Context, DeviceOperation, Effect, Operation
+from droidloop.operations.the_app import with_pid
 from droidloop.result import DeviceResult, Record, Reply, Result, quoted
 
 
@@ -113,7 +114,5 @@ class GetCurrentApp(DeviceOperation[CurrentApp], kw_only=True):
     effect = Effect.READ
 
     def run(self, ctx: Context) -> CurrentApp:
-        device = ctx.device
-        app = current_app(device)
-        pid = next(iter(process_ids(device, app.package)), None) if app.package else None
-        return CurrentApp(serial=device.serial, package=app.package, activity=app.activity, pid=pid)
+        app = with_pid(ctx, current_app(ctx.device))
+        return CurrentApp(serial=ctx.device.serial, package=app.package, activity=app.activity, pid=app.pid)

@@ -11,6 +11,7 @@ from droidloop.device.keys import KEY_CODES
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation
 from droidloop.operations.element import Point
+from droidloop.operations.the_app import with_pid
 from droidloop.result import DeviceResult, Record, Reply
 
 _SWIPE_SECONDS = 0.3
@@ -65,7 +66,7 @@ class WakeAndUnlock(DeviceOperation[Unlocked], kw_only=True):
             swipe_performed=swipe is not None,
             swipe=swipe,
             unlocked=unlocked,
-            current_app=current_app(device),
+            current_app=with_pid(ctx, current_app(device)),
         )
         if not unlocked:
             message = "The lock screen asks for a PIN, pattern or password."

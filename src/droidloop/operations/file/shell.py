@@ -89,5 +89,5 @@ def _shown(ctx: Context, output: bytearray, *, whole: bool) -> str:
     text = output[:MAX_OUTPUT_BYTES].decode(errors="replace")
     # Half a line could hold half a secret, which nothing would recognise.
     if not whole and "\n" in text:
-        text = text.rpartition("\n")[0]
-    return ctx.device.typed_passwords.hide(redact(text)).rstrip("\r\n")
+        text = text[: text.rindex("\n") + 1]
+    return ctx.device.typed_passwords.hide(redact(text))

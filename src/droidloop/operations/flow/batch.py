@@ -90,7 +90,7 @@ class Batch(DeviceOperation[BatchResult], kw_only=True):
             step_ctx = ctx.child(operation)
             if operation.installs_or_wipes(step_ctx):
                 raise AndroidError(Code.PERMISSION_DENIED, "A batch does not install or wipe.", "Make that call alone.")
-            step_ctx.permit(*operation.all_needs(step_ctx))
+            operation.check_ahead(step_ctx)
         return operation
 
 

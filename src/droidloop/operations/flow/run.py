@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
@@ -12,7 +14,11 @@ from droidloop.operations.flow.outcome import FlowOutcome
 from droidloop.operations.flow.root import ELEMENT_SECONDS, FlowName, Params
 from droidloop.params import Seconds
 from droidloop.result import DeviceResult, Reply, quoted
+from droidloop.secrets import Secrets
 from droidloop.settings import Settings
+
+if TYPE_CHECKING:
+    from droidloop.operations.flow.plan import Plan
 
 _Tags = Annotated[list[Annotated[str, Meta(max_length=200)]], Meta(max_length=100)]
 
@@ -65,24 +71,21 @@ class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
     def time_limit(self, settings: Settings) -> float:
         return self.timeout
 
-    def installs_or_wipes(self, ctx: Context) -> bool:
-        from droidloop.operations.flow.plan import make_plan
+    def check_ahead(self, ctx: Context) -> None:
+        with self._planned(ctx) as plan:
+            plan.permit(ctx)
 
-        return make_plan(ctx, self).wipes
+    def installs_or_wipes(self, ctx: Context) -> bool:
+        with self._planned(ctx) as plan:
+            return plan.wipes
 
     def run(self, ctx: Context) -> FlowRun:
-        from droidloop.operations.flow.plan import make_plan, run_plan
+        from droidloop.operations.flow.plan import run_plan
         from droidloop.operations.flow.stage import SOFT_CODES
-        from droidloop.secrets import Secrets
 
-        try:
-            plan = make_plan(ctx, self)
+        with self._planned(ctx) as plan:
             plan.permit(ctx)
             outcomes, output, report = run_plan(ctx, plan)
-        except AndroidError as error:
-            hide = Secrets(self.params.values()).hide
-            error.message, error.next_step, error.facts = hide(error.message), hide(error.next_step), hide(error.facts)
-            raise
         failures = [outcome.failure for outcome in outcomes if outcome.failure]
         result = FlowRun(
             serial=ctx.device.serial,
@@ -102,3 +105,15 @@ class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
             tally = f"{len(failures)} of {len(outcomes)} flows failed. First: " if len(outcomes) > 1 else ""
             raise AndroidError(code, tally + failures[0].headline, failures[0].next_step, result=result)
         return result
+
+    @contextmanager
+    def _planned(self, ctx: Context) -> Iterator[Plan]:
+        """The run's plan. An error from making or following it does not show the parameters."""
+        from droidloop.operations.flow.plan import make_plan
+
+        try:
+            yield make_plan(ctx, self)
+        except AndroidError as error:
+            hide = Secrets(self.params.values()).hide
+            error.message, error.next_step, error.facts = hide(error.message), hide(error.next_step), hide(error.facts)
+            raise

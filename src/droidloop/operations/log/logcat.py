@@ -68,7 +68,7 @@ class GetLogcat(LogOperation[Logcat], kw_only=True):
     level: Literal["V", "D", "I", "W", "E", "F", "S"] = "V"
     tags: Tags | None = None
     since_seconds: SinceSeconds | None = None
-    max_lines: Annotated[int, Meta(ge=1, lt=2**31)] = 500
+    max_lines: Annotated[int, Meta(lt=2**31)] = 500
 
     def __post_init__(self) -> None:
         self.refuse_with_file("since_seconds")
@@ -85,7 +85,7 @@ class GetLogcat(LogOperation[Logcat], kw_only=True):
                 running = ctx.device.adb.shell("test", "-d", f"/proc/{self.pid}").status == 0
             elif app:
                 pid, running = next(iter(log.running_pids), None), bool(log.running_pids)
-        limit = min(self.max_lines, ctx.settings.logcat_max_lines)
+        limit = min(max(1, self.max_lines), ctx.settings.logcat_max_lines)
         newest = self._newest(batches, limit + _CONTEXT_LINES)
         entries = redactor(ctx, on_device=not self.file).entries(newest)[-limit:]
         lines = [LogLine(**LogLine.fields(entry)) for entry in entries]

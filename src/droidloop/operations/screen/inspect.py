@@ -14,6 +14,7 @@ from droidloop.operations.action import OBSERVING_SECONDS, Observe
 from droidloop.operations.element import Target
 from droidloop.operations.observer import Observation, Observer
 from droidloop.operations.screen.source import load_view
+from droidloop.operations.the_app import with_pid
 from droidloop.params import HostPath
 from droidloop.result import DeviceResult, Record, Reply, Result, counted, quoted
 from droidloop.screen.match import find_target, folded
@@ -93,6 +94,7 @@ class InspectScreen(DeviceOperation[Inspected], kw_only=True):
             view = observer.session.read()
             result = self._inspected(view, ctx.device.serial, current_app(ctx.device, focus))
         if self.observe:
+            result.current_app = with_pid(ctx, result.current_app)
             news = observer.report(Observation(serial=ctx.device.serial), shows_screen=not (self.search or self.target))
             result.events, result.notes = news.events or [], result.notes + news.notes
         return result

@@ -56,8 +56,8 @@ class WaitForElement(Wait[Awaited], kw_only=True):
                 summary=f"found {view.name_of(node)}" if node else f"{name} is gone",
                 state=self.state,
                 exists=bool(nodes),
-                clickable=True if self.state == "clickable" else None,
-                text=node.text if node and self.state == "text" else None,
+                clickable=_takes_taps(view, node) if node else None,
+                text=node.text if node else None,
                 attempts=attempt,
                 elapsed_ms=elapsed_ms,
             )

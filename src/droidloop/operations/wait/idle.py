@@ -14,6 +14,8 @@ _SAMPLE_SECONDS = 0.2
 
 
 class Idle(Observation, kw_only=True):
+    matched: bool
+    """Always true, since running out of time is an error; scripts written for devilge read it."""
     attempts: int
     elapsed_ms: int
 
@@ -33,5 +35,11 @@ class WaitForIdle(Wait[Idle], kw_only=True):
             elif now - still_since >= (self.stable_samples - 1) * _SAMPLE_SECONDS:
                 elapsed_ms = round((now - start) * 1000)
                 summary = f"idle after {elapsed_ms} ms"
-                return Idle(serial=observer.device.serial, summary=summary, attempts=attempt, elapsed_ms=elapsed_ms)
+                return Idle(
+                    serial=observer.device.serial,
+                    summary=summary,
+                    matched=True,
+                    attempts=attempt,
+                    elapsed_ms=elapsed_ms,
+                )
         raise self.timed_out(observer, "The screen did not come to rest", {"attempts": attempt})
