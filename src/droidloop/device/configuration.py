@@ -43,7 +43,7 @@ def read_animations(device: Device) -> bool:
 
 def set_animations(device: Device, on: bool) -> None:
     for key in _ANIMATION_SCALES:
-        put_setting(device, "global", key, "1.0" if on else "0.0")
+        put_setting(device, "global", key, "1.0" if on else "0.0", default="1.0")
 
 
 def _scale(device: Device, namespace: str, key: str) -> float:

@@ -35,8 +35,20 @@ def read_density(device: Device) -> int:
 
 
 def read_rotation(device: Device) -> int:
-    found = _ROTATION.search(device.adb.run("dumpsys", "window", "displays" if device.api >= 30 else "windows"))
+    dumpsys = device.adb.run("dumpsys", "window", "displays" if device.api >= 30 else "windows")
+    found = _ROTATION.search(default_display(dumpsys))
     return int(found[1]) if found else 0
+
+
+def default_display(dumpsys: str) -> str:
+    """Its part of `dumpsys window displays`, where it is not always the first. Other text stays whole."""
+    return dumpsys[max(dumpsys.find("Display: mDisplayId=0"), 0) :].split("\n  Display: mDisplayId=")[0]
+
+
+def shown_windows(dumpsys: str) -> list[str]:
+    """The parts of `dumpsys window windows` for the windows on the screen. Android 8 has no isOnScreen."""
+    sign = "isOnScreen=true" if "isOnScreen=" in dumpsys else "isReadyForDisplay()=true"
+    return [window for window in re.split(r"\n *(?:Window )?#\d+ ", dumpsys) if sign in window]
 
 
 def is_screen_on(device: Device) -> bool:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from droidloop.adb.shell import ShellCommand
 from droidloop.device.device import Device
+from droidloop.device.display import default_display
 from droidloop.result import Record
 
 _COMPONENT = r"u\d+ ([A-Za-z][\w.]*)/([\w.$]+)"
@@ -36,9 +37,7 @@ def short_activity(package: str, activity: str) -> str:
 
 def parse_foreground(dumpsys: str) -> App | None:
     """The focused window's activity, else (under a popup or the shade) the focused or resumed one."""
-    # Each display has its own focus, and the default one is not always listed first.
-    default_display = dumpsys[max(dumpsys.find("Display: mDisplayId=0"), 0) :]
-    for text in (default_display.split("\n  Display: mDisplayId=")[0], dumpsys):
+    for text in (default_display(dumpsys), dumpsys):
         if found := _FOCUS.search(text) or _FOCUSED_APP.search(text) or _RESUMED.search(text):
             return App(found[1], short_activity(found[1], found[2]))
     return None

@@ -7,6 +7,7 @@ import re
 from droidloop.adb.shell import command_line
 from droidloop.device.backend import Dump, FocusedField
 from droidloop.device.device import Device
+from droidloop.device.display import shown_windows
 from droidloop.device.keys import KEY_CODES
 from droidloop.errors import AndroidError, Code
 from droidloop.result import quoted
@@ -16,7 +17,8 @@ from droidloop.screen.parse import parse_dump
 _DUMP_FILE = "/data/local/tmp/droidloop-dump.xml"
 _DUMP = f"rm -f {_DUMP_FILE}; uiautomator dump {_DUMP_FILE}; cat {_DUMP_FILE}; rm -f {_DUMP_FILE}"
 _TYPABLE = re.compile(r"[ -~\n\t]*")
-_TEXT_PER_COMMAND = 1000
+# `input text` gives all its keys one time, and Android drops those that are ten seconds old when their turn comes.
+_TEXT_PER_COMMAND = 100
 _TAP_SECONDS = 0.1
 
 
@@ -27,8 +29,9 @@ class PlainBackend:
         self._adb = device.adb
 
     def dump(self, quiet: float = 0, timeout: float = 0) -> Dump:
-        # The command itself waits for a second without UI events.
-        with self._adb.start("dumpsys window InputMethod") as keyboard_query:
+        # Without -a a window's touchable region is left out.
+        with self._adb.start("dumpsys window -a InputMethod") as keyboard_query:
+            # The command itself waits for a second without UI events.
             xml = self._read_xml()
             return Dump(xml, keyboard=parse_keyboard(keyboard_query.result().text))
 
@@ -107,11 +110,9 @@ class PlainBackend:
 
 def parse_keyboard(dumpsys: str) -> tuple[int, int, int, int] | None:
     """The area of a keyboard that is up. Its window is far larger than the part that takes touches."""
-    window = re.split(r"\n *Window #", dumpsys.partition(" InputMethod}:")[2])[0]
+    window = next((window for window in shown_windows(dumpsys) if " InputMethod}:" in window), "")
     region = re.search(r"touchable region=SkRegion\((.*)\)", window)
-    if not region or not re.search(r"\bisOnScreen=true", window):
-        return None
-    rectangles = re.findall(r"\((\d{1,6}),(\d{1,6}),(\d{1,6}),(\d{1,6})\)", region[1])
+    rectangles = re.findall(r"\((\d{1,6}),(\d{1,6}),(\d{1,6}),(\d{1,6})\)", region[1] if region else "")
     if not rectangles:
         return None
     lefts, tops, rights, bottoms = (list(map(int, side)) for side in zip(*rectangles, strict=True))

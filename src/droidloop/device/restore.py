@@ -22,11 +22,14 @@ def get_setting(device: Device, namespace: str, key: str) -> str | None:
     return None if value == "null" else value
 
 
-def put_setting(device: Device, namespace: str, key: str, value: str) -> None:
-    """Change one of Android's settings, with a way back."""
+def put_setting(device: Device, namespace: str, key: str, value: str, *, default: str | None = None) -> None:
+    """Change a setting, with a way back. Give `default` for one whose last value stays in force once it is deleted."""
     old = get_setting(device, namespace, key)
-    undo = ["settings", "delete", namespace, key] if old is None else ["settings", "put", namespace, key, old]
-    remember_undo(device, key, undo)
+    put_back = default if old is None else old
+    undo = [] if put_back is None else [["settings", "put", namespace, key, put_back]]
+    if old is None:
+        undo.append(["settings", "delete", namespace, key])
+    remember_undo(device, key, *undo)
     device.adb.run("settings", "put", namespace, key, value)
 
 

@@ -7,11 +7,13 @@ import struct
 
 from msgspec import Struct
 
+from droidloop.device.display import shown_windows
 from droidloop.device.session import Session
 from droidloop.errors import AndroidError, Code
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _END = b"IEND\xaeB`\x82"
+_FLAG_SECURE = 0x2000
 _MAX_BYTES = 128 * 1024 * 1024
 
 
@@ -41,8 +43,14 @@ def capture(session: Session) -> Capture:
 
 
 def shows_secure_window(session: Session) -> bool:
-    windows = re.split(r"\n *Window #", session.device.adb.run("dumpsys", "window", "windows"))
-    return any(re.search(r"\bfl=.*\bSECURE\b", window) and "isOnScreen=true" in window for window in windows)
+    return any(map(is_secure, shown_windows(session.device.adb.run("dumpsys", "window", "windows"))))
+
+
+def is_secure(window: str) -> bool:
+    """Android 8 and some later builds print a window's flags as a number."""
+    if number := re.search(r"\bfl=#?([0-9a-f]{1,8})\b", window):
+        return bool(int(number[1], 16) & _FLAG_SECURE)
+    return "SECURE" in window.partition(" fl=")[2].partition("\n")[0].rstrip("}").split()
 
 
 def _screencap(session: Session) -> bytes:

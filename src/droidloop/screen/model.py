@@ -136,7 +136,13 @@ class Screen(Struct, eq=False):
     @property
     def front(self) -> Window | None:
         """The window that the user is working in."""
-        content = [window for window in self.windows if window.kind in ("application", "system")]
+        # Between two activities an edge panel's handle or a chat bubble may be all that is left.
+        content = [
+            window
+            for window in self.windows
+            if window.kind == "application"
+            or (window.kind == "system" and (window.active or window.bounds.area * 2 > self.bounds.area))
+        ]
         return max(reversed(content), key=lambda window: (window.active, window.kind == "application"), default=None)
 
     @property
@@ -146,6 +152,12 @@ class Screen(Struct, eq=False):
     @property
     def keyboard(self) -> Window | None:
         return next((window for window in self.windows if window.kind == "input_method"), None)
+
+    @property
+    def changes_silently(self) -> bool:
+        """Compose sends UiAutomation no events, and a WebView may not. Only their like give a plain View children."""
+        nodes = self.front.nodes if self.front else []
+        return any(node.short_class == "WebView" or (node.short_class == "View" and node.children) for node in nodes)
 
     def window_of(self, node: Node) -> Window:
         return next(window for window in self.windows if window.root.holds(node))

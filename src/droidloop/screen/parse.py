@@ -7,6 +7,7 @@ from xml.parsers import expat
 
 from droidloop.errors import AndroidError, Code
 from droidloop.screen.model import Node, Rect, Screen, Window
+from droidloop.screen.system import is_system_ui
 
 MAX_DUMP_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 500
@@ -16,6 +17,7 @@ _NOWHERE = Rect(0, 0, 0, 0)
 _BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\]")
 _CHARACTER_REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,6});)+")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_BAR_PROPORTION = 5
 _FIELD_CLASSES = ("EditText", "AutoCompleteTextView", "SearchAutoComplete")
 # Before Android 15, `uiautomator dump` does not mark a hint. Only text that reads like one is let out of a password.
 _PASSWORD_HINT = re.compile(
@@ -138,16 +140,20 @@ def _rect(bounds: str) -> Rect:
 
 def _window_kind(root: Node, attributes: dict[str, str], screen: Rect) -> str:
     kind = attributes.get("window-type")
-    if kind in (None, "system") and root.package == "com.android.systemui":
-        bounds = root.bounds
-        if bounds.area * 8 > screen.area:
-            return "system"
-        if bounds.top == 0 and bounds.width == screen.width:
-            return "status_bar"
-        return "navigation_bar" if bounds.bottom == screen.bottom else "system"
+    # On tablets, and on phones from Android 15, the navigation bar can be the launcher's.
+    if (kind == "system" and is_system_ui(root.package)) or (kind is None and root.package == "com.android.systemui"):
+        return _bar_kind(root.bounds, screen) or "system"
     if kind is None and root.bounds.top > 0 and _KEYBOARD_PACKAGES.search(root.package):
         return "input_method"
     return kind or "application"
+
+
+def _bar_kind(bounds: Rect, screen: Rect) -> str | None:
+    """Bars are told by shape. Their share of `screen` says nothing: under a menu, that ends where the menu does."""
+    if bounds.top == 0 and bounds.width >= bounds.height * _BAR_PROPORTION:
+        return "status_bar"
+    short, long = sorted((bounds.width, bounds.height))
+    return "navigation_bar" if bounds.bottom == screen.bottom and long >= short * _BAR_PROPORTION else None
 
 
 def _valid_references(found: re.Match[str]) -> str:

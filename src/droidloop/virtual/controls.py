@@ -39,6 +39,7 @@ class Faults:
     second_display: bool = False
     secure_window: bool = False
     set_text_refused: bool = False
+    compose: bool = False
     crash_at_launch: bool = False
     install_failure: str | None = None
     anr_after_seconds: float = 3

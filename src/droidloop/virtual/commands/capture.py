@@ -48,7 +48,7 @@ async def screencap(call: Call) -> None:
     options, names = call.options("pd:")
     if "-p" not in options and not "".join(names).endswith(".png"):
         raise call.unsupported()
-    if android.faults.second_display and "-d" not in options:
+    if android.faults.second_display and android.api >= 34 and "-d" not in options:
         call.warn(SEVERAL_DISPLAYS)
     await android.delay(latency.SCREENCAP)
     main_display = str(DISPLAY_IDS[0] if android.api >= 29 else 0)

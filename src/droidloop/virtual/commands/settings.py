@@ -25,6 +25,9 @@ def settings(call: Call) -> None:
             call.print(*(f"{key}={value}" for key, value in sorted(tables[table].items())))
         case ["put", table, key, value] if table in tables:
             tables[table][key] = value
+            if (table, key) == ("global", "animator_duration_scale"):
+                # The window manager's default for it is the value in force, so a deletion does not undo this.
+                call.android.screen.animator_scale = value
             call.android.screen.changed()
         case ["delete", table, key] if table in tables:
             call.print(f"Deleted {int(tables[table].pop(key, None) is not None)} rows")

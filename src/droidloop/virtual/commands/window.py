@@ -10,6 +10,7 @@ from droidloop.virtual.ui.system_windows import KEYBOARD, keyboard_bounds
 from droidloop.virtual.ui.views import Rect
 
 DISPLAY_IDS = (4619827259835644672, 4619827551948147201)
+WINDOW_TYPES = {"BASE_APPLICATION": 1, "STATUS_BAR": 2000, "INPUT_METHOD": 2011}
 
 
 @cmd_service("window")
@@ -57,10 +58,22 @@ async def window(call: Call) -> None:
             call.print("\n\n".join(section(android) for section in sections.values()))
         case [name] if name in sections:
             call.print(sections[name](android))
-        case ["InputMethod"]:
-            call.print("WINDOW MANAGER WINDOWS (dumpsys window windows)", _keyboard_window(android, 0))
+        case ["InputMethod"] | ["-a", "InputMethod"]:
+            keyboard = _keyboard_window(android, 0, in_full="-a" in call.arguments)
+            call.print("WINDOW MANAGER WINDOWS (dumpsys window windows)", keyboard)
         case _:
             raise call.unsupported()
+
+
+@dumpsys_service("display")
+def display(call: Call) -> None:
+    android = call.android
+    if call.arguments or android.api < 29:
+        raise call.unsupported()
+    viewports = [_viewport(0, 0, android.screen.display, android.screen.rotation)]
+    if android.faults.second_display:
+        viewports.insert(0, _viewport(2, 1, Rect(0, 0, 720, 720), 0))
+    call.print("DISPLAY MANAGER (dumpsys display)", "  mSafeMode=false", f"  mViewports=[{', '.join(viewports)}]")
 
 
 @dumpsys_service("power")
@@ -100,6 +113,15 @@ def surface_flinger(call: Call) -> None:
         call.print(f'Display {number} (HWC display {port}): port={port} pnpId=GGL displayName="VIRT_display_{port}"')
 
 
+def _viewport(logical_id: int, port: int, frame: Rect, rotation: int) -> str:
+    rect = f"Rect(0, 0 - {frame.right}, {frame.bottom})"
+    return (
+        f"DisplayViewport{{type={'EXTERNAL' if port else 'INTERNAL'}, valid=true, isActive=true, "
+        f"displayId={logical_id}, uniqueId='local:{DISPLAY_IDS[port]}', physicalPort={port}, orientation={rotation}, "
+        f"logicalFrame={rect}, physicalFrame={rect}, deviceWidth={frame.right}, deviceHeight={frame.bottom}}}"
+    )
+
+
 def _last_anr(android: Android) -> str:
     snapshot = android.crashes.last_anr or "  <no ANR has occurred since boot>"
     return f"WINDOW MANAGER LAST ANR (dumpsys window lastanr)\n{snapshot}"
@@ -135,7 +157,7 @@ def _displays(android: Android) -> str:
 
 def _windows(android: Android) -> str:
     screen = android.screen
-    lines = ["WINDOW MANAGER WINDOWS (dumpsys window windows)", _keyboard_window(android, 0)]
+    lines = ["WINDOW MANAGER WINDOWS (dumpsys window windows)", _keyboard_window(android, 0, in_full=True)]
     others = [window for window in reversed(screen.windows) if window.type != "input_method"]
     for number, window in enumerate(others, 1):
         kind = "BASE_APPLICATION" if window.type == "application" else "STATUS_BAR"
@@ -147,7 +169,7 @@ def _windows(android: Android) -> str:
     return "\n".join(lines)
 
 
-def _keyboard_window(android: Android, number: int) -> str:
+def _keyboard_window(android: Android, number: int, in_full: bool) -> str:
     """Its frame fills the display, and while it is hidden it still has a touchable strip."""
     display, visible = android.screen.display, android.screen.keyboard_visible
     region = keyboard_bounds(display) if visible else display._replace(top=display.bottom - 126)
@@ -156,7 +178,7 @@ def _keyboard_window(android: Android, number: int) -> str:
         f"    touchable region=SkRegion(({','.join(map(str, region))}))\n"
     )
     frame = display._replace(top=63)
-    return _window(android, number, "InputMethod", KEYBOARD, "INPUT_METHOD", frame, visible, insets)
+    return _window(android, number, "InputMethod", KEYBOARD, "INPUT_METHOD", frame, visible, insets * in_full)
 
 
 def _window(
@@ -166,14 +188,23 @@ def _window(
     frames = f"Frames: parent={frame} display={frame} frame={frame}" if android.api >= 31 else f"mFrame={frame}"
     # Android 13 and 14 forget the line break before isOnScreen.
     rotation = "    mForceSeamlesslyRotate=false seamlesslyRotate: pending=null" if android.api == 34 else ""
+    state = "" if android.api < 28 else f"\n{rotation}    isOnScreen={shown}\n    isVisible={shown}"
+    secure = android.faults.secure_window and kind == "BASE_APPLICATION"
     return (
         f"  Window #{number} {describe_window(title)}:\n    mDisplayId=0 mSession=Session{{fbfe653 1494:u0a10149}}\n"
         f"    mOwnerUid=10149 showForAllUsers=false package={package} appop=NONE\n"
-        f"    mAttrs={{(0,0)(fillxfill) ty={kind} fmt=TRANSPARENT}}\n"
+        f"    mAttrs={_attributes(android.api, kind, secure)}\n"
         f"    mViewVisibility={'0x0' if visible else '0x8'} mHaveFrame=true mObscured=false\n{insets}"
         f"    mHasSurface={shown} isReadyForDisplay()={shown} mWindowRemovalAllowed=false\n"
-        f"    {frames} last={frame}\n{rotation}    isOnScreen={shown}\n    isVisible={shown}"
+        f"    {frames} last={frame}{state}"
     )
+
+
+def _attributes(api: int, kind: str, secure: bool) -> str:
+    if api < 28:
+        return f"WM.LayoutParams{{(0,0)(fillxfill) ty={WINDOW_TYPES[kind]} fl=#{0x1000100 | 0x2000 * secure:x} fmt=-2}}"
+    flags = f"LAYOUT_IN_SCREEN{' SECURE' * secure} HARDWARE_ACCELERATED"
+    return f"{{(0,0)(fillxfill) ty={kind} fmt=TRANSPARENT\n      fl={flags}}}"
 
 
 def _java(value: bool) -> str:

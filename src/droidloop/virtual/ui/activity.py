@@ -87,7 +87,11 @@ class Activity:
             root = self.dialog(display)
         else:
             area = display._replace(top=STATUS_BAR_HEIGHT)
-            content = group(area, self.content(area), "android:id/content")
+            views = self.content(area)
+            if self.android.faults.compose:
+                host = View("android.view.View", area, children=views)
+                views = [View("androidx.compose.ui.platform.ComposeView", area, children=[host])]
+            content = group(area, views, "android:id/content")
             root = group(display, [group(display, [content], kind="LinearLayout")]).clip(display)
         return [Window(f"{self.package.name}/{self.name}", self.package.name, root)]
 

@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
 
+from droidloop.virtual.ui.system_windows import keyboard_bounds
 from droidloop.virtual.ui.views import View, Window
 
 if TYPE_CHECKING:
@@ -65,9 +66,16 @@ class _Writer:
             ">" if view.children else " />",
         ]
         for position, child in enumerate(view.children):
-            self._node(window, child, position, depth + 1)
+            if not self._is_dropped(window, child):
+                self._node(window, child, position, depth + 1)
         if view.children:
             self._parts.append(f"{self._indent(depth)}</node>")
+
+    def _is_dropped(self, window: Window, view: View) -> bool:
+        """While windows are tracked, Android calls a view under the keyboard invisible. The helper keeps it."""
+        if self._dialect != "u2" or window.type != "application" or not self._screen.keyboard_visible:
+            return False
+        return view.bounds.top >= keyboard_bounds(self._screen.display).top
 
     def _later_attributes(self, view: View, index: int) -> list[str]:
         bounds, order = f' bounds="{view.bounds}"', f' drawing-order="{index + 1}" hint="{self._text(view.hint)}"'

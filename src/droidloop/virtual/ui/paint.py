@@ -37,7 +37,8 @@ def _paint(android: "Android", secure: bool) -> bytes:
         for view in () if hidden else window.root.walk():
             _paint_view(canvas, view)
     output = io.BytesIO()
-    image.convert("RGBA").save(output, "PNG", compress_level=1)
+    # Android's level is 6. It is slow here, and only for a blacked-out picture does the size say anything.
+    image.convert("RGBA").save(output, "PNG", compress_level=6 if secure else 1)
     return output.getvalue()
 
 

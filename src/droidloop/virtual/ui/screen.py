@@ -45,6 +45,7 @@ class Screen:
         self.override_size: tuple[int, int] | None = None
         self.override_density: int | None = None
         self.lock: Lock = "none"
+        self.animator_scale = "1.0"
         self.events = 0
         self.gestures = Gestures(android)
         self.keys = Keys(android)
@@ -52,6 +53,7 @@ class Screen:
         self._toast_ids = itertools.count(1)
         self._cache: dict[str, object] = {}
         self._next_event = asyncio.Event()
+        self._frames: list[tuple[str, Rect]] = []
         self.restart()
 
     def restart(self) -> None:
@@ -113,9 +115,18 @@ class Screen:
 
     def changed(self) -> None:
         self.invalidate()
-        self.events += 1
         if self.activity and not self.frozen:
             self.activity.process.frames_drawn += FRAMES_PER_CHANGE
+        if not self._android.faults.compose or self._windows_moved():
+            self._send_event()
+
+    def _windows_moved(self) -> bool:
+        """Compose takes UiAutomation for no listener, so only the system's events about windows are left."""
+        before, self._frames = self._frames, [(window.title, window.root.bounds) for window in self.windows]
+        return before != self._frames
+
+    def _send_event(self) -> None:
+        self.events += 1
         self._next_event.set()
         self._next_event = asyncio.Event()
 
@@ -135,7 +146,8 @@ class Screen:
 
     def toast(self, text: str, package: str) -> None:
         self.toasts.append(Toast(next(self._toast_ids), text, package, time.monotonic()))
-        self.changed()
+        self.invalidate()
+        self._send_event()
 
     def set_lock(self, kind: Lock, asleep: bool) -> None:
         self.lock, self.locked = kind, kind != "none"
