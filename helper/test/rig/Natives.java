@@ -129,7 +129,11 @@ public final class Natives {
 
         @Implementation
         protected void getBoundsInScreen(Rect bounds) {
-            SystemServer.INSTANCE.window(real.getId()).getBoundsOnScreen(bounds);
+            if (real.getId() == SystemServer.KEYBOARD_ID) {
+                bounds.set(SystemServer.KEYBOARD);
+            } else {
+                SystemServer.INSTANCE.window(real.getId()).getBoundsOnScreen(bounds);
+            }
         }
     }
 

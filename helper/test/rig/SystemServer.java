@@ -3,6 +3,8 @@ package rig;
 import android.accessibilityservice.AccessibilityServiceInfo;
 import android.accessibilityservice.IAccessibilityServiceClient;
 import android.accessibilityservice.IAccessibilityServiceConnection;
+import android.graphics.Rect;
+import android.graphics.Region;
 import android.os.Binder;
 import android.os.Bundle;
 import android.os.DeadObjectException;
@@ -31,10 +33,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** The part of Android's accessibility service that routes between apps and UiAutomation. Both ends are real. */
 final class SystemServer extends IAccessibilityManager.Default {
     static final SystemServer INSTANCE = new SystemServer();
+    static final int KEYBOARD_ID = 9999;
+    static final Rect KEYBOARD = new Rect(0, 380, 400, 900);
     private static final int CONNECTION_ID = 1;
     private static final String[] ANY_PACKAGE = {};
 
-    enum Fault { NONE, OTHER_CLIENT, NO_WINDOW_LIST, WINDOW_LIST_THROWS_ONCE, INPUT_FORBIDDEN, DEAD }
+    enum Fault { NONE, OTHER_CLIENT, NO_WINDOW_LIST, WINDOW_LIST_THROWS_ONCE, INPUT_FORBIDDEN, DEAD, KEYBOARD_UP }
 
     private record Window(IBinder token, IAccessibilityInteractionConnection app) {}
 
@@ -120,6 +124,9 @@ final class SystemServer extends IAccessibilityManager.Default {
                 return null;
             }
             List<AccessibilityWindowInfo> list = new ArrayList<>();
+            if (fault == Fault.KEYBOARD_UP) {
+                list.add(keyboard());
+            }
             windows.descendingKeySet().forEach(id -> list.add(getWindow(id)));
             var displays = new AccessibilityWindowInfo.WindowListSparseArray();
             displays.put(Display.DEFAULT_DISPLAY, list);
@@ -144,8 +151,8 @@ final class SystemServer extends IAccessibilityManager.Default {
                 int window, long node, int interaction, IAccessibilityInteractionConnectionCallback callback,
                 int prefetch, long thread, Bundle arguments) throws RemoteException {
             app(window).findAccessibilityNodeInfoByAccessibilityId(
-                    node, null, interaction, callback, prefetch | fetchFlags(), Process.myPid(), thread, null, null,
-                    arguments);
+                    node, uncovered(), interaction, callback, prefetch | fetchFlags(), Process.myPid(), thread, null,
+                    null, arguments);
             return ANY_PACKAGE;
         }
 
@@ -165,6 +172,25 @@ final class SystemServer extends IAccessibilityManager.Default {
             app(window).performAccessibilityAction(
                     node, action, arguments, interaction, callback, fetchFlags(), Process.myPid(), thread);
             return true;
+        }
+
+        /** It has no connection, and so no nodes. */
+        private AccessibilityWindowInfo keyboard() {
+            AccessibilityWindowInfo window = AccessibilityWindowInfo.obtain();
+            window.setId(KEYBOARD_ID);
+            window.setLayer(KEYBOARD_ID);
+            window.setType(AccessibilityWindowInfo.TYPE_INPUT_METHOD);
+            return window;
+        }
+
+        /** An app marks the nodes outside this as invisible. Region is native, so the one call it gets is played. */
+        private Region uncovered() {
+            return fault != Fault.KEYBOARD_UP ? null : new Region() {
+                @Override
+                public boolean quickReject(Rect bounds) {
+                    return bounds.top >= KEYBOARD.top;
+                }
+            };
         }
 
         /** The ids that stand for the active window and for any window are not in the map. */
