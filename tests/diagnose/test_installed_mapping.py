@@ -52,7 +52,13 @@ def is_retraced(client):
 
 
 @pytest.mark.parametrize(
-    ("dex", "fits"), [(R8_MARK % b"1234abc", True), (R8_MARK % b"7654321", False), (b'~~D8{"backend":"dex"}', False)]
+    ("dex", "fits"),
+    [
+        (R8_MARK % b"1234abc", True),
+        (b'~~R8{"backend":"cf","pg-map-id":"5da8853"}\0' + R8_MARK % b"1234abc", True),
+        (R8_MARK % b"7654321", False),
+        (b'~~D8{"backend":"dex"}', False),
+    ],
 )
 def test_a_crash_is_retraced_only_if_the_installed_code_was_built_with_the_mapping(owner, phone, release, dex, fits):
     owner.install_apk(local_path=release(dex))

@@ -99,7 +99,8 @@ def _built_together(apk: Path, mapping: Path) -> bool:
         sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
         code = archive.read("classes.dex") if 0 < sizes.get("classes.dex", 0) <= _MAX_DEX_BYTES else b""
     # The compiler signs its output with a string such as `~~R8{…,"pg-map-id":"48ffd94",…}`.
-    map_id = re.search(rb'"pg-map-id":"(\w+)"', code)
+    # A library that was shrunk before it was published leaves one of its own, for the backend "cf".
+    map_id = re.search(rb'~~R8\{(?!"backend":"cf")[^}~]{0,500}"pg-map-id":"(\w+)"', code)
     if map_id or b"~~D8{" in code:
         fits = is_mapping_of(mapping, map_id[1].decode() if map_id else "none")
         if fits is not None:
