@@ -58,6 +58,8 @@ class Operation(Struct, Generic[R_co], kw_only=True, forbid_unknown_fields=True,
     effect: ClassVar[Effect] = Effect.ACT
     dangerous: ClassVar[bool] = False
     """Refused, and not offered as a tool, unless dangerous operations are enabled."""
+    allowed_seconds: ClassVar[float] = 0
+    """The time that it needs at the least, however short the usual limit is set."""
 
     @classmethod
     def operation_name(cls) -> str:
@@ -84,7 +86,7 @@ class Operation(Struct, Generic[R_co], kw_only=True, forbid_unknown_fields=True,
         return self.effect is Effect.DESTROY
 
     def time_limit(self, settings: Settings) -> float:
-        return settings.timeout_seconds
+        return max(self.allowed_seconds, settings.timeout_seconds)
 
 
 class DeviceOperation(Operation[R_co], kw_only=True):

@@ -5,14 +5,19 @@ from typing import Annotated
 from msgspec import Meta
 
 _NAME = r"[A-Za-z][A-Za-z0-9_]*"
-_END = r"$(?!\n)"
 
-Package = Annotated[str, Meta(pattern=rf"^{_NAME}(\.{_NAME})*{_END}", max_length=255)]
-Process = Annotated[str, Meta(pattern=rf"^{_NAME}(\.{_NAME})*(:[\w.]+)?{_END}", max_length=255)]
-Activity = Annotated[str, Meta(pattern=rf"^([\w.]+/)?[\w.$]+{_END}", max_length=512)]
-Uri = Annotated[str, Meta(pattern=rf"^[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x1f]*{_END}", max_length=8192)]
+
+def matching(pattern: str, max_length: int) -> Meta:
+    """A text that is the pattern and nothing else. `$` alone would admit a line break after it."""
+    return Meta(pattern=rf"^{pattern}$(?!\n)", max_length=max_length)
+
+
+Package = Annotated[str, matching(rf"{_NAME}(\.{_NAME})*", 255)]
+Process = Annotated[str, matching(rf"{_NAME}(\.{_NAME})*(:[\w.]+)?", 255)]
+Activity = Annotated[str, matching(r"([\w.]+/)?[\w.$]+", 512)]
+Uri = Annotated[str, matching(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x1f]*", 8192)]
 # An empty one, as from a script's unset variable, names no device.
-Serial = Annotated[str, Meta(pattern=rf"^[^\x00-\x1f]*{_END}", max_length=255)]
-HostPath = Annotated[str, Meta(pattern=rf"^[^\x00]+{_END}", max_length=4096)]
+Serial = Annotated[str, matching(r"[^\x00-\x1f]*", 255)]
+HostPath = Annotated[str, matching(r"[^\x00]+", 4096)]
 Coordinate = Annotated[int, Meta(ge=0, le=100_000)]
 Seconds = Annotated[float, Meta(ge=0, le=1800)]

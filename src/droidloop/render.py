@@ -7,7 +7,7 @@ import re
 from msgspec import Struct
 
 from droidloop.errors import AndroidError
-from droidloop.result import Picture, Reply, Result, Section, counted, without_surrogates
+from droidloop.result import IN_THE_JSON, Picture, Reply, Result, Section, counted, without_surrogates
 
 # Some hosts cut a reply at 10 KiB or 256 lines, and do not say so.
 REPLY_BYTES = 7900
@@ -68,7 +68,7 @@ def _fit(sections: list[Section]) -> list[str]:
         if section.keep == "last":
             cleaned[index].reverse()
     lines = [line for section_lines in cleaned for line in section_lines]
-    return _cut(lines, len(lines), "the CLI's JSON has everything", REPLY_BYTES)
+    return _cut(lines, len(lines), IN_THE_JSON, REPLY_BYTES)
 
 
 def _leading_lines(section: Section) -> list[str]:

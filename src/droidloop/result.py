@@ -12,6 +12,7 @@ from msgspec import Struct
 # Line separators and direction overrides, which JSON leaves alone, could make device text look like our own lines.
 _MISLEADING = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+IN_THE_JSON = "the CLI's JSON has the rest"
 
 
 def without_surrogates(text: str) -> str:
@@ -28,7 +29,8 @@ def quoted(text: str, limit: int | None = None) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+    plural = f"{noun}es" if noun.endswith("sh") else f"{noun}s"
+    return f"{number} {noun if number == 1 else plural}"
 
 
 class Section(Struct):
@@ -53,11 +55,11 @@ class Reply:
     def line(self, text: str) -> None:
         self.sections.append(Section([text]))
 
-    def lines(self, lines: Iterable[str], *, more: str, keep: Literal["first", "last"] = "first") -> None:
+    def lines(self, lines: Iterable[str], *, more: str = IN_THE_JSON, keep: Literal["first", "last"] = "first") -> None:
         """Lines that may be cut to fit. `more` tells the reader how to get the rest."""
         self.sections.append(Section(list(lines), more, keep))
 
-    def verbatim(self, text: str, *, more: str, keep: Literal["first", "last"] = "first") -> None:
+    def verbatim(self, text: str, *, more: str = IN_THE_JSON, keep: Literal["first", "last"] = "first") -> None:
         """Foreign text of several lines, such as a command's output, marked off from our own."""
         self.lines((f"| {line}" for line in text.splitlines()), more=more, keep=keep)
 

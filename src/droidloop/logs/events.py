@@ -41,7 +41,7 @@ def describe_events(events: Iterable[Event], reply: Reply) -> None:
         lines = crashes if event.crash else {"http": calls, "error": errors}.get(event.kind, others)
         lines.extend(_lines(event))
     reply.lines(crashes, more="get_app_errors has them")
-    reply.lines(others, more="the CLI's JSON has them")
+    reply.lines(others)
     reply.lines(calls, more="get_network_calls has them", keep="last")
     reply.lines(errors, more="get_app_errors has them")
 

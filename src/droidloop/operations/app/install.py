@@ -14,9 +14,6 @@ from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Effect, Need, OwnApp, ProjectName
 from droidloop.params import HostPath
 from droidloop.result import DeviceResult, Reply, quoted
-from droidloop.settings import Settings
-
-_INSTALL_SECONDS = 300
 
 
 class Installed(DeviceResult, kw_only=True):
@@ -40,6 +37,7 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
     """
 
     effect = Effect.DESTROY
+    allowed_seconds = 300
 
     local_path: HostPath | None = None
     splits: Annotated[list[HostPath], Meta(max_length=200, description="The APKs of a split app")] = []
@@ -56,9 +54,6 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
                 "The APK must be named in exactly one way.",
                 "Pass local_path (and any splits), or module and variant.",
             )
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(_INSTALL_SECONDS, settings.timeout_seconds)
 
     def needs(self, ctx: Context) -> Iterable[Need]:
         from droidloop.project.apk import read_base

@@ -10,12 +10,10 @@ from msgspec import Meta
 from droidloop.device.permissions import PermissionOutcome, set_permissions
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Need, OwnApp, ProjectName
-from droidloop.params import Package
+from droidloop.params import Package, matching
 from droidloop.result import DeviceResult, Reply, counted
-from droidloop.settings import Settings
 
-_PERMISSIONS_SECONDS = 60
-_Names = Annotated[list[Annotated[str, Meta(pattern=r"^\w[\w.-]*$(?!\n)", max_length=255)]], Meta(max_length=200)]
+_Names = Annotated[list[Annotated[str, matching(r"\w[\w.-]*", 255)]], Meta(max_length=200)]
 _WORDS = {
     "not_requested": "is not requested by the app's manifest",
     "not_changeable": "is not a runtime permission on this device",
@@ -46,6 +44,8 @@ class SetPermissions(DeviceOperation[PermissionsSet], kw_only=True):
     permission is read back.
     """
 
+    allowed_seconds = 60
+
     package: Package
     grant: _Names = []
     revoke: _Names = []
@@ -57,9 +57,6 @@ class SetPermissions(DeviceOperation[PermissionsSet], kw_only=True):
             raise AndroidError(Code.INVALID_INPUT, message, "Pass grant or revoke. get_app_info shows what is granted.")
         if both := set(map(str.lower, self.grant)).intersection(map(str.lower, self.revoke)):
             raise AndroidError(Code.INVALID_INPUT, f"{min(both)} is in both grant and revoke.", "Keep it in one.")
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(_PERMISSIONS_SECONDS, settings.timeout_seconds)
 
     def needs(self, ctx: Context) -> Iterable[Need]:
         return [OwnApp(self.package, "Setting permissions")]

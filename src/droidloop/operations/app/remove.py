@@ -8,7 +8,6 @@ from droidloop.device.packages import clear_data, uninstall
 from droidloop.operation import Context, DeviceOperation, Effect, Need, OwnApp, ProjectName
 from droidloop.params import Package
 from droidloop.result import DeviceResult, Reply
-from droidloop.settings import Settings
 
 _REMOVE_SECONDS = 120
 
@@ -26,12 +25,10 @@ class UninstallApp(DeviceOperation[Uninstalled], kw_only=True):
 
     effect = Effect.DESTROY
     dangerous = True
+    allowed_seconds = _REMOVE_SECONDS
 
     package: Package
     keep_data: bool = False
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(_REMOVE_SECONDS, settings.timeout_seconds)
 
     def run(self, ctx: Context) -> Uninstalled:
         device = ctx.device
@@ -53,12 +50,10 @@ class ClearAppData(DeviceOperation[Cleared], kw_only=True):
     """Stop an app, erase its data and reset its permissions. Own apps only."""
 
     effect = Effect.DESTROY
+    allowed_seconds = _REMOVE_SECONDS
 
     package: Package
     project: ProjectName | None = None
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(_REMOVE_SECONDS, settings.timeout_seconds)
 
     def needs(self, ctx: Context) -> Iterable[Need]:
         return [OwnApp(self.package, "Erasing data")]

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from msgspec import Meta
-
 from droidloop.errors import AndroidError, Code
 from droidloop.logs.events import Event, describe_events
 from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.operations.build.params import BuildSeconds, Module, TailBytes, Variant
 from droidloop.operations.build.results import GradleResult
+from droidloop.params import matching
 from droidloop.result import Reply
 from droidloop.settings import Settings
 
 # The runner reads commas and # as its own syntax.
-TestClass = Annotated[str, Meta(pattern=r"^[\w.$]+$(?!\n)", max_length=512)]
-TestMethod = Annotated[str, Meta(pattern=r"^[^\x00-\x1f,#]+$(?!\n)", max_length=512)]
+TestClass = Annotated[str, matching(r"[\w.$]+", 512)]
+TestMethod = Annotated[str, matching(r"[^\x00-\x1f,#]+", 512)]
 
 
 class InstrumentedRun(GradleResult, kw_only=True):

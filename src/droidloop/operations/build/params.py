@@ -4,11 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
-_END = r"$(?!\n)"
+from droidloop.params import matching
 
-Task = Annotated[str, Meta(pattern=rf"^[\w:][\w:.-]*{_END}", max_length=128)]
-GradleArgument = Annotated[str, Meta(pattern=rf"^[\w .=:/+#,*$\[\]-]+{_END}", max_length=256)]
-Module = Annotated[str, Meta(pattern=rf"^[\w:][\w:./-]*{_END}", max_length=128)]
-Variant = Annotated[str, Meta(pattern=rf"^\w[\w-]*{_END}", max_length=128)]
+Task = Annotated[str, matching(r"[\w:][\w:.-]*", 128)]
+GradleArgument = Annotated[str, matching(r"[\w .=:/+#,*$\[\]-]+", 256)]
+Module = Annotated[str, matching(r"[\w:][\w:./-]*", 128)]
+Variant = Annotated[str, matching(r"\w[\w-]*", 128)]
 BuildSeconds = Annotated[float, Meta(gt=0, le=1800)]
 TailBytes = Annotated[int, Meta(ge=1, le=2 * 1024 * 1024)]

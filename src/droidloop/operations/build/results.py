@@ -73,12 +73,13 @@ class GradleResult(Result, kw_only=True):
             reply.lines(_test_lines(self.failing_tests), more="run one class, or see the CLI's JSON")
         if self.lint_findings:
             errors = [finding for finding in self.lint_findings if finding.severity in ("error", "fatal")]
-            reply.line(f"lint: {counted(len(errors), 'error')}, {len(self.lint_findings) - len(errors)} other findings")
+            others = counted(len(self.lint_findings) - len(errors), "other finding")
+            reply.line(f"lint: {counted(len(errors), 'error')}, {others}")
             asked = "lint" in self.task.lower()
             listed = self.lint_findings if asked else [] if self.success else errors
-            reply.lines(_message_lines(listed), more="the CLI's JSON has all")
-        reply.lines((f"image: {path}" for path in self.images), more="the CLI's JSON has all")
-        reply.lines(self.notes, more="the CLI's JSON has all")
+            reply.lines(_message_lines(listed))
+        reply.lines(f"image: {path}" for path in self.images)
+        reply.lines(self.notes)
 
 
 class GradleOutput(GradleResult, kw_only=True):

@@ -12,10 +12,10 @@ from droidloop.device.packages import require_package
 from droidloop.device.restore import restore_settings
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation
-from droidloop.params import Package
+from droidloop.params import Package, matching
 from droidloop.result import DeviceResult, Reply
 
-_Locale = Annotated[str, Meta(pattern=r"^[A-Za-z]{2,}([,_-][A-Za-z0-9]+)*$(?!\n)", max_length=100)]
+_Locale = Annotated[str, matching(r"[A-Za-z]{2,}([,_-][A-Za-z0-9]+)*", 100)]
 _SWITCH = {True: "on", False: "off", None: "automatic"}
 
 

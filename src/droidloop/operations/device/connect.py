@@ -5,18 +5,15 @@ from __future__ import annotations
 import re
 from typing import Annotated
 
-from msgspec import Meta
-
 from droidloop.adb.devices import not_ready
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, Operation
+from droidloop.params import matching
 from droidloop.result import Reply, Result, quoted
-from droidloop.settings import Settings
 
-_CONNECT_SECONDS = 30
 _READY_SECONDS = 3
 _POLL_SECONDS = 0.05
-_Address = Annotated[str, Meta(pattern=r"^(\w[\w.-]*|\[[\w:.%]+\])(:\d{1,5})?$(?!\n)", max_length=255)]
+_Address = Annotated[str, matching(r"(\w[\w.-]*|\[[\w:.%]+\])(:\d{1,5})?", 255)]
 
 
 class Connection(Result):
@@ -38,9 +35,11 @@ class ConnectDevice(Operation[Connection], kw_only=True):
     code" shows the code and a second address, whose port is different. A computer needs to pair only once.
     """
 
+    allowed_seconds = 30
+
     address: _Address | None = None
     pair_address: _Address | None = None
-    pair_code: Annotated[str, Meta(pattern=r"^[0-9]{6}$(?!\n)")] | None = None
+    pair_code: Annotated[str, matching("[0-9]{6}", 6)] | None = None
 
     def __post_init__(self) -> None:
         if bool(self.pair_address) != bool(self.pair_code) or not (self.address or self.pair_address):
@@ -49,9 +48,6 @@ class ConnectDevice(Operation[Connection], kw_only=True):
                 "Connecting takes address, and pairing takes both pair_address and pair_code.",
                 "Developer options > Wireless debugging shows them.",
             )
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(_CONNECT_SECONDS, settings.timeout_seconds)
 
     def run(self, ctx: Context) -> Connection:
         if self.pair_code:

@@ -10,9 +10,6 @@ from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Effect
 from droidloop.result import Record, Reply, Result, counted, quoted
 from droidloop.sdk import find_sdk
-from droidloop.settings import Settings
-
-_DOCTOR_SECONDS = 60
 
 
 class Check(Record):
@@ -39,9 +36,7 @@ class Doctor(DeviceOperation[Diagnosis], kw_only=True):
     """
 
     effect = Effect.READ
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(_DOCTOR_SECONDS, settings.timeout_seconds)
+    allowed_seconds = 60
 
     def run(self, ctx: Context) -> Diagnosis:
         checks = [_advisory(ctx, "adb", _adb)]

@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from droidloop.errors import AndroidError, Code, did_you_mean
 from droidloop.operation import Context, Operation
+from droidloop.params import matching
 from droidloop.result import Reply, Result, quoted
 from droidloop.sdk import find_sdk_tool
 from droidloop.settings import Settings
@@ -47,7 +48,7 @@ class StartEmulator(Operation[Emulator], kw_only=True):
     emulator outlives the call, even one that runs out of time; release_device with `shutdown` ends it.
     """
 
-    avd: Annotated[str, Meta(pattern=r"^[\w.][\w.-]*$(?!\n)", max_length=255)] | None = None
+    avd: Annotated[str, matching(r"[\w.][\w.-]*", 255)] | None = None
     list_only: bool = False
     headless: bool = False
     cold_boot: bool = False

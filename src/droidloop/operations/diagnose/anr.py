@@ -32,7 +32,7 @@ class AnrTraces(Result, kw_only=True):
     def describe(self, reply: Reply) -> None:
         if not self.anrs:
             reply.line("no ANR is recorded; Android writes one some seconds after a freeze, and keeps it for 3 days")
-        reply.lines((line for anr in self.anrs for line in _lines(anr)), more="the CLI's JSON has them")
+        reply.lines(line for anr in self.anrs for line in _lines(anr))
         if self.count > len(self.anrs):
             reply.line(f"{counted(self.count - len(self.anrs), 'older ANR')}; raise limit to see them")
         if self.local_path:

@@ -41,7 +41,7 @@ class ColdStart(DeviceResult, kw_only=True):
             reply.line(f"{self.activity or self.package}: median {self.median_ms:g} ms, {spread}")
             if self.debuggable:
                 reply.line("the app is debuggable; a release build starts faster")
-        reply.lines((f"discarded {reason}" for reason in self.discarded), more="the CLI's JSON has them")
+        reply.lines(f"discarded {reason}" for reason in self.discarded)
         describe_events(self.events, reply)
 
 

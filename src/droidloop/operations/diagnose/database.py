@@ -13,12 +13,12 @@ from droidloop.diagnostics.database import Cell, Rows, Table
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Effect
 from droidloop.operations.the_app import the_app
-from droidloop.params import Package
+from droidloop.params import Package, matching
 from droidloop.result import DeviceResult, Reply, counted, quoted
 from droidloop.settings import Settings
 
 _BOOKKEEPING = ("android_metadata", "room_master_table", "sqlite_sequence")
-_Name = Annotated[str, Meta(pattern=r"^(?!/|(.*/)?\.\.(/|$))[^\x00-\x1f]+$(?!\n)", max_length=255)]
+_Name = Annotated[str, matching(r"(?!/|(.*/)?\.\.(/|$))[^\x00-\x1f]+", 255)]
 
 
 class PulledDatabase(DeviceResult, kw_only=True):
@@ -43,9 +43,7 @@ class PulledDatabase(DeviceResult, kw_only=True):
         others = [file for file in self.databases if file.path != self.database]
         if others and not self.result:
             reply.line("pass database for one of these:")
-            reply.lines(
-                (f"{quoted(file.path)} {file.size_bytes:,} bytes" for file in others), more="see the CLI's JSON"
-            )
+            reply.lines(f"{quoted(file.path)} {file.size_bytes:,} bytes" for file in others)
 
     def _schema_lines(self) -> Iterator[str]:
         for table in self.tables or []:

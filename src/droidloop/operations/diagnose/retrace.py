@@ -30,8 +30,8 @@ class Deobfuscated(Result, kw_only=True):
             reply.line("the mapping has none of the frames' classes; it may be another build's")
         if self.ambiguous_frames:
             reply.line(f"{counted(self.ambiguous_frames, 'frame')} ambiguous: <OR> starts another reading")
-        reply.verbatim(self.stacktrace, more="the CLI's JSON has them")
-        reply.lines((f"at {source}" for source in self.sources), more="the CLI's JSON has them")
+        reply.verbatim(self.stacktrace)
+        reply.lines(f"at {source}" for source in self.sources)
 
 
 class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):

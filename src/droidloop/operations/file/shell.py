@@ -26,10 +26,10 @@ class ShellOutput(DeviceResult, kw_only=True):
     truncated: bool = False
 
     def describe(self, reply: Reply) -> None:
-        reply.verbatim(self.output, more="the CLI's JSON has more")
+        reply.verbatim(self.output)
         if self.stderr:
             reply.line("stderr:")
-            reply.verbatim(self.stderr, more="the CLI's JSON has more")
+            reply.verbatim(self.stderr)
         if self.truncated:
             reply.line(f"stopped after {MAX_OUTPUT_BYTES:,} bytes of output")
 

@@ -16,7 +16,6 @@ from droidloop.operation import Context, DeviceOperation, Effect
 from droidloop.operations.file.download import check_pull_size, download
 from droidloop.params import HostPath, Package
 from droidloop.result import DeviceResult, Reply, quoted
-from droidloop.settings import Settings
 
 _TRANSFER_SECONDS = 120
 _RemotePath = Annotated[str, Meta(min_length=1, max_length=1024)]
@@ -39,12 +38,10 @@ class PullFile(DeviceOperation[Pulled], kw_only=True):
     """
 
     effect = Effect.READ
+    allowed_seconds = _TRANSFER_SECONDS
 
     remote_path: _RemotePath
     package: Annotated[Package, Meta(description="For a debuggable app's private file")] | None = None
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(_TRANSFER_SECONDS, settings.timeout_seconds)
 
     def run(self, ctx: Context) -> Pulled:
         chunks = self._private_file(ctx, self.package) if self.package else self._shared_file(ctx)
@@ -93,12 +90,10 @@ class PushFile(DeviceOperation[Pushed], kw_only=True):
 
     effect = Effect.DESTROY
     dangerous = True
+    allowed_seconds = _TRANSFER_SECONDS
 
     local_path: HostPath
     remote_path: _RemotePath
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(_TRANSFER_SECONDS, settings.timeout_seconds)
 
     def run(self, ctx: Context) -> Pushed:
         source = ctx.workspace.readable(self.local_path)

@@ -14,7 +14,7 @@ from droidloop.operations.observer import Observation
 from droidloop.result import Record, Reply, Result
 from droidloop.settings import Settings
 
-_MOST_STEPS = 20
+_MAX_STEPS = 20
 _LONGEST_SECONDS = 3600
 
 
@@ -67,7 +67,7 @@ class Batch(DeviceOperation[BatchResult], kw_only=True):
     wipes, since those deserve their own approval. In the text, a screen that a later step replaces is cut to its title.
     """
 
-    actions: Annotated[list[Step], Meta(min_length=1, max_length=_MOST_STEPS)]
+    actions: Annotated[list[Step], Meta(min_length=1, max_length=_MAX_STEPS)]
 
     def time_limit(self, settings: Settings) -> float:
         # Each step keeps its own limit.

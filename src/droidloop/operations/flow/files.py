@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 _PREVIEW_LINES = 5
 _PREVIEW_CHARACTERS = 1000
-_VALIDATE_SECONDS = 120
 
 
 class FlowFile(Record):
@@ -35,7 +34,7 @@ class FlowList(Result):
 
     def describe(self, reply: Reply) -> None:
         reply.line(f"{counted(self.count, 'flow')} in {quoted(self.flows_root)}")
-        reply.lines((quoted(flow.relative_path) for flow in self.flows), more="the CLI's JSON has them all")
+        reply.lines(quoted(flow.relative_path) for flow in self.flows)
 
 
 class ListMaestroFlows(ProjectOperation[FlowList], kw_only=True):
@@ -74,8 +73,8 @@ class Validation(Result, kw_only=True):
             engine = "natively" if self.engine == "native" else "in Maestro"
             reply.line(f"valid; {counted(len(self.flows), 'flow')} would run {engine}")
         reply.lines(self.errors, more="correct these first")
-        reply.lines((f"warning: {each}" for each in self.warnings), more="the CLI's JSON has them all")
-        reply.lines((f"needs Maestro: {each}" for each in self.needs_maestro), more="the CLI's JSON has them all")
+        reply.lines(f"warning: {each}" for each in self.warnings)
+        reply.lines(f"needs Maestro: {each}" for each in self.needs_maestro)
 
 
 class ValidateMaestroFlow(ProjectOperation[Validation], kw_only=True):
@@ -86,10 +85,8 @@ class ValidateMaestroFlow(ProjectOperation[Validation], kw_only=True):
     """
 
     effect = Effect.READ
+    allowed_seconds = 120
     name: FlowName
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(_VALIDATE_SECONDS, settings.timeout_seconds)
 
     def run(self, ctx: Context) -> Validation:
         from droidloop.flows.suite import load_suite

@@ -16,10 +16,10 @@ from droidloop.screen.model import Node, Rect
 
 # Longer than the slowest setting of Android's touch-and-hold delay.
 _LONG_PRESS_SECONDS = 1.6
-_MOST_REPEATS = 1000
+_MAX_REPEATS = 1000
 _UNCOVER_SECONDS = 2
 _LOAD_MORE_SECONDS = 2
-_MOST_ADJUSTMENTS = 4
+_MAX_ADJUSTMENTS = 4
 # In percent of the screen, by the direction of the finger.
 _SWIPE_START = {"UP": (50, 50), "DOWN": (50, 20), "LEFT": (90, 50), "RIGHT": (10, 50)}
 _SWIPE_END = {"UP": (50, 10), "DOWN": (50, 90), "LEFT": (10, 50), "RIGHT": (90, 50)}
@@ -33,7 +33,7 @@ def tap(stage: Stage, name: str, query: Query) -> None:
         stage.act(LongPress(x=x, y=y, duration=_LONG_PRESS_SECONDS, observe=False), settle_ms)
         return
     touch = Tap(x=x, y=y, observe=False)
-    for _ in range((2 if name == "doubleTapOn" else min(query.repeat, _MOST_REPEATS)) - 1):
+    for _ in range((2 if name == "doubleTapOn" else min(query.repeat, _MAX_REPEATS)) - 1):
         next_tap = time.monotonic() + query.delay / 1000
         stage.call(touch)
         stage.ctx.deadline.sleep(max(0, next_tap - time.monotonic()))
@@ -100,7 +100,7 @@ def scroll_until_visible(stage: Stage, options: commands.ScrollUntilVisible) -> 
         target = _towards(finger, start, view.screen.bounds)
         if found:
             adjustments += 1
-            if adjustments > _MOST_ADJUSTMENTS or not _needs_moving(found[0], options, finger, view.screen.bounds):
+            if adjustments > _MAX_ADJUSTMENTS or not _needs_moving(found[0], options, finger, view.screen.bounds):
                 return
             target = (start[0] + (target[0] - start[0]) // 2, start[1] + (target[1] - start[1]) // 2)
         elif time.monotonic() > end:

@@ -45,7 +45,7 @@ class Resumed(Record, kw_only=True):
 
     def describe(self, reply: Reply) -> None:
         reply.line(f"resumed {counted(len(self.replayed), 'step')}" + (":" if self.replayed else ""))
-        reply.lines(self.replayed, more="the CLI's JSON has them all", keep="last")
+        reply.lines(self.replayed, keep="last")
         if self.reason:
             reply.line(f"stopped at {self.stopped_before}: {self.reason}" if self.stopped_before else self.reason)
         describe_events(self.events, reply)

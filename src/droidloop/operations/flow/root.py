@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
+from droidloop.params import matching
 from droidloop.project.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 
 ELEMENT_SECONDS = 17
 
-FlowName = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+$(?!\n)", max_length=512)]
-_Variable = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$(?!\n)", max_length=64)]
+FlowName = Annotated[str, matching(r"[^\x00-\x1f]+", 512)]
+_Variable = Annotated[str, matching(r"[A-Za-z_][A-Za-z0-9_]*", 64)]
 _Value = Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=8192)]
 Params = Annotated[dict[_Variable, _Value], Meta(max_length=200)]
 

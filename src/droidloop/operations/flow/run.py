@@ -42,10 +42,9 @@ class FlowRun(DeviceResult, kw_only=True):
             failures[0].describe(reply)
             reply.lines((f"also {failure.headline}" for failure in failures[1:]), more="the report has them all")
         if any(flow.failure and flow.engine == "maestro" for flow in self.flows):
-            reply.verbatim(self.raw_output_tail, more="the CLI's JSON has more", keep="last")
-        more = "the CLI's JSON has them all"
-        reply.lines((f"warning: {each}" for flow in self.flows for each in flow.warnings), more=more)
-        reply.lines((f"saved {quoted(each)}" for flow in self.flows for each in flow.artifacts), more=more)
+            reply.verbatim(self.raw_output_tail, keep="last")
+        reply.lines(f"warning: {each}" for flow in self.flows for each in flow.warnings)
+        reply.lines(f"saved {quoted(each)}" for flow in self.flows for each in flow.artifacts)
         if self.report_path:
             reply.line(f"report {quoted(self.report_path)}")
 

@@ -23,7 +23,7 @@ from droidloop.operations.screen.screenshot import TakeScreenshot
 from droidloop.screen.match import near_misses
 
 _TRACE_LINES = 30
-_MOST_RETRIES = 3
+_MAX_RETRIES = 3
 
 
 class _StepFailed(Exception):
@@ -131,7 +131,7 @@ class Runner:
         self._commands(block.commands or [], place.flow, scope)
 
     def _retry(self, block: commands.Retry, place: Place) -> None:
-        for _ in range(min(int(values.number(place.scope.expand(block.max_retries))), _MOST_RETRIES)):
+        for _ in range(min(int(values.number(place.scope.expand(block.max_retries))), _MAX_RETRIES)):
             try:
                 self._subflow(block, place)
                 return

@@ -10,11 +10,12 @@ from droidloop.device import journal
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.operations.flow.root import open_library
+from droidloop.params import matching
 from droidloop.result import DeviceResult, Reply, counted, quoted
 from droidloop.store import write_atomically
 
 # Such a path is legal on every system.
-_NewName = Annotated[str, Meta(pattern=r"^\w[\w .-]*(/\w[\w .-]*)*$(?!\n)", max_length=200)]
+_NewName = Annotated[str, matching(r"\w[\w .-]*(/\w[\w .-]*)*", 200)]
 _Targets = Annotated[list[Annotated[str, Meta(min_length=1, max_length=1000)]], Meta(max_length=50)]
 
 
@@ -31,7 +32,7 @@ class SavedFlow(DeviceResult, kw_only=True):
         reply.line(f"saved {counted(self.steps, 'command')} as {quoted(self.path)}")
         if self.params:
             reply.line(f"to run it, pass params or set ANDROID_MCP_SECRET_<name>: {', '.join(self.params)}")
-        reply.lines((f"warning: {each}" for each in self.warnings), more="the CLI's JSON has them all")
+        reply.lines(f"warning: {each}" for each in self.warnings)
         reply.verbatim(self.yaml, more="read the file")
 
 

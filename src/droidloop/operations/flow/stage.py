@@ -29,7 +29,7 @@ _OPTIONAL_SECONDS = 7
 _FRESH_SECONDS = 0.5
 _SLIDE_SECONDS = 0.1
 _TOAST_MS = 3500
-_MOST_EVENTS = 20
+_MAX_EVENTS = 20
 
 
 class Stage:
@@ -92,7 +92,7 @@ class Stage:
     def check_apps(self) -> None:
         events = log_events.collect(self.ctx.device, self.packages)
         fatal = next((event for event in events if event.kind in ("crash", "anr")), None)
-        self.events = [*self.events[-_MOST_EVENTS:], *(with_sources(self.ctx, events) if fatal else events)]
+        self.events = [*self.events[-_MAX_EVENTS:], *(with_sources(self.ctx, events) if fatal else events)]
         if fatal and fatal.kind == "anr":
             raise AndroidError(Code.APP_NOT_RESPONDING, f"{fatal.package} stopped responding.")
         if fatal:

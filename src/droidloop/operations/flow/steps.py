@@ -32,7 +32,7 @@ from droidloop.operations.screen.record import RecordScreen
 from droidloop.screen.model import Node
 from droidloop.secrets import Secrets
 
-_MOST_WARNINGS = 50
+_MAX_WARNINGS = 50
 _FOCUS_SECONDS = 2
 _BROWSER = "com.android.chrome"
 _ROTATIONS: dict[str, Literal["natural", "left", "upsidedown", "right"]] = dict(
@@ -51,7 +51,7 @@ class Steps:
         self.artifacts: list[str] = []
 
     def warn(self, message: str) -> None:
-        if len(self.warnings) < _MOST_WARNINGS and message not in self.warnings:
+        if len(self.warnings) < _MAX_WARNINGS and message not in self.warnings:
             self.warnings.append(message)
 
     def finish(self) -> None:

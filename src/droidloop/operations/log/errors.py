@@ -60,7 +60,7 @@ class AppErrors(Result, kw_only=True):
         anrs = sum(crash.count for crash in self.crashes if crash.kind == "anr")
         crashes = sum(crash.count for crash in self.crashes) - anrs
         totals = (
-            "1 crash" if crashes == 1 else f"{crashes or 'no'} crashes",
+            counted(crashes, "crash") if crashes else "no crashes",
             *([counted(anrs, "ANR")] if anrs else []),
             counted(sum(map(len, repeats.values())), "other error") + " (older ones left out)" * self.truncated,
         )

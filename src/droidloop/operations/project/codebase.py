@@ -8,11 +8,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.operation import Context
-from droidloop.operations.project.scope import ModuleFilter, ScanOperation, describe_skipped, folder_of
+from droidloop.operations.project.scope import NARROW, ModuleFilter, ScanOperation, describe_skipped, folder_of
 from droidloop.project.compose.model import ColorLiteral, Symbol
 from droidloop.result import Reply, Result
-
-_MORE = "narrow it with module_filter"
 
 
 class ComposeCodebase(Result, kw_only=True):
@@ -37,9 +35,9 @@ class ComposeCodebase(Result, kw_only=True):
         for heading, total, symbols in sections:
             reply.line(heading + _shown(len(symbols), total))
             lines = (f"  {each.name} x{each.uses} {each.path}:{each.line}" for each in symbols)
-            reply.lines(lines, more=_MORE)
+            reply.lines(lines, more=NARROW)
         reply.line(f"colour literals: {self.color_count}{_shown(len(self.colors), self.color_count)}")
-        reply.lines((f"  {each.value} x{each.count} {each.path}:{each.line}" for each in self.colors), more=_MORE)
+        reply.lines((f"  {each.value} x{each.count} {each.path}:{each.line}" for each in self.colors), more=NARROW)
 
 
 class DescribeComposeCodebase(ScanOperation[ComposeCodebase], kw_only=True):

@@ -13,6 +13,7 @@ from msgspec import Meta
 from droidloop.errors import AndroidError, Code, did_you_mean
 from droidloop.operation import Context
 from droidloop.operations.project.scope import (
+    NARROW,
     ModuleFilter,
     ScanOperation,
     describe_skipped,
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from droidloop.project.compose.previews import PreviewScan
 
 MaxFiles = Annotated[int, Meta(ge=1, le=1_000_000)]
-_NARROW = "narrow it with module_filter"
 _MAX_CANDIDATES = 20
 
 
@@ -75,7 +75,7 @@ class PreviewList(Scanned, kw_only=True):
 
     def describe(self, reply: Reply) -> None:
         self.describe_totals(self.count, reply)
-        reply.lines((line for file in _by_file(self.previews) for line in _file_lines(file)), more=_NARROW)
+        reply.lines((line for file in _by_file(self.previews) for line in _file_lines(file)), more=NARROW)
 
 
 class ListComposePreviews(ScanOperation[PreviewList], kw_only=True):
@@ -113,8 +113,8 @@ class PreviewTree(Scanned, kw_only=True):
         owners = [(module.module_name, module.files) for module in self.modules]
         owners += [("no module", _by_file(self.orphans))] * bool(self.orphans)
         # The overview comes whole before any detail, since a large project's tree does not fit.
-        reply.lines((f"{name} {sum(file.preview_count for file in files)}" for name, files in owners), more=_NARROW)
-        reply.lines((_file_summary(name, file) for name, files in owners for file in files), more=_NARROW)
+        reply.lines((f"{name} {sum(file.preview_count for file in files)}" for name, files in owners), more=NARROW)
+        reply.lines((_file_summary(name, file) for name, files in owners for file in files), more=NARROW)
 
 
 class GetComposePreviewsTree(ScanOperation[PreviewTree], kw_only=True):

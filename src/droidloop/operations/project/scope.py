@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from msgspec import Meta
 
 from droidloop.errors import AndroidError, Code, did_you_mean
-from droidloop.operation import Context, Effect, ProjectOperation
+from droidloop.operation import Context, Effect, ProjectOperation, R_co
 from droidloop.params import HostPath
-from droidloop.result import Reply, Result, counted, quoted
-from droidloop.settings import Settings
-
-R_co = TypeVar("R_co", bound=Result, covariant=True)
+from droidloop.result import Reply, counted, quoted
 
 # A first scan of a large project on a slow disk takes longer than a device call may.
 SCAN_SECONDS = 120
+NARROW = "narrow it with module_filter"
 
 ModuleFilter = Annotated[HostPath, Meta(description="A module (:a:b) or a folder")]
 
 
 class ScanOperation(ProjectOperation[R_co], kw_only=True):
     effect = Effect.READ
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(settings.timeout_seconds, SCAN_SECONDS)
+    allowed_seconds = SCAN_SECONDS
 
 
 def folder_of(ctx: Context, module_filter: str | None) -> str:

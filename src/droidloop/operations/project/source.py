@@ -11,8 +11,7 @@ from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.operations.project.scope import SCAN_SECONDS
 from droidloop.project.sources import Definition
-from droidloop.result import Reply, Result, quoted
-from droidloop.settings import Settings
+from droidloop.result import Reply, Result, counted, quoted
 
 _MAX_LABELS = 8
 _USES_SHOWN = 6
@@ -26,7 +25,7 @@ class FoundSource(Result, kw_only=True):
 
     def describe(self, reply: Reply) -> None:
         lines = (line for definition in self.definitions for line in _definition_lines(definition))
-        reply.lines(lines, more="the CLI's JSON has them all")
+        reply.lines(lines)
 
 
 class FindSource(DeviceOperation[FoundSource], kw_only=True):
@@ -37,12 +36,10 @@ class FindSource(DeviceOperation[FoundSource], kw_only=True):
     """
 
     effect = Effect.READ
+    allowed_seconds = SCAN_SECONDS
 
     target: Annotated[str, Meta(min_length=1, max_length=2000, description="A ref (e7), #id or label")]
     project: ProjectName | None = None
-
-    def time_limit(self, settings: Settings) -> float:
-        return max(settings.timeout_seconds, SCAN_SECONDS)
 
     def run(self, ctx: Context) -> FoundSource:
         from droidloop.project.definitions import find_definitions
@@ -85,4 +82,4 @@ def _definition_lines(definition: Definition) -> Iterator[str]:
     for use in definition.uses[:_USES_SHOWN]:
         yield f"  used at {use.path}:{use.line}  {use.text}"
     if len(definition.uses) > _USES_SHOWN:
-        yield f"  and in {len(definition.uses) - _USES_SHOWN} more places"
+        yield f"  and in {counted(len(definition.uses) - _USES_SHOWN, 'more place')}"

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
+from msgspec import structs
+
 from droidloop.operation import Context
 from droidloop.operations.project.scope import ScanOperation
 from droidloop.project.modules import Module, Structure, Variant
@@ -29,15 +31,14 @@ class ProjectStructure(Result, Structure):
             reply.line("the settings script computes its includes, so modules were found by their build scripts")
         if self.included_builds:
             reply.line(f"included builds: {', '.join(self.included_builds)}")
-        more = "the CLI's JSON has every module"
-        reply.lines(self.problems, more=more)
+        reply.lines(self.problems)
         apps = [module for module in self.modules if module.type == "android-app"]
-        reply.lines((line for app in apps for line in _app_lines(app)), more=more)
+        reply.lines(line for app in apps for line in _app_lines(app))
         others = sorted((each for each in self.modules if each.type != "android-app"), key=lambda each: each.type)
         for kind, modules in groupby(others, key=lambda module: module.type):
             names = _siblings_joined([_name(module) for module in modules])
             rows = (names[start : start + _NAMES_PER_LINE] for start in range(0, len(names), _NAMES_PER_LINE))
-            reply.lines((f"{kind}: {' '.join(row)}" for row in rows), more=more)
+            reply.lines(f"{kind}: {' '.join(row)}" for row in rows)
 
 
 class GetProjectStructure(ScanOperation[ProjectStructure], kw_only=True):
@@ -48,12 +49,10 @@ class GetProjectStructure(ScanOperation[ProjectStructure], kw_only=True):
     """
 
     def run(self, ctx: Context) -> ProjectStructure:
-        from msgspec.structs import asdict
-
         from droidloop.project.structure import read_structure
 
         project = ctx.workspace.project
-        return ProjectStructure(root_path=str(project), **asdict(read_structure(project)))
+        return ProjectStructure(root_path=str(project), **structs.asdict(read_structure(project)))
 
 
 def _app_lines(app: Module) -> Iterator[str]:

@@ -60,7 +60,7 @@ class Audit(Result, kw_only=True):
         reply.line(counted(self.count, "finding"))
         for rule, heading in _HEADINGS.items():
             if lines := [f"  {finding}" for finding in self.findings if finding.rule == rule]:
-                reply.lines([f"{heading}:", *lines], more="the CLI's JSON has them")
+                reply.lines([f"{heading}:", *lines])
         for part in self.unchecked:
             reply.line(f"not checked: {part}")
 
