@@ -5,9 +5,15 @@ from __future__ import annotations
 import io
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from droidloop.errors import AndroidError, Code
+from droidloop.result import without_surrogates
+
+_CHUNK_CHARACTERS = 256 * 1024
+_PROPERTY = re.compile(r"^[ \t]*+([^#!\s=:][^\s=:]*+)[ \t]*+[=:][ \t]*+(.*)", re.MULTILINE)
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
 
 
 def open_text(path: Path) -> io.TextIOWrapper:
@@ -22,11 +28,29 @@ def read_text(path: Path, max_bytes: int) -> str:
         return decode_text(file.read(max_bytes + 1), max_bytes, path.name)
 
 
+def read_chunks(path: Path) -> Iterator[str]:
+    """A file of any size in pieces of whole lines."""
+    with open_text(path) as file:
+        while chunk := file.read(_CHUNK_CHARACTERS):
+            yield chunk if chunk.endswith("\n") else chunk + file.readline(_CHUNK_CHARACTERS)
+
+
+def read_tail(path: Path, max_bytes: int) -> str:
+    """The last lines of a program's output."""
+    with path.open("rb") as file:
+        start = file.seek(max(0, path.stat().st_size - max_bytes))
+        data = file.read(max_bytes)
+    whole_lines = data.partition(b"\n")[2] if start else data
+    return (whole_lines or data).decode(errors="replace").replace("\r\n", "\n").strip("\n")
+
+
+def check_size(name: str, size: int, max_bytes: int, next_step: str = "Give a smaller file.") -> None:
+    if size > max_bytes:
+        raise AndroidError(Code.INVALID_INPUT, f"{name} is over the limit of {max_bytes:,} bytes.", next_step)
+
+
 def decode_text(data: bytes, max_bytes: int, name: str) -> str:
-    if len(data) > max_bytes:
-        raise AndroidError(
-            Code.INVALID_INPUT, f"{name} is over the limit of {max_bytes:,} bytes.", "Give a smaller file."
-        )
+    check_size(name, len(data), max_bytes)
     try:
         return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as error:
@@ -41,5 +65,12 @@ def read_property(path: Path, name: str) -> str | None:
     if not path.is_file():
         return None
     with open_text(path) as file:
-        found = re.search(rf"^[ \t]*{re.escape(name)}[ \t]*[=:](.+)$", file.read(), re.MULTILINE)
-    return re.sub(r"\\(.)", r"\1", found[1].strip()) if found else None
+        return parse_properties(file.read()).get(name) or None
+
+
+def parse_properties(text: str) -> dict[str, str]:
+    return {name: _ESCAPE.sub(_unescaped, value.strip()) for name, value in _PROPERTY.findall(text)}
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return without_surrogates(chr(int(escape[1], 16))) if escape[1] else escape[2]

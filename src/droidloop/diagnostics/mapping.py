@@ -11,10 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from droidloop.errors import AndroidError, Code
-from droidloop.textfile import open_text
+from droidloop.textfile import check_size, open_text, read_chunks
 
 MAX_BYTES = 2**30
-_CHUNK_CHARACTERS = 2**20
 _HEADER_CHARACTERS = 4096
 _CLASS = re.compile(r"\n([^\s#]\S*+) -> ([^\s:]++):")
 _METHOD = re.compile(
@@ -74,8 +73,7 @@ class _Note(Struct):
 
 
 def read_mapping(path: Path, obfuscated_names: Collection[str]) -> Mapping:
-    if path.stat().st_size > MAX_BYTES:
-        raise AndroidError(Code.INVALID_INPUT, f"{path.name} is over the limit of {MAX_BYTES:,} bytes.", "Check it.")
+    check_size(path.name, path.stat().st_size, MAX_BYTES)
     bodies: dict[str, tuple[str, list[str]]] = {}
     name = ""
     for name, obfuscated, text in _sections(path):
@@ -108,12 +106,11 @@ def is_mapping_of(path: Path, map_id: str) -> bool | None:
 def _sections(path: Path) -> Iterator[tuple[str, str, str]]:
     """Each class's names and text, which may come in several pieces. The file's header has no names."""
     name = obfuscated = ""
-    with open_text(path) as file:
-        while chunk := file.read(_CHUNK_CHARACTERS):
-            pieces = _CLASS.split(f"\n{chunk}{file.readline(_CHUNK_CHARACTERS)}")
-            yield name, obfuscated, pieces[0]
-            for name, obfuscated, text in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-                yield name, obfuscated, text
+    for chunk in read_chunks(path):
+        pieces = _CLASS.split(f"\n{chunk}")
+        yield name, obfuscated, pieces[0]
+        for name, obfuscated, text in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+            yield name, obfuscated, text
 
 
 def _source_file(text: str) -> str:

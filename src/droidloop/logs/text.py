@@ -6,11 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from operator import itemgetter
-from typing import TextIO
 
 from droidloop.logs.entry import Entry
 
-_CHUNK_CHARACTERS = 256 * 1024
 _TIME = (
     r"(?P<time>(?:\d\d\d\d-)?+\d\d-\d\d \d\d:\d\d:\d\d\.\d{1,9}+|\d{1,12}+\.\d{1,9}+)"
     r"(?: [+-]\d\d\d\d| UTC)?+"
@@ -62,12 +60,6 @@ _FORMATS = (
 )
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _MAY_BE_HEAD = re.compile(r"[\[ ]*+\d\d++[-.]|[VDIWEFA]/")
-
-
-def read_chunks(stream: TextIO) -> Iterator[str]:
-    """A text in pieces of whole lines."""
-    while chunk := stream.read(_CHUNK_CHARACTERS):
-        yield chunk if chunk.endswith("\n") else chunk + stream.readline(_CHUNK_CHARACTERS)
 
 
 class TextLog:

@@ -9,11 +9,11 @@ from pathlib import Path
 from droidloop.project.files import BUILD_SCRIPTS, subfolders
 from droidloop.project.modules import Module, ModuleType, Structure
 from droidloop.project.scripts.android import WANTED, AndroidFacts
-from droidloop.project.scripts.declared import parse_properties
 from droidloop.project.scripts.logic import BuildLogic, Script
 from droidloop.project.scripts.reader import Reader
 from droidloop.project.scripts.settings import BuildSettings, Include
 from droidloop.project.scripts.values import Value, whole_number
+from droidloop.textfile import parse_properties
 
 _MULTIPLATFORM = ("org.jetbrains.kotlin.multiplatform", "kotlin-multiplatform")
 # The first that fits is the module's type.

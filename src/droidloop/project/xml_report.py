@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from droidloop.errors import AndroidError, Code
+from droidloop.textfile import check_size
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -18,8 +19,7 @@ def closed_elements(path: Path, kind: str, roots: Collection[str], tags: Collect
     """Each element with one of `tags`, once it is complete. It is emptied afterwards."""
     from lxml import etree
 
-    if path.stat().st_size > MAX_REPORT_BYTES:
-        raise _unreadable(path, f"is over the limit of {MAX_REPORT_BYTES:,} bytes")
+    check_size(path.name, path.stat().st_size, MAX_REPORT_BYTES, "Have the task write less.")
     with path.open("rb") as file:
         events = etree.iterparse(file, tag=list(tags), resolve_entities=False, huge_tree=True)
         try:

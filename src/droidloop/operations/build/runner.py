@@ -18,6 +18,7 @@ from droidloop.project.gradle.reports import Reports, module_of
 from droidloop.project.gradle.wrapper import gradle_command, gradle_environ
 from droidloop.project.processes import Child
 from droidloop.result import counted
+from droidloop.textfile import read_tail
 
 TAIL_BYTES = 4096
 _KEPT_LOGS = 30
@@ -60,7 +61,7 @@ def run_gradle(
         test_results=[],
         lint_findings=[],
         log_path=str(log),
-        raw_output_tail=_tail(log, tail_bytes),
+        raw_output_tail=read_tail(log, tail_bytes),
         raw_output_bytes_total=log.stat().st_size,
     )
     _add_messages(result, project, output)
@@ -79,14 +80,6 @@ def _new_log(ctx: Context, task: str) -> Path:
         with suppress(OSError):
             old.unlink()
     return log
-
-
-def _tail(log: Path, size: int) -> str:
-    with log.open("rb") as file:
-        start = file.seek(max(0, log.stat().st_size - size))
-        data = file.read(size)
-    whole_lines = data.partition(b"\n")[2] if start else data
-    return (whole_lines or data).decode(errors="replace").replace("\r\n", "\n").strip("\n")
 
 
 def _add_messages(result: GradleResult, project: Path, output: BuildOutput) -> None:

@@ -13,6 +13,7 @@ from droidloop.params import matching
 from droidloop.result import Reply, Result, quoted
 from droidloop.sdk import find_sdk_tool
 from droidloop.settings import Settings
+from droidloop.textfile import read_tail
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -130,5 +131,5 @@ def _await_boot(ctx: Context, emulators: Emulators, result: Emulator, process: P
 
 def _with_log(result: Emulator) -> Emulator:
     if result.log_path:
-        result.log_tail = Path(result.log_path).read_bytes()[-_LOG_TAIL_BYTES:].decode(errors="replace")
+        result.log_tail = read_tail(Path(result.log_path), _LOG_TAIL_BYTES)
     return result

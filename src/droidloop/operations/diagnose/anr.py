@@ -15,7 +15,7 @@ from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.operations.the_app import the_app
 from droidloop.params import HostPath, Package
 from droidloop.result import Reply, Result, counted, quoted
-from droidloop.textfile import open_text
+from droidloop.textfile import check_size, open_text
 
 _MAX_FILE_BYTES = 32 * 2**20
 
@@ -84,9 +84,8 @@ def _from_device(ctx: Context, package: str | None) -> list[tuple[Anr, str]]:
 
 def _from_file(ctx: Context, file: str, package: str | None) -> list[tuple[Anr, str]]:
     path = ctx.workspace.readable(file)
-    if path.stat().st_size > _MAX_FILE_BYTES:
-        message = f"{path.name} is over the limit of {_MAX_FILE_BYTES:,} bytes."
-        raise AndroidError(Code.INVALID_INPUT, message, "From a bug report, give a file of its FS/data/anr folder.")
+    next_step = "From a bug report, give a file of its FS/data/anr folder."
+    check_size(path.name, path.stat().st_size, _MAX_FILE_BYTES, next_step)
     with open_text(path) as text:
         if found := parse_anrs(text.read(), package):
             return found

@@ -11,7 +11,7 @@ from droidloop.logs.app import AppFilter, pids_named
 from droidloop.logs.entry import Entry
 from droidloop.operation import Context
 from droidloop.secrets import Secrets
-from droidloop.textfile import open_text
+from droidloop.textfile import read_chunks
 
 if TYPE_CHECKING:
     from droidloop.logs.redact import Redactor
@@ -40,15 +40,14 @@ class DeviceLog:
 
 
 def file_batches(ctx: Context, file: str, app: str | None) -> Iterator[list[Entry]]:
-    from droidloop.logs.text import TextLog, read_chunks
+    from droidloop.logs.text import TextLog
 
     path = ctx.workspace.readable(file)
 
     def chunks() -> Iterator[str]:
-        with open_text(path) as stream:
-            for chunk in read_chunks(stream):
-                ctx.deadline.check()
-                yield chunk
+        for chunk in read_chunks(path):
+            ctx.deadline.check()
+            yield chunk
 
     only = app and AppFilter(app, pids=(pid for chunk in chunks() for pid in pids_named(chunk, app)))
     log = TextLog()

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from droidloop.project.files import inside, read_source, walk
 from droidloop.project.lexer import lex
-from droidloop.project.scripts.declared import parse_properties
 from droidloop.project.scripts.statements import Statement, parse_statements
 from droidloop.project.scripts.values import Value, value_of
+from droidloop.textfile import parse_properties
 
 _MAX_NESTING = 8
 

@@ -1,17 +1,10 @@
-"""The data files that scripts draw on: version catalogs and properties."""
+"""Version catalogs."""
 
 from __future__ import annotations
 
-import re
 import tomllib
 
 from droidloop.project.scripts.values import Value, accessor
-
-_PROPERTY = re.compile(r"^[ \t]*+([^#!\s=:][^\s=:]*+)[ \t]*+[=:][ \t]*+(.*)", re.MULTILINE)
-
-
-def parse_properties(text: str) -> dict[str, str]:
-    return {key: value.strip().replace("\\:", ":") for key, value in _PROPERTY.findall(text)}
 
 
 class Catalog:
