@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -24,8 +23,7 @@ _REACTION_SECONDS = 0.6
 SETTLE_SECONDS = 3.0
 # Between two activities there is a moment with no window to read.
 _NO_WINDOW_SECONDS = 1.5
-# Not every change sends an event.
-_REREAD_SECONDS = 1.0
+_SILENT_REREAD_SECONDS = 0.1
 
 
 class Reading(Struct):
@@ -56,6 +54,10 @@ class Session:
             if time.monotonic() > give_up:
                 raise self._unreadable(reading)
             self.device.deadline.sleep(0.05)
+        # A WebView starts to build its tree only when it is first asked for it.
+        if any(element.role == "webview" for element in reading.view.elements):
+            again = self.look(_QUIET_SECONDS, _READ_WHILE_BUSY_SECONDS)
+            reading = again if _is_usable(again) else reading
         return reading.view
 
     def look(self, quiet: float = 0, timeout: float = 0) -> Reading:
@@ -89,7 +91,9 @@ class Session:
             reading = self.look(_QUIET_SECONDS, _READ_WHILE_BUSY_SECONDS)
             view = reading.view
             changed = not _same(view, before)
-            at_rest = _is_usable(reading) and (reading.dump.quiet or view.looks_like(previous))
+            # A plain ADB read has itself taken longer than an animation does.
+            quiet = reading.dump.quiet and bool(self.ui.limitation or not view.screen.changes_silently)
+            at_rest = _is_usable(reading) and (quiet or view.looks_like(previous))
             patience = (
                 SETTLE_SECONDS if _began_loading(view, before) else _REACTION_SECONDS * (expect_change and not changed)
             )
@@ -104,17 +108,12 @@ class Session:
     def wait_for_change(self, timeout: float) -> bool:
         """Whether the screen may have changed since it was last read. The device's lock is not held meanwhile."""
         self.device.deadline.check()
-        return self.last is None or self.ui.wait_for_event(self.last.dump, timeout)
-
-    def watch(self, poll: float = 0.25) -> Iterator[View]:
-        """The screen now, then after each change, and at least every `poll` seconds, until the deadline."""
-        view, read_at = self.read(), time.monotonic()
-        while True:
-            yield view
-            if self.wait_for_change(poll) or time.monotonic() - read_at > _REREAD_SECONDS:
-                # On a screen that never rests, this pause keeps the reads from crowding other calls out.
-                self.device.deadline.sleep(min(poll, 0.05))
-                view, read_at = self.read(), time.monotonic()
+        if self.last is None:
+            return True
+        if self.last.view.screen.changes_silently:
+            self.ui.wait_for_event(self.last.dump, min(timeout, _SILENT_REREAD_SECONDS))
+            return True
+        return self.ui.wait_for_event(self.last.dump, timeout)
 
     def _unreadable(self, reading: Reading) -> AndroidError:
         from droidloop.device.display import is_screen_on

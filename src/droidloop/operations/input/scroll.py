@@ -26,8 +26,8 @@ _OPPOSITES: dict[Direction, Direction] = {"up": "down", "down": "up", "left": "r
 # A list flings on after the finger lifts. At this pace, stroke and fling together stay within one page of it.
 _SEARCH_AMOUNT, _SEARCH_SECONDS = 0.6, 0.5
 _NUDGE_AMOUNT = 0.25
-# A stroke that starts at the very edge is one of the system's gestures.
-_LONGEST_AMOUNT = 0.9
+# A stroke that starts within 30 dp of a side is the system's Back gesture, and a phone can be 360 dp wide.
+_LONGEST_AMOUNT = 0.8
 
 
 class Scrolled(MatchResult, kw_only=True):
