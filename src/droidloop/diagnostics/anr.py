@@ -124,7 +124,7 @@ def _threads(dump: str) -> Iterator[Thread]:
 
 
 def _add_line(thread: Thread, line: str) -> None:
-    if frame := parse_frame(line.replace("(Native method)", "(Native Method)")):
+    if frame := parse_frame(line):
         thread.frames.append(frame)
     elif native := _NATIVE.match(line.rpartition(" (BuildId: ")[0] or line):
         thread.frames.append(Frame(method=native[3] or "", file=native[2], pc=native[1]))

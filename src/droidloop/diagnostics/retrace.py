@@ -8,12 +8,11 @@ from collections.abc import Iterable, Iterator
 from msgspec import structs
 
 from droidloop.diagnostics.mapping import Call, MappedClass, Mapping, Span
-from droidloop.logs.stack import Frame
+from droidloop.logs.stack import MAP_ID_PREFIX, Frame
 
 Reading = tuple[Frame, ...]
 """What one obfuscated frame may stand for, innermost first. Empty where it is all the compiler's own code."""
 
-_MAP_ID_PREFIX = "r8-map-id-"
 _CAST = re.compile(r"(?<![\w.$])([\w.$]++)( cannot be cast to )([\w.$]++)")
 
 
@@ -90,7 +89,7 @@ def names_in_message(message: str) -> Iterator[str]:
 def map_id_of(frames: Iterable[Frame]) -> str | None:
     """The mapping that the frames ask for. In newer builds its id stands in for their file name."""
     files = (frame.file or "" for frame in frames)
-    return next((file.removeprefix(_MAP_ID_PREFIX) for file in files if file.startswith(_MAP_ID_PREFIX)), None)
+    return next((file.removeprefix(MAP_ID_PREFIX) for file in files if file.startswith(MAP_ID_PREFIX)), None)
 
 
 def _spans_at(spans: list[Span], line: int | None) -> list[Span]:

@@ -40,7 +40,7 @@ def split_trace(text: str) -> list[TraceLine]:
     lines = []
     for line in text.splitlines():
         found = _FRAME.search(line)
-        if found and (frame := parse_frame(found[0].replace("(Native method)", "(Native Method)"))):
+        if found and (frame := parse_frame(found[0])):
             lines.append(TraceLine(line[: found.start()], frame, line[found.end() :]))
         else:
             lines.append(TraceLine(line))

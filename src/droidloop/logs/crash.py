@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
 
-from droidloop.logs.stack import Frame, Thrown, fold_frames
+from droidloop.errors import Code
+from droidloop.logs.stack import Frame, Thrown, fold_frames, is_class_name
 from droidloop.result import Record, quoted
 
 CrashKind = Literal["java", "native", "anr"]
@@ -37,6 +38,10 @@ class Crash(Record, kw_only=True):
         return self.chain[-1]
 
     @property
+    def error_code(self) -> Code:
+        return Code.APP_NOT_RESPONDING if self.kind == "anr" else Code.APP_CRASHED
+
+    @property
     def headline(self) -> str:
         return f"{self.process} {'is not responding' if self.kind == 'anr' else 'crashed'}"
 
@@ -62,6 +67,6 @@ class Crash(Record, kw_only=True):
 
 def _heading(thrown: Thrown, limit: int) -> str:
     name = thrown.exception
-    if not name.replace(".", "_").replace("$", "_").isidentifier() or len(name) > 200:
+    if not is_class_name(name) or len(name) > 200:
         name = quoted(name, 200)
     return f"{name}: {quoted(thrown.message, limit)}" if thrown.message else name

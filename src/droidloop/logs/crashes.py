@@ -30,7 +30,6 @@ def merge_repeats(reports: Iterable[Report], limit: int) -> list[tuple[Report, i
 
 
 def read_crash(report: Report, count: int, redactor: Redactor) -> Crash:
-    read = {"java": _java, "native": _native, "anr": _anr}[report.kind]
     thrown, *causes = (
         structs.replace(
             each,
@@ -38,7 +37,7 @@ def read_crash(report: Report, count: int, redactor: Redactor) -> Crash:
             message=redactor.text(each.message)[:_MAX_MESSAGE_CHARACTERS],
             frames=each.frames[:_MAX_FRAMES],
         )
-        for each in read(report)
+        for each in _chain(report)
     )
     return Crash(
         kind=report.kind,
@@ -59,9 +58,13 @@ def _fingerprint(report: Report) -> tuple[object, ...]:
         # Far cheaper than parsing each repeat. A suppressed coroutine context differs every time.
         lines = (line.strip() for line in report.lines if line and "Suppressed: " not in line)
         return tuple(line if line.startswith("at ") else re.sub(_INCIDENTAL, "", line) for line in lines)
-    (thrown,) = {"java": _java, "native": _native, "anr": _anr}[report.kind](report)
+    (thrown,) = _chain(report)
     places = ((frame.method, frame.pc, frame.line) for frame in thrown.frames)
     return thrown.exception, re.sub(_INCIDENTAL, "", thrown.message), *places
+
+
+def _chain(report: Report) -> list[Thrown]:
+    return {"java": _java, "native": _native, "anr": _anr}[report.kind](report)
 
 
 def _java(report: Report) -> list[Thrown]:

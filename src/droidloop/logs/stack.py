@@ -19,6 +19,8 @@ _FRAMEWORK = (
 _NATIVE = ("Native Method", "Native method")
 _NO_FILE = ("Unknown Source", "", *_NATIVE)
 _SHOWN_FRAMES = 12
+# R8 puts this and a mapping's id, of 64 characters, where a frame's file name was.
+MAP_ID_PREFIX = "r8-map-id-"
 
 
 class Frame(Struct, kw_only=True, frozen=True, omit_defaults=True):
@@ -54,6 +56,10 @@ class Thrown(Record, kw_only=True):
     exception: str
     message: str
     frames: list[Frame]
+
+
+def is_class_name(text: str) -> bool:
+    return text.replace(".", "_").replace("$", "_").isidentifier()
 
 
 def parse_frame(line: str) -> Frame | None:
@@ -129,8 +135,7 @@ def fold_frames(frames: list[Frame], package: str | None = None) -> Iterator[str
 def _frame_line(frame: Frame) -> str:
     if frame.source:
         return f"  at {frame.source}  {frame.source_text or ''}".rstrip()
-    # R8 puts a mapping's id, of 74 characters, where the file's name was.
-    shown = structs.replace(frame, file="SourceFile") if (frame.file or "").startswith("r8-map-id-") else frame
+    shown = structs.replace(frame, file="SourceFile") if (frame.file or "").startswith(MAP_ID_PREFIX) else frame
     return f"  at {shown}"[:300]
 
 

@@ -6,6 +6,7 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from droidloop.logs.stack import is_class_name
 from droidloop.project.xml_report import closed_elements
 from droidloop.result import Record
 
@@ -53,7 +54,7 @@ def failing_test(classname: str, name: str, trace: str, message: str | None = No
         heading.append(line)
     message = message or "\n".join(heading)
     kind, _, rest = message.partition(":")
-    if "." in kind and kind.replace(".", "_").replace("$", "_").isidentifier():
+    if "." in kind and is_class_name(kind):
         message = rest
     else:
         kind = ""

@@ -51,3 +51,8 @@ class Structure(Record):
     kotlin_version: str | None
     gradle_version: str | None
     problems: list[str]
+
+
+def capitalised(variant: str) -> str:
+    """A variant as task names spell it."""
+    return variant[:1].upper() + variant[1:]

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from droidloop.errors import AndroidError, Code
 from droidloop.project.gradle.layout import build_directories, module_path
+from droidloop.project.modules import capitalised
 from droidloop.textfile import read_text
 
 _METADATA = "output-metadata.json"
@@ -119,11 +120,6 @@ def matching_variants(wanted: str, variants: Sequence[str]) -> list[str]:
     """The variant of that name, in any letter case, else those of that build type."""
     exact = [variant for variant in variants if variant.lower() == wanted.lower()]
     return exact or [variant for variant in variants if variant.endswith(capitalised(wanted))]
-
-
-def capitalised(variant: str) -> str:
-    """A variant as task names spell it."""
-    return variant[:1].upper() + variant[1:]
 
 
 def mapping_for(apk: Path) -> Path | None:

@@ -97,8 +97,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
             resumed=resumed,
         )
         if crash := next((event.crash for event in (resumed.events if resumed else ()) if event.crash), None):
-            code = Code.APP_NOT_RESPONDING if crash.kind == "anr" else Code.APP_CRASHED
-            raise AndroidError(code, f"{crash.headline} during the replay.", result=result)
+            raise AndroidError(crash.error_code, f"{crash.headline} during the replay.", result=result)
         return result
 
 

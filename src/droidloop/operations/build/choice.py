@@ -9,8 +9,8 @@ from droidloop.operation import Context
 from droidloop.operations.build.runner import run_gradle
 from droidloop.project.gradle.layout import answer_file, answered_modules, module_path
 from droidloop.project.gradle.wrapper import LIST_MODULES
-from droidloop.project.modules import Module
-from droidloop.project.outputs import BuiltApk, built_apks, capitalised, find_built, matching_variants
+from droidloop.project.modules import Module, capitalised
+from droidloop.project.outputs import BuiltApk, built_apks, find_built, matching_variants
 from droidloop.project.structure import read_structure
 
 _MEMORY = "last-variant"

@@ -12,6 +12,7 @@ from droidloop.diagnostics.anr import Anr, Thread, parse_anrs
 from droidloop.errors import AndroidError, Code
 from droidloop.logs.stack import fold_frames
 from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.operations.log.sources import frames_with_sources
 from droidloop.operations.the_app import the_app
 from droidloop.params import HostPath, Package
 from droidloop.result import Reply, Result, counted, quoted
@@ -99,7 +100,6 @@ def _from_file(ctx: Context, file: str, package: str | None) -> list[tuple[Anr, 
 def _add_original_places(ctx: Context, anr: Anr, *, from_device: bool) -> None:
     from droidloop.diagnostics.mapping import read_mapping
     from droidloop.diagnostics.retrace import map_id_of, retrace_frames, retrace_name
-    from droidloop.operations.diagnose.frames import locate
     from droidloop.operations.diagnose.installed_mapping import find_mapping
 
     threads = list({id(thread): thread for thread in anr.threads}.values())
@@ -110,7 +110,7 @@ def _add_original_places(ctx: Context, anr: Anr, *, from_device: bool) -> None:
         for thread in threads:
             thread.frames = retrace_frames(mapping, thread.frames)
             thread.waits_for = thread.waits_for and retrace_name(mapping, thread.waits_for)
-    located = iter(locate(ctx, [frame for thread in threads for frame in thread.frames]))
+    located = iter(frames_with_sources(ctx, [frame for thread in threads for frame in thread.frames]))
     for thread in threads:
         thread.frames = [next(located) for _ in thread.frames]
 

@@ -6,12 +6,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from droidloop.device import log_events
 from droidloop.device.foreground import process_ids
 from droidloop.device.packages import require_package
 from droidloop.errors import AndroidError, Code
 from droidloop.logs.events import Event, describe_events
 from droidloop.operation import Context, DeviceOperation
 from droidloop.operations.app.launch import LaunchApp, Launched
+from droidloop.operations.log.sources import with_sources
 from droidloop.operations.the_app import the_app
 from droidloop.params import Activity, Package
 from droidloop.result import DeviceResult, Reply, counted, quoted
@@ -61,11 +63,9 @@ class MeasureColdStart(DeviceOperation[ColdStart], kw_only=True):
     def run(self, ctx: Context) -> ColdStart:
         from statistics import median
 
-        from droidloop.device.log_events import mark
-
         app = require_package(ctx.device, the_app(ctx, self.package))
         result = ColdStart(serial=ctx.device.serial, package=app.package, debuggable=app.debuggable, times_ms=[])
-        mark(ctx.device)
+        log_events.mark(ctx.device)
         for number in range(1, self.runs + 1):
             ctx.progress(f"run {number} of {self.runs}")
             earlier_pids = set(process_ids(ctx.device, app.package))
@@ -108,11 +108,8 @@ def _flaw(launch: Launched, process_survived: bool) -> str | None:
 
 
 def _check_for_crash(ctx: Context, result: ColdStart) -> None:
-    from droidloop.device.log_events import collect
-    from droidloop.operations.log.sources import with_sources
-
-    crashes = with_sources(ctx, [event for event in collect(ctx.device, [result.package]) if event.crash])
+    crashes = with_sources(ctx, [event for event in log_events.collect(ctx.device, [result.package]) if event.crash])
     result.events += crashes
-    if fresh := next((event for event in crashes if event.seconds_before is None), None):
-        code = Code.APP_NOT_RESPONDING if fresh.kind == "anr" else Code.APP_CRASHED
-        raise AndroidError(code, f"{result.package} did not survive its start.", "Fix that first.", result=result)
+    if fresh := next((event.crash for event in crashes if event.seconds_before is None), None):
+        message = f"{result.package} did not survive its start."
+        raise AndroidError(fresh.error_code, message, "Fix that first.", result=result)

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from droidloop.diagnostics.dumpsys import Memory, Percentiles, Rendering, parse_gfxinfo, parse_meminfo
 from droidloop.errors import AndroidError, Code
+from droidloop.logs.app import is_process_of
 from droidloop.operation import Context, DeviceOperation, Effect
 from droidloop.operations.the_app import the_app
 from droidloop.params import HostPath, Process
@@ -113,7 +114,7 @@ def _saved(ctx: Context, file: str) -> str:
 
 
 def _belongs(process: str, package: str | None) -> bool:
-    return package in (None, process, process.partition(":")[0])
+    return package is None or is_process_of(process, package)
 
 
 def _not_in_file(service: str, package: str | None) -> AndroidError:

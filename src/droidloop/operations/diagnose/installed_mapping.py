@@ -18,7 +18,7 @@ from droidloop.errors import AndroidError, Code
 from droidloop.logs.crash import Crash
 from droidloop.logs.stack import Thrown
 from droidloop.operation import Context
-from droidloop.project.gradle.layout import find_modules
+from droidloop.project.gradle.layout import build_directories
 from droidloop.project.outputs import built_apps, mapping_for
 
 # Gradle writes the mapping, then packages the APK. File systems and copies blur the order a little.
@@ -69,7 +69,7 @@ def find_mapping(ctx: Context, map_id: str | None, package: str | None, timestam
 
 
 def project_mappings(project: Path) -> list[Path]:
-    directories = (directory for module in find_modules(project).values() for directory in module.build_dirs)
+    directories = (directory for _, directory in build_directories(project))
     return sorted(path for directory in directories for path in directory.glob("outputs/mapping/*/mapping.txt"))
 
 

@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, Effect, ProjectOperation
+from droidloop.operations.log.sources import frames_with_sources
 from droidloop.params import HostPath
 from droidloop.result import Reply, Result, counted, quoted
 from droidloop.textfile import read_text
@@ -56,7 +57,6 @@ class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
         from droidloop.diagnostics.retrace import map_id_of
         from droidloop.diagnostics.trace_text import class_names, retrace_lines, split_trace
         from droidloop.logs.redact import redact
-        from droidloop.operations.diagnose.frames import locate
 
         text = self.stacktrace or read_text(ctx.workspace.readable(self.file or ""), _MAX_TRACE_BYTES)
         lines = split_trace(text)
@@ -69,7 +69,7 @@ class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
             )
         path = _choose_mapping(ctx, self.mapping, map_id_of(frames))
         retraced = retrace_lines(read_mapping(path, set(class_names(lines))), lines)
-        located = locate(ctx, [line.frame for line in retraced.lines if line.frame])
+        located = frames_with_sources(ctx, [line.frame for line in retraced.lines if line.frame])
         return Deobfuscated(
             stacktrace=redact("\n".join(map(str, retraced.lines))),
             mapping=str(path),

@@ -9,20 +9,22 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.device.log_events import mark_told
-from droidloop.device.log_reader import LogDump, Position
+from droidloop.device.log_reader import SECOND, LogDump, Position
 from droidloop.logs.crash import Crash
 from droidloop.logs.entry import Entry
 from droidloop.logs.stack import fold_frames, parse_frame
 from droidloop.operation import Context, ProjectName
 from droidloop.operations.log.reading import DeviceLog, file_batches, redactor
 from droidloop.operations.log.shared import Level, LogLine, LogOperation, SinceSeconds, Tags
-from droidloop.operations.log.sources import located
+from droidloop.operations.log.sources import crashes_with_sources
+from droidloop.operations.the_app import the_app
 from droidloop.result import Reply, Result, counted, quoted
 from droidloop.settings import Settings
 
 _MAX_CRASHES = 100
 _POLL_SECONDS = 0.2
 _SHOWN_FURTHER_LINES = 6
+_FollowSeconds = Annotated[float, Meta(gt=0, le=300, description="Watch for new ones; ends on a crash")]
 
 
 class ErrorEntry(LogLine, kw_only=True):
@@ -90,9 +92,7 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
     exclude_tags: Tags | None = None
     max_entries: Annotated[int, Meta(ge=1, le=500)] = 50
     since_seconds: SinceSeconds | None = None
-    follow_seconds: Annotated[float, Meta(gt=0, le=300, description="Watch for new ones; ends on a crash")] | None = (
-        None
-    )
+    follow_seconds: _FollowSeconds | None = None
     project: ProjectName | None = None
 
     def __post_init__(self) -> None:
@@ -123,7 +123,7 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
         return AppErrors(
             serial=None if self.file else ctx.serial,
             package=app,
-            crashes=located(ctx, crashes, retrace=not self.file),
+            crashes=crashes_with_sources(ctx, crashes, retrace=not self.file),
             count=len(entries),
             entries=entries,
             truncated=errors.total > len(entries),
@@ -132,9 +132,7 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
     def _open(self, ctx: Context) -> tuple[str | None, Iterable[list[Entry]]]:
         if self.file:
             return self.package, file_batches(ctx, self.file, self.package)
-        from droidloop.operations.the_app import the_app
-
-        app = self.package or the_app(ctx, None)
+        app = the_app(ctx, self.package)
         log = DeviceLog(ctx, app)
         if self.follow_seconds:
             return app, _follow(ctx, log, self.follow_seconds, self.since_seconds or 0)
@@ -145,7 +143,7 @@ def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: int) ->
     from droidloop.logs.reports import ReportFinder, is_written
 
     window = ctx.deadline.within(seconds)
-    position = Position(log.clock.nanoseconds - since_seconds * 10**9)
+    position = Position(log.clock.nanoseconds - since_seconds * SECOND)
     finder = ReportFinder()
     while True:
         is_last = not window.remaining

@@ -1,4 +1,4 @@
-"""Leads from a crash to the project's sources."""
+"""Leads from crashes and stack frames to the project's sources."""
 
 from __future__ import annotations
 
@@ -11,25 +11,24 @@ from droidloop.operation import Context
 
 
 def with_sources(ctx: Context, events: list[Event]) -> list[Event]:
-    crashes = iter(located(ctx, [event.crash for event in events if event.crash], retrace=True))
+    crashes = iter(crashes_with_sources(ctx, [event.crash for event in events if event.crash], retrace=True))
     return [structs.replace(event, crash=next(crashes)) if event.crash else event for event in events]
 
 
-def located(ctx: Context, crashes: list[Crash], *, retrace: bool) -> list[Crash]:
+def crashes_with_sources(ctx: Context, crashes: list[Crash], *, retrace: bool) -> list[Crash]:
     """The crashes with `path:line` and the source line on each frame of the project.
 
     `retrace` first undoes obfuscation, with the mapping of the build that is on the device.
     """
     if not any(crash.kind == "java" for crash in crashes) or not ctx.workspace.project_or_none:
         return crashes
-    from droidloop.operations.diagnose.frames import locate
 
     if retrace:
         from droidloop.operations.diagnose.installed_mapping import retrace_crash
 
         crashes = [retrace_crash(ctx, crash) if crash.kind == "java" else crash for crash in crashes]
     distinct = list({frame for crash in crashes for thrown in crash.chain for frame in thrown.frames})
-    sourced = dict(zip(distinct, locate(ctx, distinct), strict=True))
+    sourced = dict(zip(distinct, frames_with_sources(ctx, distinct), strict=True))
 
     def replaced(frames: list[Frame]) -> list[Frame]:
         return [sourced[frame] for frame in frames]
@@ -41,4 +40,17 @@ def located(ctx: Context, crashes: list[Crash], *, retrace: bool) -> list[Crash]
             causes=[structs.replace(cause, frames=replaced(cause.frames)) for cause in crash.causes],
         )
         for crash in crashes
+    ]
+
+
+def frames_with_sources(ctx: Context, frames: list[Frame]) -> list[Frame]:
+    project = ctx.workspace.project_or_none
+    if project is None:
+        return frames
+    from droidloop.project.sources import locate_frames
+
+    places = locate_frames(project, [(frame.class_name or "", frame.file, frame.line) for frame in frames])
+    return [
+        structs.replace(frame, source=f"{place.path}:{place.line}", source_text=place.text) if place else frame
+        for frame, place in zip(frames, places, strict=True)
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import product
 from math import prod
 
-from droidloop.project.modules import Variant
+from droidloop.project.modules import Variant, capitalised
 from droidloop.project.scripts.place import ALL, COMPUTED
 from droidloop.project.scripts.reader import Fact
 from droidloop.project.scripts.values import Value
@@ -117,7 +117,7 @@ def _after(fact: Fact, before: Value, given: Value) -> Value:
 
 
 def _camel_case(names: list[str]) -> str:
-    return names[0] + "".join(name[:1].upper() + name[1:] for name in names[1:])
+    return names[0] + "".join(map(capitalised, names[1:]))
 
 
 def _dotted(parts: list[Value]) -> str | None:
