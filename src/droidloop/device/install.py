@@ -113,7 +113,8 @@ def _send(adb: Adb, session: str, name: str, apk: Path) -> None:
             if error.code is not Code.CONNECTION_LOST:
                 raise
         answer = b"".join(stream.chunks())
-    if not answer:
+    # This kind of stream ends in the same way whether it is complete or cut.
+    if b"Success".startswith(answer):
         raise connection_lost()
     _succeeded(answer.decode(errors="replace"))
 

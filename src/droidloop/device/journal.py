@@ -69,7 +69,7 @@ def read_journal(device: Device) -> list[Step]:
     for line in filter(None, path.read_bytes().split(b"\n")[-MAX_STEPS:] if path.exists() else ()):
         try:
             steps.append(msgspec.json.decode(line, type=Step))
-        except (msgspec.DecodeError, UnicodeDecodeError):
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             steps.clear()
     return steps
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from droidloop.errors import AndroidError, Code
 from droidloop.settings import Settings
-from droidloop.store import FileStore, short_hash
+from droidloop.store import FileStore, short_hash, write_atomically
 
 SETTINGS_FILES = ("settings.gradle.kts", "settings.gradle")
 
@@ -107,7 +107,12 @@ class Workspace:
         directory = self.confine(self.artifacts_dir / _file_name(folder))
         if not self.artifacts_dir.exists():
             self.artifacts_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self.artifacts_dir / ".gitignore").write_text("*\n", encoding="utf-8")
+            try:
+                write_atomically(self.artifacts_dir / ".gitignore", b"*\n")
+            except OSError:
+                # Left without that file, the directory would end up in the user's commits.
+                self.artifacts_dir.rmdir()
+                raise
         directory.mkdir(exist_ok=True)
         stamp = time.strftime("%Y%m%d-%H%M%S")
         for attempt in count(1):
@@ -118,6 +123,16 @@ class Workspace:
                 continue
             return path
         raise AssertionError("count() does not end")
+
+    def save_artifact(self, folder: str, name: str, data: bytes) -> Path:
+        """A new artifact with this content. A full disk leaves no part of it."""
+        path = self.new_artifact(folder, name)
+        try:
+            write_atomically(path, data)
+        except OSError:
+            path.unlink()
+            raise
+        return path
 
     @property
     def _base_is_too_wide(self) -> bool:

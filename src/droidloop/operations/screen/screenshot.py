@@ -75,8 +75,7 @@ class TakeScreenshot(DeviceOperation[Screenshot], kw_only=True):
 
             png = with_refs(png, view.elements)
         if self.save or self.path_only:
-            saved_path = ctx.workspace.new_artifact(ctx.device.serial, "screen.png")
-            saved_path.write_bytes(png)
+            saved_path = ctx.workspace.save_artifact(ctx.device.serial, "screen.png", png)
         return Screenshot(
             serial=ctx.device.serial,
             width=shot.width,

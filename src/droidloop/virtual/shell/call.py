@@ -7,6 +7,7 @@ import logging
 import pkgutil
 import posixpath
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
@@ -118,7 +119,9 @@ async def execute(call: Call) -> int:
     try:
         return await call.run(program)
     except Failure as failure:
-        call.warn(*filter(None, [str(failure)]))
+        # Its stderr may be a file on a disk that is full.
+        with suppress(FileError):
+            call.warn(*filter(None, [str(failure)]))
         return failure.status
     except FileError as error:
         call.warn(f"{name}: {error}")
