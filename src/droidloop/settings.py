@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from droidloop.errors import AndroidError, Code
 
@@ -18,7 +18,7 @@ _SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("", "
 
 
 class Settings(Struct, kw_only=True, frozen=True):
-    """Each field but the last two is the variable `ANDROID_MCP_<NAME>`; docs/settings.md explains them."""
+    """Each field but the last three is the variable `ANDROID_MCP_<NAME>`; docs/settings.md explains them."""
 
     adb_path: str | None = None
     default_serial: str | None = None
@@ -43,7 +43,18 @@ class Settings(Struct, kw_only=True, frozen=True):
     state_dir: Path | None = None
     working_dir: Path = field(default_factory=Path.cwd)
     environ: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
-    """Where the SDK, the adb server and secrets are looked up, and what child processes inherit."""
+    """Where the SDK and the adb server are looked up, and what child processes inherit."""
+    secrets: Mapping[str, str] = {}
+    """The values of the `ANDROID_MCP_SECRET_<NAME>` variables, by name."""
+
+    def __post_init__(self) -> None:
+        # Secrets move out of the environment here, so that no child process can inherit one.
+        environ, secrets = dict(self.environ), dict(self.secrets)
+        for name in self.environ:
+            if name.startswith(_SECRET_PREFIX) and (value := environ.pop(name)):
+                secrets[name.removeprefix(_SECRET_PREFIX)] = value
+        structs.force_setattr(self, "environ", environ)
+        structs.force_setattr(self, "secrets", secrets)
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] | None = None, working_dir: Path | None = None) -> Settings:
@@ -61,7 +72,7 @@ class Settings(Struct, kw_only=True, frozen=True):
             shell_allowlist=env.commands("SHELL_ALLOWLIST"),
             project_root=env.path("PROJECT_ROOT"),
             own_packages=env.items("OWN_PACKAGES"),
-            flows_root=Path(env.text("FLOWS_ROOT") or defaults.flows_root).expanduser(),
+            flows_root=expand_home(env.text("FLOWS_ROOT") or defaults.flows_root),
             maestro_path=env.text("MAESTRO_PATH"),
             allow_flow_scripts=env.switch("ALLOW_FLOW_SCRIPTS"),
             http_log_tags=env.items("HTTP_LOG_TAGS"),
@@ -74,15 +85,6 @@ class Settings(Struct, kw_only=True, frozen=True):
             environ=env.values,
         )
 
-    @property
-    def secrets(self) -> dict[str, str]:
-        """The values of the `ANDROID_MCP_SECRET_<NAME>` variables, by name."""
-        return {
-            name.removeprefix(_SECRET_PREFIX): value
-            for name, value in self.environ.items()
-            if name.startswith(_SECRET_PREFIX) and value
-        }
-
     def state_root(self) -> Path:
         """The private per-user directory for locks and for what is remembered between calls."""
         if self.state_dir:
@@ -92,9 +94,14 @@ class Settings(Struct, kw_only=True, frozen=True):
         return user_state_path("droidloop", appauthor=False)
 
     def __repr__(self) -> str:
-        # The environment holds secrets, and test runners print the arguments of a failing call.
-        shown = (name for name in self.__struct_fields__ if name != "environ")
+        # Test runners print the arguments of a failing call, and the environment holds other tools' secrets.
+        shown = (name for name in self.__struct_fields__ if name not in ("environ", "secrets"))
         return f"Settings({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
+
+
+def expand_home(path: str | Path) -> Path:
+    """As in a shell, `~name` stays as it is when there is no such user. `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 class _Variables(Struct):
@@ -108,7 +115,7 @@ class _Variables(Struct):
         return tuple(filter(None, (item.strip() for item in (self.text(name) or "").split(separator))))
 
     def resolve(self, path: str) -> Path:
-        return (self.working_dir / Path(path).expanduser()).resolve()
+        return (self.working_dir / expand_home(path)).resolve()
 
     def path(self, name: str) -> Path | None:
         text = self.text(name)

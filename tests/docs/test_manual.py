@@ -32,7 +32,7 @@ def test_the_reference_is_up_to_date():
 
 def test_every_error_code_and_setting_is_explained():
     assert set(re.findall(r"`([A-Z_]+)`", read("docs/troubleshooting.md"))) >= set(Code)
-    settings = {name.upper() for name in Settings.__struct_fields__} - {"WORKING_DIR", "ENVIRON"}
+    settings = {name.upper() for name in Settings.__struct_fields__} - {"WORKING_DIR", "ENVIRON", "SECRETS"}
     assert set(re.findall(r"^\| `([A-Z_]+)`", read("docs/settings.md"), re.MULTILINE)) == settings
 
 

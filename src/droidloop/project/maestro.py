@@ -18,9 +18,9 @@ from droidloop.flows.commands import Flow
 from droidloop.flows.variables import escape
 from droidloop.project.jdk import find_jdk
 from droidloop.project.junit import read_junit
-from droidloop.project.processes import Child, child_environ
+from droidloop.project.processes import Child
 from droidloop.project.workspace import Workspace
-from droidloop.settings import Settings
+from droidloop.settings import Settings, expand_home
 
 _TAIL_LINES = 60
 _PARAM_PREFIX = "MAESTRO_PARAM_"
@@ -46,7 +46,7 @@ class MaestroRun(Struct):
 def find_maestro(settings: Settings) -> Path | None:
     search_path = settings.environ.get("PATH", "")
     if settings.maestro_path:
-        given = Path(settings.maestro_path).expanduser()
+        given = expand_home(settings.maestro_path)
         found = shutil.which(str(settings.working_dir / given)) or shutil.which(str(given), path=search_path)
     else:
         # Desktop hosts start servers without the PATH that Maestro's installer sets up.
@@ -65,7 +65,7 @@ def run_in_maestro(
     progress: Callable[[str], None],
 ) -> MaestroRun:
     settings = workspace.settings
-    environ = child_environ(settings) | _QUIET | {_PARAM_PREFIX + name: escape(value) for name, value in params.items()}
+    environ = {**settings.environ, **_QUIET} | {_PARAM_PREFIX + name: escape(value) for name, value in params.items()}
     if "JAVA_HOME" not in environ and (jdk := find_jdk(settings, workspace.project_or_none)):
         environ["JAVA_HOME"] = str(jdk)
     # Maestro's logs hold every typed value, so they go to a private folder that does not outlive the run.

@@ -13,7 +13,6 @@ from typing import Self
 import psutil
 
 from droidloop.deadline import Deadline
-from droidloop.settings import PREFIX, Settings
 
 MAX_LINE_BYTES = 16 * 1024
 _CHUNK_BYTES = 256 * 1024
@@ -27,10 +26,6 @@ else:
     _FLAGS = 0
 
 _running: set[Child] = set()
-
-
-def child_environ(settings: Settings) -> dict[str, str]:
-    return {name: value for name, value in settings.environ.items() if not name.startswith(f"{PREFIX}SECRET_")}
 
 
 class Child:

@@ -15,7 +15,7 @@ from droidloop.errors import AndroidError, Code
 from droidloop.logs.redact import Redactor, redact
 from droidloop.operation import Context
 from droidloop.operations.file.download import check_pull_size
-from droidloop.project.processes import Child, child_environ
+from droidloop.project.processes import Child
 from droidloop.result import Result, quoted
 from droidloop.secrets import REDACTED
 
@@ -52,7 +52,7 @@ def run_query(ctx: Context, copy: Path, sql: str, max_rows: int, *, on_failure: 
     argv = [sys.executable, "-m", sqlite_query.__name__, str(question), str(answer_file)]
     deadline = ctx.deadline.within(ctx.settings.timeout_seconds)
     log = copy.with_name("query.log")
-    with Child(argv, cwd=copy.parent, environ=child_environ(ctx.settings), log=log, deadline=deadline) as child:
+    with Child(argv, cwd=copy.parent, environ=ctx.settings.environ, log=log, deadline=deadline) as child:
         output = list(child.lines())
     if child.exit_code:
         raise RuntimeError("\n".join([f"The query's process exited with {child.exit_code}.", *output]))

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from droidloop.errors import AndroidError, Code
 from droidloop.project.jdk import find_jdk
-from droidloop.project.processes import child_environ
 from droidloop.sdk import find_sdk
 from droidloop.settings import Settings
 
@@ -52,7 +51,7 @@ def gradle_command(project: Path, arguments: Sequence[str], platform: str = sys.
 
 
 def gradle_environ(settings: Settings, project: Path) -> dict[str, str]:
-    environ = child_environ(settings)
+    environ = dict(settings.environ)
     if jdk := find_jdk(settings, project):
         environ["JAVA_HOME"] = str(jdk)
     if sdk := find_sdk(settings):
