@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from apks import build_apk
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from rig import NOTES
 
@@ -61,6 +61,7 @@ LINES = st.sampled_from(
 )
 
 
+@example(["INSTRUMENTATION_ABORTED: "])
 @given(st.lists(LINES | st.text(max_size=5), max_size=30))
 def test_no_output_without_the_closing_code_is_complete(lines):
     assert parse("\n".join(lines)).problem

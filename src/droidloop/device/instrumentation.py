@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from droidloop.adb.shell import ShellCommand, command_line
 from droidloop.device.device import Device
+from droidloop.logs.redact import redact
 
 Status = Literal["passed", "failed", "error", "skipped", "died"]
 
@@ -65,7 +66,7 @@ class Instrumentation:
     def complain(self, text: str) -> None:
         """Record a reason for which the run cannot count as complete."""
         if len(self._complaints) < 5:
-            self._complaints.append(text.strip().partition("\n")[0][:500])
+            self._complaints.append(redact(text.strip().partition("\n")[0][:500]) or "The runner gave no reason.")
 
     def finish(self) -> None:
         reason = self._result.get("longMsg") or self._result.get("shortMsg")
