@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -28,12 +29,12 @@ class View:
     @cached_property
     def _lines(self) -> list[str]:
         screen = self.screen
-        lines = [f"app {screen.package}"] if screen.package else []
+        lines = [f"app {_package_word(screen.package)}"] if screen.package else []
         for window, elements in self.by_window.items():
             if not elements or is_behind_dialog(screen, window):
                 continue
             if window.root.package != screen.package:
-                lines.append(f"window {window.root.package}")
+                lines.append(f"window {_package_word(window.root.package)}")
             elif self.is_dialog(window):
                 lines.append("dialog")
             lines += [element.line() for element in elements]
@@ -84,3 +85,8 @@ class View:
                 bounds = element.node.bounds
                 element.covered = element.actionable and bool(bounds.area) and not largest_free_part(bounds, obstacles)
         return elements
+
+
+def _package_word(package: str) -> str:
+    # A saved dump can hold any text there.
+    return package if re.fullmatch(r"[\w.]*", package) else quoted(package, 255)
