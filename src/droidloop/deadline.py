@@ -5,8 +5,11 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
+from typing import TypeVar
 
 from droidloop.errors import AndroidError, Code
+
+T = TypeVar("T")
 
 # How long a blocking wait may go without looking for a cancellation.
 CANCEL_CHECK_SECONDS = 0.2
@@ -41,14 +44,12 @@ class Deadline:
         self.check()
         return max(0.001, min(self.remaining, CANCEL_CHECK_SECONDS))
 
-    def poll(self, condition: Callable[[], object], seconds: float, interval: float = 0.1) -> bool:
-        """Whether a condition comes true within `seconds`. It is tried at least once."""
+    def poll(self, look: Callable[[], T], seconds: float, interval: float = 0.1) -> T:
+        """What `look` gives once that is true, or its last answer after `seconds`. It is tried at least once."""
         give_up = time.monotonic() + seconds
-        while not condition():
-            if time.monotonic() > give_up:
-                return False
+        while not (found := look()) and time.monotonic() <= give_up:
             self.sleep(interval)
-        return True
+        return found
 
     def sleep(self, seconds: float) -> None:
         self.cancelled.wait(min(seconds, self.remaining))

@@ -58,6 +58,8 @@ def test_no_field_is_left_out_for_being_empty_false_or_null(invoke, workdir):
 def test_fields_hold_the_same_values(invoke):
     found = invoke("wait_for_element", {"selector": {"text_contains": "Welcome"}})
     assert (found["clickable"], found["text"]) == (False, "Welcome to Notes")
+    invoke("click_element", {"selector": EMAIL})
+    assert invoke("input_text", {"text": "ada"})["focused_element"] is True
     pid = invoke("get_current_app")["pid"]
     for operation, arguments in (("inspect_screen", {}), ("wake_and_unlock", {}), ("launch_app", {"package": NOTES})):
         assert invoke(operation, arguments)["current_app"]["pid"] == pid

@@ -13,7 +13,7 @@ def value(droid, target):
 def test_a_target_replaces_and_no_target_inserts(ui):
     ui.input_text(target="Email", text="a long address")
     ui.input_text(selector={"resource_id": f"{NOTES}:id/email"}, text="b@c")
-    assert ui.input_text(text=".org").focused_element.resource_name.endswith("email")
+    assert ui.input_text(text=".org").element.resource_name.endswith("email")
     assert value(ui, "#email") == "b@c.org"
     ui.input_text(text="new", clear=True)
     assert value(ui, "#email") == "new"

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from droidloop.device.device import Device
-from droidloop.device.log_reader import SECOND, AppIdentity, LogDump, Position, identify, read_clock
+from droidloop.device.log_reader import AppIdentity, LogDump, Position, identify, read_clock
 from droidloop.logs.app import is_process_of, own_app_id
-from droidloop.logs.entry import Entry
+from droidloop.logs.entry import SECOND, Entry
 from droidloop.logs.events import Event
 
 if TYPE_CHECKING:

@@ -13,10 +13,9 @@ from droidloop.device.device import Device
 from droidloop.errors import AndroidError, Code
 from droidloop.logs.app import AppFilter, own_app_id
 from droidloop.logs.binary import decode_entries
-from droidloop.logs.entry import Entry
+from droidloop.logs.entry import SECOND, Entry
 from droidloop.result import quoted
 
-SECOND = 10**9
 # The shell's own variable costs no process, and `date` has no fractions on old devices.
 _PRINT_TIME = "echo $EPOCHREALTIME"
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from droidloop.errors import AndroidError, Code
-from droidloop.logs.entry import Entry
+from droidloop.logs.entry import SECOND, Entry
 
 _HEADER = struct.Struct("<HHiIIIII")
 _INT = struct.Struct("<i")
@@ -43,7 +43,7 @@ def decode_entries(chunks: Iterable[bytes], utc_offset: int) -> Iterator[list[En
             else:
                 continue
             stamp = f"{_date_and_time(seconds + utc_offset)}.{fraction // 10**6:03}"
-            nanoseconds = seconds * 10**9 + fraction
+            nanoseconds = seconds * SECOND + fraction
             continued = False
             for line in text.rstrip("\0").removesuffix("\n").split("\n"):
                 entries.append(Entry(stamp, pid, tid, level, tag, line, continued, "", uid, nanoseconds))

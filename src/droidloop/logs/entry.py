@@ -6,6 +6,8 @@ from msgspec import Struct
 
 LEVELS = "VDIWEF"
 MAX_PAYLOAD_BYTES = 4068
+SECOND = 10**9
+"""On the device's clock, which counts nanoseconds."""
 
 Writer = tuple[int, int, str]
 

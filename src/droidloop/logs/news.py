@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 
 from droidloop.logs.crashes import merge_repeats, read_crash
-from droidloop.logs.entry import Entry
+from droidloop.logs.entry import SECOND, Entry
 from droidloop.logs.events import Event
 from droidloop.logs.groups import ErrorGroups, is_stack_line
 from droidloop.logs.http.exchange import Exchange
@@ -15,10 +15,9 @@ from droidloop.logs.reports import Report, find_reports, is_report_heading, is_w
 from droidloop.secrets import Secrets
 from droidloop.settings import Settings
 
-_SECOND = 10**9
 # A call that takes longer is still told, but without its request.
-_LONGEST_CALL = 120 * _SECOND
-_REMEMBER_TOLD = 900 * _SECOND
+_LONGEST_CALL = 120 * SECOND
+_REMEMBER_TOLD = 900 * SECOND
 _MAX_CRASHES = 10
 _MAX_CALLS = 50
 _MAX_ERRORS = 200
@@ -66,7 +65,7 @@ class News:
         for package in self._reports:
             for entry, event in (*self._crashes(package), *self._calls(package), *self._error_lines(package)):
                 if entry.nanoseconds < call_start:
-                    event.seconds_before = round((call_start - entry.nanoseconds) / _SECOND, 3)
+                    event.seconds_before = round((call_start - entry.nanoseconds) / SECOND, 3)
                 events.append(event)
         return events
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from droidloop.logs.crash import CrashKind
-from droidloop.logs.entry import Entry, Writer
+from droidloop.logs.entry import SECOND, Entry, Writer
 
 _TAGS = frozenset({"AndroidRuntime", "libc", "DEBUG", "ActivityManager", "am_anr", "am_crash", "am_proc_died"})
 _FATAL = ("FATAL EXCEPTION: ", "*** FATAL EXCEPTION IN SYSTEM PROCESS: ", "!@*** FATAL EXCEPTION IN SYSTEM PROCESS: ")
@@ -51,7 +51,7 @@ def is_written(report: Report, now: int) -> bool:
     if report.ended or report.kind == "anr":
         return True
     # An app's crash reporter can hold up the system's event for seconds.
-    return now - report.last.nanoseconds > (0.2 if report.lines else 5) * 10**9
+    return now - report.last.nanoseconds > (0.2 if report.lines else 5) * SECOND
 
 
 def is_report_heading(entry: Entry) -> bool:

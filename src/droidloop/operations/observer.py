@@ -214,8 +214,3 @@ class Observer:
         from droidloop.operations.log.sources import with_sources
 
         return with_sources(self.ctx, events)
-
-
-def pending_events(ctx: Context) -> list[Event]:
-    """The events that this client has not been told of. Raises if the app crashed or froze."""
-    return Observer(ctx).conclude(Observation(serial=ctx.device.serial)).events or []

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _TESTS = "AndroidTest"
 _STOP_SECONDS = 2
 # A native crash reaches the log a moment after the process has died.
-_CRASH_POLLS, _CRASH_POLL_SECONDS = 5, 0.2
+_CRASH_SECONDS = 1
 
 
 def run_device_tests(ctx: Context, request: RunInstrumentedTests) -> InstrumentedRun:
@@ -100,12 +100,12 @@ def _instrument(ctx: Context, packages: list[str], test_filter: str, run: Instru
 
 
 def _crashes(ctx: Context, packages: list[str]) -> list[Event]:
+    def logged() -> list[Event]:
+        return [event for event in log_events.collect(ctx.device, packages) if event.crash]
+
     # The results matter more than the crash, should the device or the time give out now.
     with suppress(AndroidError):
-        for _ in range(_CRASH_POLLS):
-            if events := [each for each in log_events.collect(ctx.device, packages) if each.crash]:
-                return with_sources(ctx, events[-1:])
-            ctx.deadline.sleep(_CRASH_POLL_SECONDS)
+        return with_sources(ctx, ctx.deadline.poll(logged, _CRASH_SECONDS)[-1:])
     return []
 
 

@@ -83,11 +83,11 @@ def _connect(ctx: Context, address: str) -> str:
             f"adb could not connect: {quoted(answer, 300)}",
             "Check that both are on one network and have been paired. The port changes when Wi-Fi reconnects.",
         )
-    patience = ctx.deadline.within(_READY_SECONDS)
-    while True:
-        state = next((entry.state for entry in server.devices(ctx.deadline) if entry.serial == found[1]), "offline")
-        if state == "device":
-            return found[1]
-        if not patience.remaining:
-            raise not_ready(found[1], state)
-        ctx.deadline.sleep(_POLL_SECONDS)
+    serial = found[1]
+
+    def state() -> str:
+        return next((entry.state for entry in server.devices(ctx.deadline) if entry.serial == serial), "offline")
+
+    if not ctx.deadline.poll(lambda: state() == "device", _READY_SECONDS, _POLL_SECONDS):
+        raise not_ready(serial, state())
+    return serial

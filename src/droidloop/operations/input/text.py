@@ -13,7 +13,7 @@ from droidloop.device.passwords import remember_password
 from droidloop.device.typing import enter_text, is_same_field
 from droidloop.errors import AndroidError, Code
 from droidloop.operations.action import Action, Turn
-from droidloop.operations.element import ElementInfo, Match, MatchResult, Target, check_choice, element_info, find
+from droidloop.operations.element import Match, MatchResult, Target, check_choice, element_info, find
 from droidloop.operations.input.touch import touch_element
 from droidloop.result import counted
 from droidloop.screen.model import Node
@@ -25,7 +25,8 @@ _FOCUS_SECONDS = 2.0
 
 class Typed(MatchResult, kw_only=True):
     characters: int
-    focused_element: ElementInfo | None = None
+    focused_element: bool = False
+    """The text went to the field that had the focus, which `element` describes."""
 
 
 class InputText(Action[Typed], kw_only=True):
@@ -63,7 +64,7 @@ class InputText(Action[Typed], kw_only=True):
             result.set_match(match)
         else:
             match = Match(view, _focused_node(view.screen.nodes), 1)
-            result.focused_element = element_info(match.node)
+            result.focused_element, result.element = True, element_info(match.node)
         field = _focus(turn, match)
         if aimed:
             turn.aim(view, match.node)

@@ -9,9 +9,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.device.log_events import mark_told
-from droidloop.device.log_reader import SECOND, LogDump, Position
+from droidloop.device.log_reader import LogDump, Position
 from droidloop.logs.crash import Crash
-from droidloop.logs.entry import Entry
+from droidloop.logs.entry import SECOND, Entry
 from droidloop.logs.stack import fold_frames, parse_frame
 from droidloop.operation import Context, ProjectName
 from droidloop.operations.log.reading import DeviceLog, file_batches, redactor

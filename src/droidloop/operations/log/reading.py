@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from droidloop.device.log_reader import SECOND, LogDump, identify, read_clock
+from droidloop.device.log_reader import LogDump, identify, read_clock
 from droidloop.errors import AndroidError, Code
 from droidloop.logs.app import AppFilter, pids_named
-from droidloop.logs.entry import Entry
+from droidloop.logs.entry import SECOND, Entry
 from droidloop.operation import Context
 from droidloop.secrets import Secrets
 from droidloop.textfile import read_chunks
