@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection
+from typing import Literal
 
 from msgspec import Struct
 
@@ -45,8 +46,12 @@ KEYS = {
     "TV Input HDMI 2": 244,
     "TV Input HDMI 3": 245,
 }
-# In the order of the display's rotations.
-ORIENTATIONS = ("PORTRAIT", "LANDSCAPE_LEFT", "UPSIDE_DOWN", "LANDSCAPE_RIGHT")
+ORIENTATIONS: dict[str, Literal["natural", "left", "upsidedown", "right"]] = {
+    "PORTRAIT": "natural",
+    "LANDSCAPE_LEFT": "left",
+    "UPSIDE_DOWN": "upsidedown",
+    "LANDSCAPE_RIGHT": "right",
+}
 DIRECTIONS = ("UP", "DOWN", "LEFT", "RIGHT")
 PLATFORMS = ("Android", "iOS", "Web")
 SWITCH = ("enabled", "disabled")

@@ -11,7 +11,7 @@ from msgspec import structs
 from droidloop.errors import AndroidError
 from droidloop.flows.suite import has_wanted_tags, read_settings, suite_files
 from droidloop.flows.yaml_tree import FlowError
-from droidloop.operations.flow.root import open_library
+from droidloop.operations.flow.files import open_library
 from droidloop.project.workspace import Workspace
 from droidloop.service import AndroidService
 from droidloop.settings import Settings

@@ -14,8 +14,8 @@ from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.operations.app.install import InstallApk
 from droidloop.operations.app.launch import LaunchApp
 from droidloop.operations.build.params import BuildSeconds, Module, Variant
+from droidloop.operations.flow.params import Params
 from droidloop.operations.flow.resume import Resumed, plan_resume, replay
-from droidloop.operations.flow.root import Params
 from droidloop.operations.observer import Observation
 from droidloop.result import Reply
 from droidloop.settings import Settings

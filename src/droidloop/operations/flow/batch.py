@@ -12,10 +12,8 @@ from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Operation
 from droidloop.operations.observer import Observation
 from droidloop.result import Record, Reply, Result
-from droidloop.settings import Settings
 
 _MAX_STEPS = 20
-_LONGEST_SECONDS = 3600
 
 
 class Step(Struct, forbid_unknown_fields=True):
@@ -67,11 +65,10 @@ class Batch(DeviceOperation[BatchResult], kw_only=True):
     wipes, since those deserve their own approval. In the text, a screen that a later step replaces is cut to its title.
     """
 
-    actions: Annotated[list[Step], Meta(min_length=1, max_length=_MAX_STEPS)]
+    # Each step keeps its own limit.
+    allowed_seconds = 3600
 
-    def time_limit(self, settings: Settings) -> float:
-        # Each step keeps its own limit.
-        return _LONGEST_SECONDS
+    actions: Annotated[list[Step], Meta(min_length=1, max_length=_MAX_STEPS)]
 
     def run(self, ctx: Context) -> BatchResult:
         operations = [self._checked(ctx, number, step) for number, step in enumerate(self.actions, 1)]

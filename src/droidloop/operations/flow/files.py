@@ -1,4 +1,4 @@
-"""Listing and checking flow files, with no device."""
+"""Finding, listing and checking flow files, with no device."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, Effect, ProjectOperation
-from droidloop.operations.flow.root import FlowName, open_library
+from droidloop.operations.flow.params import FlowName
+from droidloop.project.workspace import Workspace
 from droidloop.result import Record, Reply, Result, counted, quoted
 from droidloop.settings import Settings
 from droidloop.textfile import open_text
@@ -129,3 +130,12 @@ def validate(name: str, library: Library, suite: Suite, settings: Settings) -> V
         message = f"{quoted(name, 200)} has {counted(len(errors), 'error')}."
         raise AndroidError(Code.INVALID_FLOW, message, "Correct the lines named.", result=result)
     return result
+
+
+def open_library(workspace: Workspace) -> Library:
+    from droidloop.flows.library import Library
+
+    setting = workspace.settings.flows_root
+    # The user may put the root anywhere, but a link in a cloned project must not lead out of the allowed roots.
+    root = setting.resolve() if setting.is_absolute() else workspace.confine(workspace.home / setting)
+    return Library(root, workspace.confine)

@@ -13,7 +13,7 @@ from droidloop.flows.writer import Data
 from droidloop.screen.locator import Locator
 from droidloop.screen.model import Rect
 
-_ORIENTATIONS = dict(zip(("natural", "left", "upsidedown", "right"), values.ORIENTATIONS, strict=True))
+_ORIENTATIONS = {str(ours): name for name, ours in values.ORIENTATIONS.items()}
 _ORIENTATIONS |= {"portrait": "PORTRAIT", "landscape": "LANDSCAPE_LEFT"}
 _KEY_NAMES = {code: name for name, code in values.KEYS.items()}
 _MOVES = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}

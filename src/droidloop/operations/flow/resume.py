@@ -15,6 +15,7 @@ from droidloop.logs.events import Event, describe_events
 from droidloop.operation import Context
 from droidloop.result import Record, Reply, counted, quoted
 from droidloop.screen.changes import compare
+from droidloop.secrets import Secrets
 
 
 class PlannedStep(Struct):
@@ -80,7 +81,6 @@ def plan_resume(ctx: Context, package: str, stop_before: int | str | None, param
 def replay(ctx: Context, plan: ResumePlan) -> Resumed:
     """Call this after the launch. A step that no longer fits ends the replay; a crash is in `events`."""
     from droidloop.operations.flow.replayer import Replayer
-    from droidloop.secrets import Secrets
 
     replayer = Replayer(ctx, plan.package)
     result = Resumed(replayed=[], complete=False, reason=None if plan.steps else "no action followed the last launch")

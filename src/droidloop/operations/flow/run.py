@@ -11,7 +11,7 @@ from msgspec import Meta
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.operations.flow.outcome import FlowOutcome
-from droidloop.operations.flow.root import ELEMENT_SECONDS, FlowName, Params
+from droidloop.operations.flow.params import FlowName, Params
 from droidloop.params import Seconds
 from droidloop.result import DeviceResult, Reply, quoted
 from droidloop.secrets import Secrets
@@ -63,7 +63,7 @@ class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
     include_tags: _Tags = []
     exclude_tags: _Tags = []
     engine: Literal["auto", "native", "maestro"] = "auto"
-    element_timeout: Seconds = ELEMENT_SECONDS
+    element_timeout: Seconds = 17
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 600
     project: ProjectName | None = None
 
@@ -79,7 +79,7 @@ class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
             return plan.wipes
 
     def run(self, ctx: Context) -> FlowRun:
-        from droidloop.operations.flow.plan import run_plan
+        from droidloop.operations.flow.engines import run_plan
         from droidloop.operations.flow.stage import SOFT_CODES
 
         with self._planned(ctx) as plan:

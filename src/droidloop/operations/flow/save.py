@@ -9,7 +9,7 @@ from msgspec import Meta
 from droidloop.device import journal
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
-from droidloop.operations.flow.root import open_library
+from droidloop.operations.flow.files import open_library
 from droidloop.params import matching
 from droidloop.result import DeviceResult, Reply, counted, quoted
 from droidloop.store import write_atomically

@@ -5,14 +5,13 @@ from __future__ import annotations
 import io
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Literal
 
 from droidloop.device import configuration
 from droidloop.device.screenshot import capture
 from droidloop.errors import AndroidError, Code
 from droidloop.flows import commands, values
 from droidloop.flows.commands import Query
-from droidloop.flows.made_up import made_up_text
+from droidloop.flows.random_text import random_text
 from droidloop.flows.survey import Place
 from droidloop.flows.variables import Scope
 from droidloop.flows.yaml_tree import FlowError
@@ -35,9 +34,6 @@ from droidloop.secrets import Secrets
 _MAX_WARNINGS = 50
 _FOCUS_SECONDS = 2
 _BROWSER = "com.android.chrome"
-_ROTATIONS: dict[str, Literal["natural", "left", "upsidedown", "right"]] = dict(
-    zip(values.ORIENTATIONS, ("natural", "left", "upsidedown", "right"), strict=True)
-)
 
 
 class Steps:
@@ -94,7 +90,7 @@ class Steps:
                 package = _BROWSER if options.browser else None
                 stage.act(OpenDeepLink(uri=options.link, package=package, observe=False))
             case commands.SetOrientation():
-                rotation = _ROTATIONS[values.choice(options.orientation, values.ORIENTATIONS)]
+                rotation = values.ORIENTATIONS[values.choice(options.orientation, values.ORIENTATIONS)]
                 stage.act(SetOrientation(orientation=rotation, observe=False))
             case commands.SetMode():
                 self._set_mode(name, values.choice(options.value, values.SWITCH) == "enabled")
@@ -104,7 +100,7 @@ class Steps:
                 self._ctx.call(RecordScreen(mode="start"))
                 self._recording = True
             case _ if name.startswith("inputRandom"):
-                self._type(made_up_text(name, getattr(options, "length", 0)), place)
+                self._type(random_text(name, getattr(options, "length", 0)), place)
             case _:
                 self._without_options(name, place)
 

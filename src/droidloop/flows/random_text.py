@@ -13,7 +13,7 @@ _WORDS = {
 }
 
 
-def made_up_text(command: str, length: int) -> str:
+def random_text(command: str, length: int) -> str:
     length = min(length, _MAX_LENGTH) if length > 0 else 8
     match command:
         case "inputRandomText":
