@@ -12,7 +12,7 @@ from droidloop.result import IN_THE_JSON, Picture, Reply, Result, Section, count
 # Some hosts cut a reply at 10 KiB or 256 lines, and do not say so.
 REPLY_BYTES = 7900
 LINE_BYTES = 2400
-_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 class Rendered(Struct):

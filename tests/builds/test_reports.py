@@ -173,3 +173,12 @@ def test_any_report_is_read_or_refused(tmp_path, xml):
         assert all(suite.total >= len(suite.failing_tests) for suite in read_junit(report))
     with suppress(AndroidError):
         assert len(list(read_lint(report))) <= xml.count("<issue")
+
+
+def test_a_token_in_a_failed_test_or_in_the_output_is_redacted(project, offline):
+    failure = '<failure message="GET /a?token=tok3nA">a.B: GET /a?token=tok3nA\n\tat a.C.d(C.kt:1)</failure>'
+    report = f'<testsuite><testcase classname="a.C" name="d">{failure}</testcase></testsuite>'
+    output = "> Task :app:test FAILED\nAuthorization: Bearer tok3nB\n"
+    project.gradle(output, status=1, writes={"app/build/test-results/test/TEST-a.C.xml": report})
+    details = str(offline.fails("TESTS_FAILED", "run_gradle_task", task="test").details)
+    assert "tok3n" not in details and details.count("[REDACTED]") == 3

@@ -43,6 +43,7 @@ def test_scripts_written_for_android_uiautomator2_mcp_run_unchanged(cli, phone, 
     shot = cli("take_screenshot", "--json-file", "-", stdin=b'{"save":true}')
     assert (shot["png"]["encoding"], shot["png"]["mime_type"]) == ("base64", "image/png")
     assert base64.b64decode(shot["png"]["data"]) == Path(shot["saved_path"]).read_bytes()
+    assert cli("list_devices", "--json", "")["count"] >= 1
     assert "logs" in cli("get_logcat", "--json", '{"max_lines":50,"level":"W"}')
 
 

@@ -40,3 +40,13 @@ def test_the_home_directory_is_not_an_allowed_root(client, environ, workdir):
 def test_settings_do_not_print_their_secrets(environ):
     settings = Settings.from_env(environ | {"ANDROID_MCP_SECRET_PIN": "90210"})
     assert settings.secrets == {"PIN": "90210"} and "90210" not in repr(settings)
+
+
+def test_a_tilde_before_an_unknown_user_is_an_ordinary_name(offline):
+    offline.fails("INVALID_INPUT", "inspect_screen", file="~nobody-at-all/a")
+    offline.fails("PROJECT_NOT_FOUND", "get_project_structure", project="~nobody-at-all/a")
+
+
+def test_a_log_line_cannot_turn_the_reply_around(offline, workdir):
+    (workdir / "log.txt").write_text("I/Tag( 1): a\u202eb\n", encoding="utf-8")
+    assert offline.text("get_logcat", file="log.txt").endswith("Tag: a b")

@@ -73,7 +73,7 @@ def _json_arguments(line: CommandLine) -> dict[str, Any]:
         except OSError as error:
             raise _invalid(f"{line.json_file} cannot be read: {error.strerror}.", "Check the path.") from None
     else:
-        text = "{}" if line.json is None else line.json
+        text = line.json or "{}"
     try:
         return msgspec.json.decode(text, type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeEncodeError, RecursionError) as error:

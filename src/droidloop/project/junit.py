@@ -46,13 +46,15 @@ def empty_suite(name: str) -> Suite:
 
 def failing_test(classname: str, name: str, trace: str, message: str | None = None) -> FailingTest:
     """A trace starts with the exception's class and message. Only some reports repeat those as attributes."""
-    trace = trace.strip()[:MAX_TRACE_CHARACTERS]
+    from droidloop.logs.redact import redact
+
+    trace = redact(trace.strip()[:MAX_TRACE_CHARACTERS])
     heading: list[str] = []
     for line in trace.splitlines():
         if line.lstrip().startswith("at ") and line.endswith(")"):
             break
         heading.append(line)
-    message = message or "\n".join(heading)
+    message = redact(message[:MAX_TRACE_CHARACTERS]) if message else "\n".join(heading)
     kind, _, rest = message.partition(":")
     if "." in kind and is_class_name(kind):
         message = rest

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from droidloop.errors import AndroidError, Code
-from droidloop.settings import Settings
+from droidloop.settings import Settings, expand_home
 from droidloop.store import FileStore, short_hash, write_atomically
 
 SETTINGS_FILES = ("settings.gradle.kts", "settings.gradle")
@@ -42,7 +42,7 @@ class Workspace:
     def project_or_none(self) -> Path | None:
         if self._picked is None:
             return self._candidates[0] if len(self._candidates) == 1 else None
-        picked = self.confine(self.base / Path(self._picked).expanduser())
+        picked = self.confine(self.base / expand_home(self._picked))
         if not is_gradle_root(picked):
             raise self._no_project(f"{picked} has no settings.gradle or settings.gradle.kts.")
         return picked
@@ -96,7 +96,7 @@ class Workspace:
     def readable(self, path: str) -> Path:
         """An existing file under the allowed roots. A relative path starts at the working directory or the project."""
         starts = (self.settings.working_dir, self.base, self.home)
-        tried = [start / Path(path).expanduser() for start in starts]
+        tried = [start / expand_home(path) for start in starts]
         file = self.confine(next((candidate for candidate in tried if candidate.exists()), tried[-1]))
         if not file.is_file():
             raise AndroidError(Code.INVALID_INPUT, f"{file} is not a file.", "Check the path.")

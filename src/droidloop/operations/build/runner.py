@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from droidloop.errors import AndroidError, Code
+from droidloop.logs.redact import redact
 from droidloop.operation import Context
 from droidloop.operations.build.results import GradleResult, tally
 from droidloop.project.gradle.layout import find_modules
@@ -61,7 +62,7 @@ def run_gradle(
         test_results=[],
         lint_findings=[],
         log_path=str(log),
-        raw_output_tail=read_tail(log, tail_bytes),
+        raw_output_tail=redact(read_tail(log, tail_bytes)),
         raw_output_bytes_total=log.stat().st_size,
     )
     _add_messages(result, project, output)

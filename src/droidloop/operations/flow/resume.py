@@ -74,7 +74,7 @@ def plan_resume(ctx: Context, package: str, stop_before: int | str | None, param
     with suppress(AndroidError):
         view = Session(ctx.device).read()
         screen = view.lines() if view.screen.package == package else None
-    values = {name.upper(): value for name, value in (ctx.settings.secrets | dict(params)).items()}
+    values = {name.upper(): value for name, value in {**ctx.settings.secrets, **params}.items()}
     return ResumePlan(package, steps, values, _position(stop_before, steps), screen)
 
 
