@@ -26,7 +26,7 @@ GROUPS = {
     },
     "screen": {
         "inspect_screen": "inspect",
-        "get_ui_hierarchy": "inspect",
+        "get_ui_hierarchy": "hierarchy",
         "take_screenshot": "screenshot",
         "record_screen": "record",
         "audit_screen": "audit",

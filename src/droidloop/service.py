@@ -49,7 +49,8 @@ from droidloop.operations.project.previews import GetComposePreviewSource, GetCo
 from droidloop.operations.project.source import FindSource
 from droidloop.operations.project.structure import GetProjectStructure
 from droidloop.operations.screen.audit import AuditScreen
-from droidloop.operations.screen.inspect import GetUiHierarchy, InspectScreen
+from droidloop.operations.screen.hierarchy import GetUiHierarchy
+from droidloop.operations.screen.inspect import InspectScreen
 from droidloop.operations.screen.record import RecordScreen
 from droidloop.operations.screen.screenshot import TakeScreenshot
 from droidloop.operations.wait.app import WaitForApp

@@ -8,11 +8,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from droidloop.device.packages import require_package
 from droidloop.diagnostics.anr import Anr, Thread, parse_anrs
 from droidloop.errors import AndroidError, Code
 from droidloop.logs.stack import fold_frames
 from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.operations.file.download import download
 from droidloop.operations.log.sources import frames_with_sources
+from droidloop.operations.redaction import redactor
 from droidloop.operations.the_app import the_app
 from droidloop.params import HostPath, Package
 from droidloop.result import Reply, Result, counted, quoted
@@ -55,26 +58,21 @@ class PullAnrTraces(DeviceOperation[AnrTraces], kw_only=True):
     project: ProjectName | None = None
 
     def run(self, ctx: Context) -> AnrTraces:
-        from droidloop.logs.redact import Redactor
-        from droidloop.operations.file.download import download
-
         found = _from_file(ctx, self.file, self.package) if self.file else _from_device(ctx, self.package)
         newest = found[::-1][: self.limit]
-        redactor = Redactor() if self.file else Redactor(ctx.device.typed_passwords)
+        hide = redactor(ctx, on_device=not self.file).text
         for anr, _ in newest:
-            anr.reason = anr.reason and redactor.text(anr.reason)
+            anr.reason = anr.reason and hide(anr.reason)
             _add_original_places(ctx, anr, from_device=not self.file)
         traces = AnrTraces(anrs=[anr for anr, _ in newest], count=len(found))
         if not self.file:
             traces.serial = ctx.serial
             if newest:
-                traces.local_path = str(download(ctx, (redactor.text(text).encode() for _, text in newest), "anr.txt"))
+                traces.local_path = str(download(ctx, (hide(text).encode() for _, text in newest), "anr.txt"))
         return traces
 
 
 def _from_device(ctx: Context, package: str | None) -> list[tuple[Anr, str]]:
-    from droidloop.device.packages import require_package
-
     app = require_package(ctx.device, the_app(ctx, package))
     dump = ctx.device.adb.run("dumpsys", "dropbox", "--print", "system_app_anr" if app.system else "data_app_anr")
     # The newest entries come last, so a dump that was cut short would pass an old one for the latest.

@@ -82,7 +82,8 @@ class PullRoomDatabase(DeviceOperation[PulledDatabase], kw_only=True):
         from tempfile import TemporaryDirectory
 
         from droidloop.diagnostics.sqlite_copy import read_schema
-        from droidloop.operations.diagnose.snapshot import run_query, take_copy
+        from droidloop.operations.diagnose.query import run_query
+        from droidloop.operations.diagnose.snapshot import take_copy
         from droidloop.operations.file.download import download
 
         package = the_app(ctx, self.package)

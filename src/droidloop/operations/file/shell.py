@@ -10,6 +10,7 @@ from msgspec import Meta
 from droidloop.adb.shell import command_line
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Effect, Need, ShellAccess
+from droidloop.operations.redaction import redactor
 from droidloop.params import Seconds
 from droidloop.result import DeviceResult, Reply
 from droidloop.settings import Settings
@@ -84,10 +85,8 @@ class RunShell(DeviceOperation[ShellOutput], kw_only=True):
 
 
 def _shown(ctx: Context, output: bytearray, *, whole: bool) -> str:
-    from droidloop.logs.redact import redact
-
     text = output[:MAX_OUTPUT_BYTES].decode(errors="replace")
     # Half a line could hold half a secret, which nothing would recognise.
     if not whole and "\n" in text:
         text = text[: text.rindex("\n") + 1]
-    return ctx.device.typed_passwords.hide(redact(text))
+    return redactor(ctx).text(text)

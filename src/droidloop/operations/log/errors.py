@@ -14,9 +14,10 @@ from droidloop.logs.crash import Crash
 from droidloop.logs.entry import SECOND, Entry
 from droidloop.logs.stack import fold_frames, parse_frame
 from droidloop.operation import Context, ProjectName
-from droidloop.operations.log.reading import DeviceLog, file_batches, redactor
+from droidloop.operations.log.reading import DeviceLog, file_batches
 from droidloop.operations.log.shared import Level, LogLine, LogOperation, SinceSeconds, Tags
 from droidloop.operations.log.sources import crashes_with_sources
+from droidloop.operations.redaction import redactor
 from droidloop.operations.the_app import the_app
 from droidloop.result import Reply, Result, counted, quoted
 from droidloop.settings import Settings

@@ -14,8 +14,9 @@ from droidloop.errors import AndroidError, Code
 from droidloop.logs.binary import EVENT_NAMES
 from droidloop.logs.entry import Entry, levels_from
 from droidloop.operation import Context, DeviceOperation
-from droidloop.operations.log.reading import DeviceLog, file_batches, redactor
+from droidloop.operations.log.reading import DeviceLog, file_batches
 from droidloop.operations.log.shared import LogLine, LogOperation, SinceSeconds, Tags
+from droidloop.operations.redaction import redactor
 from droidloop.result import DeviceResult, Reply, Result, counted
 
 # A secret's name may be in a line before the first one shown.

@@ -9,8 +9,9 @@ from msgspec import Meta
 
 from droidloop.logs.call import Call, HttpMessage
 from droidloop.operation import Context
-from droidloop.operations.log.reading import DeviceLog, file_batches, redactor
+from droidloop.operations.log.reading import DeviceLog, file_batches
 from droidloop.operations.log.shared import LogOperation, Tag
+from droidloop.operations.redaction import redactor
 from droidloop.result import Reply, Result, counted, quoted
 
 if TYPE_CHECKING:

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from droidloop.device.log_reader import LogDump, identify, read_clock
 from droidloop.errors import AndroidError, Code
 from droidloop.logs.app import AppFilter, pids_named
 from droidloop.logs.entry import SECOND, Entry
 from droidloop.operation import Context
-from droidloop.secrets import Secrets
 from droidloop.textfile import read_chunks
-
-if TYPE_CHECKING:
-    from droidloop.logs.redact import Redactor
 
 
 class DeviceLog:
@@ -60,10 +55,3 @@ def file_batches(ctx: Context, file: str, app: str | None) -> Iterator[list[Entr
             f"{path.name} has no logcat line in the threadtime, time, brief, long or Android Studio format.",
             "Save the log with `adb logcat -d`, or copy its lines from Android Studio.",
         )
-
-
-def redactor(ctx: Context, *, on_device: bool) -> Redactor:
-    from droidloop.logs.redact import Redactor
-
-    typed = [ctx.device.typed_passwords] if on_device else []
-    return Redactor(Secrets(ctx.settings.secrets.values()), *typed)

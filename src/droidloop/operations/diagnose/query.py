@@ -1,0 +1,59 @@
+"""Querying a copy of a database, in a process of its own."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import msgspec
+
+from droidloop.diagnostics import sqlite_query
+from droidloop.diagnostics.database import Answer, Cell, Query, Rows
+from droidloop.errors import AndroidError, Code
+from droidloop.logs.redact import Redactor, redact
+from droidloop.operation import Context
+from droidloop.operations.redaction import redactor
+from droidloop.project.processes import Child
+from droidloop.result import Result, quoted
+from droidloop.secrets import REDACTED
+
+# In a table of settings, one of these columns says what the row's value is.
+_NAME_COLUMNS = ("key", "name")
+
+
+def run_query(ctx: Context, copy: Path, sql: str, max_rows: int, *, on_failure: Result) -> Rows:
+    question, answer_file = copy.with_name("query.json"), copy.with_name("answer.json")
+    question.write_bytes(msgspec.json.encode(Query(str(copy), sql, max_rows)))
+    argv = [sys.executable, "-m", sqlite_query.__name__, str(question), str(answer_file)]
+    deadline = ctx.deadline.within(ctx.settings.timeout_seconds)
+    log = copy.with_name("query.log")
+    with Child(argv, cwd=copy.parent, environ=ctx.settings.environ, log=log, deadline=deadline) as child:
+        output = list(child.lines())
+    if child.exit_code:
+        raise RuntimeError("\n".join([f"The query's process exited with {child.exit_code}.", *output]))
+    answer = msgspec.json.decode(answer_file.read_bytes(), type=Answer)
+    if answer.rows is None:
+        message = f"The query failed: {quoted(answer.error, 300)}"
+        raise AndroidError(Code.INVALID_INPUT, message, "Give one SELECT that fits this schema.", result=on_failure)
+    _hide_secrets(answer.rows, redactor(ctx))
+    return answer.rows
+
+
+def _hide_secrets(result: Rows, hiding: Redactor) -> None:
+    secret_columns = [_is_secret_name(column) for column in result.columns]
+    names = [column.lower().endswith(_NAME_COLUMNS) for column in result.columns]
+    values = ["value" in column.lower() for column in result.columns]
+    for row in result.rows:
+        names_a_secret = any(values) and any(
+            _is_secret_name(cell) for cell, is_name in zip(row, names, strict=True) if is_name
+        )
+        for index, cell in enumerate(row):
+            if cell not in (None, "") and (secret_columns[index] or (names_a_secret and values[index])):
+                row[index] = REDACTED
+            elif isinstance(cell, str):
+                row[index] = hiding.text(cell)
+
+
+def _is_secret_name(name: Cell) -> bool:
+    """By the rule for the fields of a logged JSON body."""
+    return isinstance(name, str) and redact(f'"{name}":"x"').endswith(f'{REDACTED}"')
