@@ -60,9 +60,9 @@ def test_fields_hold_the_same_values(invoke):
     assert (found["clickable"], found["text"]) == (False, "Welcome to Notes")
     invoke("click_element", {"selector": EMAIL})
     assert invoke("input_text", {"text": "ada"})["focused_element"] is True
-    pid = invoke("get_current_app")["pid"]
+    front = {"package": NOTES, "activity": f"{NOTES}.MainActivity", "pid": invoke("get_current_app")["pid"]}
     for operation, arguments in (("inspect_screen", {}), ("wake_and_unlock", {}), ("launch_app", {"package": NOTES})):
-        assert invoke(operation, arguments)["current_app"]["pid"] == pid
+        assert invoke(operation, arguments)["current_app"] == front
     assert invoke("run_shell", {"command": ["getprop", "ro.build.version.sdk"]})["output"] == "34\n"
 
 

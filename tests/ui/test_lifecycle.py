@@ -80,7 +80,7 @@ def test_waits_for_each_state(more):
     assert more.wait_for_element(
         selector={"text_contains": "Loaded"}, state="text", expected_text="Loaded 3 reports"
     ).text
-    assert more.wait_for_app(package=NOTES, activity=f"{NOTES}.MainActivity").activity == ".MainActivity"
+    assert more.wait_for_app(package=NOTES, activity=".MainActivity").activity == f"{NOTES}.MainActivity"
     more.press_key(key="back")
     more.press_key(key="back")
     error = more.fails(Code.TIMEOUT, "wait_for_element", target="Share", state="clickable", timeout=0)

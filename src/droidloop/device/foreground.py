@@ -20,11 +20,13 @@ _RESUMED = re.compile(rf"ResumedActivity[:=] ?ActivityRecord\{{\w+ {_COMPONENT}"
 class App(Record):
     package: str | None
     activity: str | None
-    """Relative to the package, as `.MainActivity`, where it can be."""
+    """The class's full name."""
     pid: int | None = None
 
     def __str__(self) -> str:
-        return "/".join(filter(None, (self.package, self.activity))) or "no app in front"
+        if self.package and self.activity:
+            return f"{self.package}/{short_activity(self.package, self.activity)}"
+        return self.package or "no app in front"
 
 
 def short_activity(package: str, activity: str) -> str:
@@ -35,11 +37,16 @@ def short_activity(package: str, activity: str) -> str:
     return name if "." in name else f".{name}"
 
 
+def full_activity(package: str, activity: str) -> str:
+    name = short_activity(package, activity)
+    return package + name if name.startswith(".") else name
+
+
 def parse_foreground(dumpsys: str) -> App | None:
     """The focused window's activity, else (under a popup or the shade) the focused or resumed one."""
     for text in (default_display(dumpsys), dumpsys):
         if found := _FOCUS.search(text) or _FOCUSED_APP.search(text) or _RESUMED.search(text):
-            return App(found[1], short_activity(found[1], found[2]))
+            return App(found[1], full_activity(found[1], found[2]))
     return None
 
 

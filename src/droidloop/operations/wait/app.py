@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from droidloop.device.foreground import current_app, process_ids, short_activity
+from droidloop.device.foreground import App, current_app, full_activity, process_ids
 from droidloop.operations.observer import Observation, Observer
 from droidloop.operations.wait.waiting import PollInterval, Wait
 from droidloop.params import Activity, Package
@@ -24,7 +24,7 @@ class WaitForApp(Wait[AppInFront], kw_only=True):
     def wait(self, observer: Observer) -> AppInFront:
         device = observer.device
         observer.follow(self.package)
-        activity = self.activity and short_activity(self.package, self.activity)
+        activity = self.activity and full_activity(self.package, self.activity)
         for attempt in self.attempts(observer):
             if attempt > 1:
                 device.deadline.sleep(min(self.poll_interval, self.seconds(device.settings)))
@@ -35,6 +35,6 @@ class WaitForApp(Wait[AppInFront], kw_only=True):
                 return AppInFront(
                     serial=device.serial, summary=summary, package=self.package, activity=app.activity, pid=pid
                 )
-        wanted = "/".join(filter(None, (self.package, activity)))
+        wanted = App(self.package, activity)
         last: dict[str, object] = {"package": app.package, "activity": app.activity}
         raise self.timed_out(observer, f"{app} stayed in front, and {wanted} did not come", last)
