@@ -98,16 +98,6 @@ class AndroidError(Exception):
         """The whole result as JSON data, with the facts that belong to the error itself."""
         return {**(self.result.to_data() if self.result else {}), **self.facts}
 
-    def after_sending(self, action: str) -> AndroidError:
-        """This error as it reads once an action has gone out: a lost answer does not mean that nothing happened."""
-        if self.code not in (Code.CONNECTION_LOST, Code.TIMEOUT):
-            return self
-        return AndroidError(
-            Code.OUTCOME_UNKNOWN,
-            f"The {action} was sent, but no answer came, so it may or may not have happened. {self.message}",
-            "Look with inspect_screen before repeating it.",
-        )
-
     def __str__(self) -> str:
         return " ".join(filter(None, (f"{self.code}: {self.message}", self.next_step)))
 

@@ -93,8 +93,10 @@ def test_a_dump_may_use_single_quotes_and_numeric_entities(read):
     assert read(dump(node(node(text="X"))).replace('"X"', "'&#x41;&#66; \"b\" &amp; c'")) == [r'"AB \"b\" & c"']
 
 
-def test_a_game_that_draws_its_own_screen_points_to_the_screenshot(read):
-    assert "take_screenshot" in read(dump(node(node(kind="android.view.SurfaceView"))))[-1]
+def test_a_game_or_a_map_that_draws_itself_points_to_the_screenshot(read):
+    assert "take_screenshot" in read(dump(node(node())))[-1]
+    embedded = node(node(text="Level 1", bounds=row(0)), node(kind="android.view.SurfaceView", desc="Game view"))
+    assert read(dump(embedded)) == ['"Level 1"', 'surface "Game view" (content hidden; use take_screenshot)']
 
 
 def test_a_compose_tag_names_the_control_around_it_and_a_missing_one_names_the_setting(showing):

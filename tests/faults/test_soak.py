@@ -16,7 +16,7 @@ from rig import NOTES, script
 
 CALLS = int(os.environ.get("DROIDLOOP_SOAK_CALLS", "80"))
 CALLS_BETWEEN_FAULTS = 40
-MOST_GROWTH_MB = 15
+MOST_GROWTH_MB = 5 if psutil.LINUX else 50
 # Each with how its reply begins.
 ROUND = [
     ("launch_app", {"package": NOTES, "stop_before_start": True, "observe": False}, "launched"),
@@ -83,7 +83,9 @@ class Server:
 @pytest.mark.timeout(300 + CALLS)
 def test_a_server_does_not_grow(device_environ, phone, adb_server, workdir):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([script("android-mcp")], env=device_environ, cwd=workdir, **pipes) as process:
+    # glibc otherwise keeps a freed screenshot or two in each thread's arena, up to 40 MB that would hide a leak.
+    environ = {"MALLOC_MMAP_THRESHOLD_": "131072"} | device_environ
+    with subprocess.Popen([script("android-mcp")], env=environ, cwd=workdir, **pipes) as process:
         server = Server(process)
         faults = cycle([phone.kill_helper, phone.reboot, adb_server.restart, phone.reset])
 
@@ -96,6 +98,8 @@ def test_a_server_does_not_grow(device_environ, phone, adb_server, workdir):
                 assert text.startswith(start) and result["isError"] == start.isupper(), (number, name, text)
                 if number % CALLS_BETWEEN_FAULTS == 2:
                     server.abandon_a_wait(phone)
+                if number % 1000 == 0:
+                    print(f"{number:,}: {server.usage()}", flush=True)
             return server.usage()
 
         # Imports and caches fill during the first calls.

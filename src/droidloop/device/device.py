@@ -5,20 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from droidloop.adb.client import Adb
 from droidloop.adb.stream import Stream
 from droidloop.errors import AndroidError, Code
+from droidloop.filelock import FileLock
 from droidloop.secrets import Secrets
 from droidloop.settings import Settings
 from droidloop.store import FileStore, MemoryStore, Store, short_hash
 
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
-
 # Emulators and cheap phones share these, so they do not tell devices apart.
 _SHARED_SERIAL_NUMBERS = ("EMULATOR", "0123456789", "unknown")
+_LOCK_POLL_SECONDS = 0.01
 
 
 class Link:
@@ -39,13 +37,10 @@ class Link:
         self.state = FileStore(settings.state_root() / "devices" / short_hash(serial_number))
         self.memory = MemoryStore()
         self.idle_streams: list[Stream] = []
-        self._locks: dict[str, BaseFileLock] = {}
+        self._locks: dict[str, FileLock] = {}
 
-    def file_lock(self, name: str) -> BaseFileLock:
-        from filelock import FileLock
-
+    def file_lock(self, name: str) -> FileLock:
         self.state.make_directory()
-        # The system frees such a lock when its holder dies. It is re-entrant within a thread.
         lock = self._locks.get(name)
         return lock or self._locks.setdefault(name, FileLock(self.state.directory / f"{name}.lock"))
 
@@ -77,27 +72,29 @@ class Device:
 
     @contextmanager
     def sending(self, action: str) -> Iterator[None]:
-        """Around what must not happen twice."""
+        """Around what must not happen twice. A lost answer does not mean that nothing happened."""
         self.has_acted = True
         try:
             yield
         except AndroidError as error:
-            raise error.after_sending(action) from None
+            if error.code not in (Code.CONNECTION_LOST, Code.TIMEOUT):
+                raise
+            raise AndroidError(
+                Code.OUTCOME_UNKNOWN,
+                f"The {action} was sent, but no answer came, so it may or may not have happened. {error.message}",
+                "Look with inspect_screen before repeating it.",
+            ) from None
 
     @contextmanager
     def lock(self, name: str = "ui") -> Iterator[None]:
         """Keep other threads and processes out of one kind of work on this device."""
-        from filelock import Timeout
-
         lock = self.link.file_lock(name)
-        while True:
-            try:
-                lock.acquire(timeout=self.deadline.next_wait(), poll_interval=0.01)
-                break
-            except Timeout:
-                if not self.deadline.remaining:
-                    message = f"Another call kept {self.serial} busy for the whole time limit."
-                    raise AndroidError(Code.DEVICE_BUSY, message, "Try again when it has finished.") from None
+        while not lock.try_acquire():
+            if not self.deadline.remaining:
+                message = f"Another call kept {self.serial} busy for the whole time limit."
+                raise AndroidError(Code.DEVICE_BUSY, message, "Try again when it has finished.")
+            if self.deadline.cancelled.wait(_LOCK_POLL_SECONDS):
+                self.deadline.check()
         try:
             yield
         finally:

@@ -80,11 +80,9 @@ class PlainBackend:
 
     def _input(self, *commands: tuple[object, ...]) -> None:
         script = "".join(f"{command_line('input', *map(str, command))} &&\n" for command in commands) + "true\n"
-        try:
+        with self._device.sending("input"):
             # Through stdin, since adbd writes command lines to the security log and this one may hold a password.
             self._adb.script("sh", stdin=script.encode()).checked("input")
-        except AndroidError as error:
-            raise error.after_sending("input") from None
 
     def _read_xml(self, attempts: int = 3) -> str:
         from droidloop.device.helper.process import stop
@@ -98,6 +96,10 @@ class PlainBackend:
             raise AndroidError(Code.UIAUTOMATOR_FAILED, message, "Use take_screenshot, or see doctor about the helper.")
         if "null root node" in output:
             return "<hierarchy/>"
+        if "dumped to" in output:
+            # The dumper reports success even when its write fails.
+            message = "uiautomator read the screen, but could not save it on the device."
+            raise AndroidError(Code.UIAUTOMATOR_FAILED, message, "Free some space on the device.")
         # Our own helper, left by another client, holds UiAutomation as much as another tool would.
         if attempts > 1 and stop(self._device):
             return self._read_xml(attempts - 1)

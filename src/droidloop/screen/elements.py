@@ -15,14 +15,14 @@ _MOST_LABELS_IN_A_ROW = 10
 _ICON_FONT_GLYPHS = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff\\s]*")
 _LABEL_SEPARATORS = re.compile(r"[,，;.]\s*|\n")
 _TOGGLES = {"Switch": "switch", "SwitchCompat": "switch", "ToggleButton": "switch", "RadioButton": "radio"}
-_OWN_LINE = ("field", "password", "slider", "list", "progress", "webview")
-_NO_REF = ("text", "progress", "webview")
+_OWN_LINE = ("field", "password", "slider", "list", "progress", "webview", "surface")
+_NO_REF = ("text", "progress", "webview", "surface")
 
 
 class Element(Struct, eq=False):
     node: Node
     role: str
-    """text, button, field, password, checkbox, switch, radio, slider, list, progress or webview."""
+    """text, button, field, password, checkbox, switch, radio, slider, list, progress, webview or surface."""
     members: list[Node]
     """Its own node, and the nodes that were merged into it."""
     labels: list[str] = []
@@ -73,7 +73,7 @@ class Element(Struct, eq=False):
             ("hold", self.role == "button" and node.long_clickable and not (node.clickable or node.selected)),
             ("offscreen", not node.bounds.area),
             ("covered", self.covered),
-            ("(content hidden; use take_screenshot)", self.role == "webview"),
+            ("(content hidden; use take_screenshot)", self.role in ("webview", "surface")),
         )
         return states + [word for word, applies in flags if applies]
 
@@ -127,7 +127,7 @@ def _role(node: Node, labels: int) -> str | None:
         return "button"
     if _is_adapter_item(node, labels):
         return "button"
-    return "progress" if name == "ProgressBar" else None
+    return {"ProgressBar": "progress", "SurfaceView": "surface"}.get(name)
 
 
 def _is_adapter_item(node: Node, labels: int) -> bool:
