@@ -117,3 +117,8 @@ def test_damaged_metadata_is_passed_over(project, position, junk):
     listing = project.metadata("release").encode()
     project.write("app/build/outputs/apk/release/output-metadata.json", listing[:position] + junk + listing[position:])
     assert (NOTES, "debug") in [(apk.application_id, apk.variant) for apk in built_apks(project.root)]
+
+
+def test_metadata_that_nests_without_end_is_passed_over(project):
+    project.write("app/build/outputs/apk/debug/output-metadata.json", '{"x":' + "[" * 100_000)
+    assert built_apks(project.root) == []

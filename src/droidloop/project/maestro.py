@@ -16,6 +16,7 @@ from droidloop.deadline import Deadline
 from droidloop.errors import AndroidError, Code
 from droidloop.flows.commands import Flow
 from droidloop.flows.variables import escape
+from droidloop.logs.redact import redact
 from droidloop.project.jdk import find_jdk
 from droidloop.project.junit import read_junit
 from droidloop.project.processes import Child
@@ -87,7 +88,8 @@ def run_in_maestro(
         suites = read_junit(report) if report.is_file() else []
         failures = [test.message or test.stack_trace for suite in suites for test in suite.failing_tests]
         captures = [_keep(path, workspace) for path in sorted(output.rglob("*")) if path.suffix in _CAPTURES]
-    return MaestroRun(child.exit_code or 0, list(tail), failures[0] if failures else None, bool(suites), captures)
+    printed = redact("\n".join(tail)).splitlines()
+    return MaestroRun(child.exit_code or 0, printed, failures[0] if failures else None, bool(suites), captures)
 
 
 def _write_entry(flow: Flow, params: Mapping[str, str], folder: Path) -> Path:

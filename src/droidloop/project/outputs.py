@@ -153,6 +153,6 @@ def _read_metadata(path: Path) -> _Metadata | None:
     """None for a file that describes no APK, or that a running build has half written."""
     try:
         metadata = msgspec.json.decode(read_text(path, _MAX_METADATA_BYTES), type=_Metadata)
-    except (OSError, AndroidError, msgspec.DecodeError):
+    except (OSError, AndroidError, msgspec.DecodeError, RecursionError):
         return None
     return metadata if metadata.artifact_type.type == "APK" else None
