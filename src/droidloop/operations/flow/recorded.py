@@ -10,13 +10,13 @@ from droidloop.flows import values
 from droidloop.flows.patterns import literal_pattern
 from droidloop.flows.variables import escape
 from droidloop.flows.writer import Data
+from droidloop.operations.input.scroll import Direction, stroke_across
 from droidloop.screen.locator import Locator
 from droidloop.screen.model import Rect
 
 _ORIENTATIONS = {str(ours): name for name, ours in values.ORIENTATIONS.items()}
 _ORIENTATIONS |= {"portrait": "PORTRAIT", "landscape": "LANDSCAPE_LEFT"}
 _KEY_NAMES = {code: name for name, code in values.KEYS.items()}
-_MOVES = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 # By the direction of the finger: Maestro names the direction in which the list goes on.
 _ONWARD = {"up": "DOWN", "down": "UP", "left": "RIGHT", "right": "LEFT"}
 _TAPS = {"tap": "tapOn", "click_element": "tapOn", "long_press": "longPressOn"}
@@ -118,7 +118,7 @@ class Translation:
 
     def _scroll(self, step: Step, following: Step | None) -> None:
         arguments = step.arguments
-        finger = arguments.get("direction") or "up"
+        finger: Direction = arguments.get("direction") or "up"
         goal = following.element if following else None
         # How far a stroke goes differs from device to device, so a scroll is saved by what it was for.
         if arguments.get("until") or (goal and goal.text and goal.index is None and not step.element):
@@ -129,10 +129,8 @@ class Translation:
             return
         area = Rect(*step.element.bounds) if step.element else Rect(0, 0, *(step.screen_size or (0, 0)))
         # Where the list is not known, a short stroke is the likelier to start on it.
-        half = min(arguments.get("amount", 0.7), 0.9 if step.element else 0.5) / 2
-        (x, y), (sideways, down) = area.center, _MOVES[finger]
-        dx, dy = round(sideways * area.width * half), round(down * area.height * half)
-        self.commands.append(_swipe(_point((x - dx, y - dy), step), _point((x + dx, y + dy), step), arguments))
+        start, end = stroke_across(area, finger, min(arguments.get("amount", 0.7), 1 if step.element else 0.5))
+        self.commands.append(_swipe(_point(start, step), _point(end, step), arguments))
 
 
 def _named(element: Locator) -> dict[str, Data]:

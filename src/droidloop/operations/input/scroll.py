@@ -145,11 +145,17 @@ def _is_sideways(node: Node) -> bool:
     )
 
 
-def _stroke(turn: Turn, area: Rect, direction: Direction, amount: float, duration: float) -> None:
+def stroke_across(area: Rect, direction: Direction, amount: float) -> tuple[tuple[int, int], tuple[int, int]]:
+    """Where the finger starts and where it lifts."""
     (x, y), (sideways, down) = area.center, _MOVES[direction]
     half = min(amount, _LONGEST_AMOUNT) / 2
     dx, dy = round(sideways * area.width * half), round(down * area.height * half)
-    turn.session.ui.swipe(x - dx, y - dy, x + dx, y + dy, duration)
+    return (x - dx, y - dy), (x + dx, y + dy)
+
+
+def _stroke(turn: Turn, area: Rect, direction: Direction, amount: float, duration: float) -> None:
+    start, end = stroke_across(area, direction, amount)
+    turn.session.ui.swipe(*start, *end, duration)
 
 
 def _showing(view: View, target: str) -> Node | None:
