@@ -130,6 +130,7 @@ class Context:
         self.settings = runner.settings
         self.deadline = deadline
         self.progress = progress
+        self.is_nested = parent is not None
         self.serial: str | None = getattr(operation, "serial", None) or (parent.serial if parent else None)
         project: str | None = getattr(operation, "project", None)
         self.workspace: Workspace = parent.workspace if parent and not project else Workspace(self.settings, project)

@@ -30,6 +30,29 @@ def test_a_new_screen_comes_whole_and_nothing_new_is_said_so(home):
     assert "no change within" in home.text("tap", x=540, y=2000)
 
 
+def test_a_return_to_a_known_screen_says_only_how_it_differs(home):
+    home.click_element(target="Note 2")
+    assert home.text("press_key", key="back").splitlines()[1] == 'back on "Notes", as you last saw it'
+    again = home.click_element(target="Note 3")
+    assert '"Edit note"' in again.screen and all("ote 3" in line for line in again.since_last_visit)
+    assert '"Note 1"' in home.text("launch_app", package=NOTES, stop_before_start=True)
+
+
+def test_a_screen_that_a_batch_passed_over_is_not_taken_as_known(home):
+    steps = [{"name": "click_element", "input": {"target": "More"}}, {"name": "press_key", "input": {"key": "back"}}]
+    text = home.text("batch", actions=steps)
+    assert "Slow screen" not in text and '"Note 1"' in text
+    assert "Slow screen" in home.text("click_element", target="More")
+
+
+def test_an_action_straight_after_another_notices_a_change_between_them(home, client, device_environ):
+    other = client(device_environ, UI_BACKEND=home.dispatcher.settings.ui_backend)
+    other.inspect_screen()
+    home.click_element(target="Sync")
+    other.click_element(target="More", observe=False)
+    home.fails(Code.ELEMENT_NOT_FOUND, "click_element", target="Sync")
+
+
 def test_observe_false_reports_nothing_and_the_next_reply_catches_up(home):
     result = home.click_element(target="Sync", observe=False)
     assert (result.changes, result.events) == (None, None)

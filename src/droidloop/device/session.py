@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from functools import cached_property
 
@@ -24,11 +25,13 @@ SETTLE_SECONDS = 3.0
 # Between two activities there is a moment with no window to read.
 _NO_WINDOW_SECONDS = 1.5
 _SILENT_REREAD_SECONDS = 0.1
+_FRESH_SECONDS = 0.15
 
 
 class Reading(Struct):
     dump: Dump
     view: View
+    at_rest_at: float = -math.inf
 
 
 class Settled(Struct):
@@ -83,6 +86,19 @@ class Session:
     def mark_acted(self) -> None:
         self.device.link.memory.write("view", None)
 
+    def still_at_rest(self) -> View | None:
+        """The screen that the last action has only just seen come to rest, if no UI event has come since.
+
+        A dump takes longer than this reading may be old, so a new one would be no fresher. A batch saves one a step.
+        """
+        reading = self.device.link.memory.read("reading", Reading)
+        if reading is None or reading.view is not self.recent_view() or self.ui.limitation:
+            return None
+        if reading.view.screen.changes_silently or time.monotonic() - reading.at_rest_at > _FRESH_SECONDS:
+            return None
+        self.last = reading
+        return None if self.ui.wait_for_event(reading.dump, 0) else reading.view
+
     def settle(self, before: View | list[str] | None, *, expect_change: bool = True) -> Settled:
         """Wait for the screen to come to rest after an action, giving the app a moment to begin."""
         start = time.monotonic()
@@ -102,6 +118,7 @@ class Session:
                 at_rest and (elapsed >= patience or not self.wait_for_change(patience - elapsed))
             ):
                 waited_ms = round((time.monotonic() - start) * 1000)
+                reading.at_rest_at = time.monotonic() if at_rest else -math.inf
                 return Settled(view, at_rest, changed, waited_ms)
             previous = view
 

@@ -39,7 +39,7 @@ class Turn(Observer):
         """The action has itself seen the screen come to rest, or has left it alone."""
 
     def read(self) -> View:
-        view = self.session.read()
+        view = self.session.still_at_rest() or self.session.read()
         if self.before is None:
             self.before = view
             self.note_front(view)
@@ -55,6 +55,8 @@ class Action(DeviceOperation[Observed], kw_only=True):
 
     leaves_app: ClassVar[bool] = False
     """Another app in front afterwards is the point of it, and no event."""
+    opens_app: ClassVar[bool] = False
+    """A conversation often starts with it, so it shows the whole screen whatever the client was told before."""
     checks_itself: ClassVar[bool] = False
     """It has seen its own effect, so a screen that looks the same needs neither a wait nor a remark."""
 
@@ -80,7 +82,8 @@ class Action(DeviceOperation[Observed], kw_only=True):
                 journal.record(turn.device, self._step(turn, turn.before or known))
             if not self.observe:
                 return result
-            return turn.conclude(self._settled(turn, result), expects_leaving=self.leaves_app)
+            result = self._settled(turn, result)
+            return turn.conclude(result, whole_screen=self.opens_app, expects_leaving=self.leaves_app)
 
     def _settled(self, turn: Turn, result: Observed) -> Observed:
         if turn.at_rest:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TypeVar
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from droidloop.device import log_events
 from droidloop.device.session import SETTLE_SECONDS, Session
@@ -15,13 +15,12 @@ from droidloop.errors import AndroidError, Code
 from droidloop.logs.events import Event, describe_events
 from droidloop.operation import Context
 from droidloop.operations.the_app import last_launched, project_apps
+from droidloop.operations.told import Told
 from droidloop.result import DeviceResult, Reply, quoted
-from droidloop.screen.changes import compare, is_mostly_new
+from droidloop.screen.changes import compare, is_mostly_new, title_of
 from droidloop.screen.system import is_system_ui, permission_request
 from droidloop.screen.view import View
 
-# After this long the reader may be a new conversation, which has not seen the last screen.
-_SCREEN_MEMORY_SECONDS = 600
 _OLDEST_TOAST_MS = 60_000
 _FATAL = {"crash": Code.APP_CRASHED, "anr": Code.APP_NOT_RESPONDING, "not_responding": Code.APP_NOT_RESPONDING}
 MORE_OF_THE_SCREEN = "use inspect_screen with search or target"
@@ -32,6 +31,8 @@ class Observation(DeviceResult, kw_only=True):
     changes: list[str] | None = None
     screen: list[str] | None = None
     """The whole screen, when most of it is new."""
+    since_last_visit: list[str] | None = None
+    """For a return to a screen that this client was lately told: how it differs. The text then shows only this."""
     settled: bool | None = None
     events: list[Event] | None = None
     notes: list[str] = []
@@ -41,7 +42,11 @@ class Observation(DeviceResult, kw_only=True):
             reply.line(self.summary)
         events = self.events or []
         describe_events((event for event in events if event.kind in _FATAL), reply)
-        reply.lines(self.screen or self.changes or [], more=MORE_OF_THE_SCREEN)
+        lines = self.screen or self.changes or []
+        if self.since_last_visit is not None:
+            reply.line(f"back on {title_of(lines)}, as you last saw it{', but' * bool(self.since_last_visit)}")
+            lines = self.since_last_visit
+        reply.lines(lines, more=MORE_OF_THE_SCREEN)
         describe_events((event for event in events if event.kind not in _FATAL), reply)
         for note in self.notes:
             reply.line(note)
@@ -50,29 +55,12 @@ class Observation(DeviceResult, kw_only=True):
 Observed = TypeVar("Observed", bound=Observation)
 
 
-class Told(Struct):
-    """What a client last heard about a device."""
-
-    boot_id: str
-    at: float = 0
-    lines: list[str] | None = None
-    front: str = ""
-    app: str = ""
-    """The last package in front that was not Android's own UI."""
-    last_toast: int | None = None
-    permission_request: str | None = None
-    limitation: str | None = None
-
-
 class Observer:
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
         self.device = device = ctx.device
         self.session = Session(device)
-        told = device.client_state.read("told", Told)
-        self.told = told if told and told.boot_id == device.link.boot_id else Told(device.link.boot_id)
-        if time.time() - self.told.at > _SCREEN_MEMORY_SECONDS:
-            self.told.lines = None
+        self.told = Told.load(device)
         self._apps = {self.told.app}
         self._events: list[Event] = []
         self._began = time.monotonic()
@@ -119,7 +107,6 @@ class Observer:
             self.gather()
         except AndroidError as error:
             notes.append(f"the log could not be read, so a crash would be missed: {error.message}")
-        changes = screen = None
         if reading := self.session.last:
             self._events += self._toasts()
             if reading.dump.unresponsive and not self.fatal_event():
@@ -129,18 +116,15 @@ class Observer:
                 self._events += self._window_events(reading.view, expects_leaving)
                 self.note_front(reading.view)
                 if shows_screen:
-                    changes, screen = self._screen_news(reading.view, whole_screen)
+                    result = self._with_screen(result, reading.view, whole_screen)
             notes += self._backend_notes()
-        self.told.at = time.time()
-        # Losing this costs the next reply some bytes; raising would hide an action that did happen.
-        with suppress(OSError):
-            self.device.client_state.write("told", self.told)
+        self.told.save(self.device)
         events = [*(result.events or []), *self._with_sources(self._events)]
-        return structs.replace(result, changes=changes, screen=screen, events=events, notes=notes)
+        return structs.replace(result, events=events, notes=notes)
 
-    def conclude(self, result: Observed, *, expects_leaving: bool = False) -> Observed:
+    def conclude(self, result: Observed, *, whole_screen: bool = False, expects_leaving: bool = False) -> Observed:
         """Report, and raise if the app crashed or froze."""
-        result = self.report(result, expects_leaving=expects_leaving)
+        result = self.report(result, whole_screen=whole_screen, expects_leaving=expects_leaving)
         if self.fatal_event():
             raise self._fatal_error(result)
         return result
@@ -171,15 +155,24 @@ class Observer:
         message = f"{result.summary}; the app {what}" if result.summary else f"The app {what}."
         return AndroidError(_FATAL[event.kind], message, next_step, result=structs.replace(result, summary=None))
 
-    def _screen_news(self, view: View, whole_screen: bool) -> tuple[list[str] | None, list[str] | None]:
-        lines, before = self.device.typed_passwords.hide(view.lines()), self.told.lines
+    def _with_screen(self, result: Observed, view: View, whole_screen: bool) -> Observed:
+        told, lines = self.told, self.device.typed_passwords.hide(view.lines())
         if self.fatal_event() and is_system_ui(view.screen.package) and "dialog" not in lines:
             # The launcher is all that a crash leaves, and nobody needs to read it.
-            self.told.lines = None
-            return None, None
-        self.told.lines = lines
-        changes = compare(before or [], lines)
-        return changes, lines if whole_screen or is_mostly_new(changes, lines) else None
+            told.lines = None
+            return result
+        result = structs.replace(result, changes=compare(told.lines or [], lines))
+        if whole_screen or is_mostly_new(result.changes or [], lines):
+            result.screen = lines
+            since_last_visit = told.changes_since_last_visit(lines)
+            # A batch does not show every step's screen, so its steps can neither add to the memory nor lean on it.
+            if self.ctx.is_nested:
+                told.earlier.pop(title_of(told.lines or [""]), None)
+            else:
+                result.since_last_visit = None if whole_screen else since_last_visit
+                told.leave_screen()
+        told.lines = lines
+        return result
 
     def _toasts(self) -> list[Event]:
         assert self.session.last

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import pytest
-from filelock import BaseFileLock, Timeout
 from msgspec import Struct, structs
 
 from droidloop.adb.devices import choose_device
 from droidloop.deadline import Deadline
 from droidloop.dispatcher import OperationDispatcher
 from droidloop.errors import AndroidError
+from droidloop.filelock import FileLock
 from droidloop.service import AndroidService
 from droidloop.settings import Settings
 
@@ -30,7 +31,7 @@ class Lease(Struct):
 class _Member(Struct):
     name: str
     settings: Settings
-    lock: BaseFileLock
+    lock: FileLock
     """It goes by the device's identity, so a phone on two servers or in two pytest runs is still leased once."""
 
 
@@ -57,7 +58,9 @@ class Farm:
     @contextmanager
     def lease(self) -> Iterator[Lease]:
         """For one test, not for a worker's life: with more workers than devices, the rest would wait for ever."""
-        member = self._acquire()
+        member = Deadline(math.inf).poll(self._acquire_any, _LONGEST_WAIT_SECONDS, _POLL_SECONDS)
+        if member is None:
+            pytest.fail(f"Other tests kept every device for {_LONGEST_WAIT_SECONDS} s.", pytrace=False)
         try:
             # A client of its own, so that no test hears of an earlier one's crash.
             with AndroidService(member.settings) as service:
@@ -65,17 +68,8 @@ class Farm:
         finally:
             member.lock.release()
 
-    def _acquire(self) -> _Member:
-        give_up = time.monotonic() + _LONGEST_WAIT_SECONDS
-        while time.monotonic() < give_up:
-            for member in self._members:
-                try:
-                    member.lock.acquire(blocking=False)
-                except Timeout:
-                    continue
-                return member
-            time.sleep(_POLL_SECONDS)
-        pytest.fail(f"Other tests kept every device for {_LONGEST_WAIT_SECONDS} s.", pytrace=False)
+    def _acquire_any(self) -> _Member | None:
+        return next((member for member in self._members if member.lock.try_acquire()), None)
 
 
 def _on_server(settings: Settings, server: str) -> Settings:

@@ -64,7 +64,7 @@ class LaunchApp(Action[Launched], kw_only=True):
     project: ProjectName | None = None
 
     effect = Effect.DESTROY
-    leaves_app = checks_itself = True
+    leaves_app = opens_app = checks_itself = True
 
     def __post_init__(self) -> None:
         if self.activity and "/" in self.activity and self.activity.partition("/")[0] != self.package:
@@ -135,7 +135,7 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
     uri: Uri
     package: Package | None = None
 
-    leaves_app = checks_itself = True
+    leaves_app = opens_app = checks_itself = True
 
     def time_limit(self, settings: Settings) -> float:
         return super().time_limit(settings) + _LAUNCH_SECONDS

@@ -10,8 +10,10 @@ from msgspec import Meta, Struct, structs
 
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Operation
+from droidloop.operations.input.text import Typed
 from droidloop.operations.observer import Observation
 from droidloop.result import Record, Reply, Result
+from droidloop.screen.changes import title_of
 
 _MAX_STEPS = 20
 
@@ -52,10 +54,14 @@ class BatchResult(Result):
 
 
 def _in_brief(result: Observation) -> Observation:
-    if not result.screen:
-        return result
-    title = next((line for line in result.screen if line.startswith('"')), result.screen[0])
-    return structs.replace(result, screen=[f"new screen {title[:80]}"])
+    """What still matters of a step on a screen that is gone: the texts that it brought up, and its own element."""
+    if result.screen:
+        return structs.replace(result, screen=[f"new screen {title_of(result.screen)}"])
+    # Typing has read its field back, and its summary says so.
+    own = None if isinstance(result, Typed) else getattr(result, "ref", None)
+    return structs.replace(
+        result, changes=[line for line in result.changes or [] if line.startswith(('+ "', f"~ {own} "))]
+    )
 
 
 class Batch(DeviceOperation[BatchResult], kw_only=True):
