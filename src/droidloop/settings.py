@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import shlex
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -89,9 +90,14 @@ class Settings(Struct, kw_only=True, frozen=True):
         """The private per-user directory for locks and for what is remembered between calls."""
         if self.state_dir:
             return self.state_dir
-        from platformdirs import user_state_path
-
-        return user_state_path("droidloop", appauthor=False)
+        # Where platformdirs puts it, whose import would cost a CLI call a sixth of its time.
+        if sys.platform == "win32":
+            base = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local")
+        elif sys.platform == "darwin":
+            base = Path.home() / "Library/Application Support"
+        else:
+            base = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+        return base / "droidloop"
 
     def __repr__(self) -> str:
         # Test runners print the arguments of a failing call, and the environment holds other tools' secrets.

@@ -101,9 +101,10 @@ def test_truncated_is_true_only_when_nodes_were_left_out(offline, workdir):
         (FORM[:-40], "cut short"),
         ('<!DOCTYPE h [<!ENTITY a "aaaa">]><hierarchy><node text="&a;"/></hierarchy>', "entities"),
         (dump("<node>" * 5000 + "</node>" * 5000), "limit of 500"),
+        (dump(*["<node/>"] * 5000), "limit of 200"),
         (FORM.encode("cp1252", "replace"), "not UTF-8"),
     ],
-    ids=["empty", "cut", "entities", "deep", "cp1252"],
+    ids=["empty", "cut", "entities", "deep", "wide", "cp1252"],
 )
 def test_a_bad_dump_is_refused_with_its_cause(read, content, cause):
     first = read(content)[0]

@@ -1,4 +1,4 @@
-"""The entry point of android-cli."""
+"""One CLI call: read the command line, run it, print the outcome."""
 
 from __future__ import annotations
 

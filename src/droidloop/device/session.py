@@ -26,6 +26,9 @@ SETTLE_SECONDS = 3.0
 _NO_WINDOW_SECONDS = 1.5
 _SILENT_REREAD_SECONDS = 0.1
 _FRESH_SECONDS = 0.15
+# Compose Navigation's default transition takes 0.7 s.
+_CROSS_FADE_SECONDS = 0.8
+_FEWEST_LINES_OF_A_SCREEN = 3
 
 
 class Reading(Struct):
@@ -110,9 +113,7 @@ class Session:
             # A plain ADB read has itself taken longer than an animation does.
             quiet = reading.dump.quiet and bool(self.ui.limitation or not view.screen.changes_silently)
             at_rest = _is_usable(reading) and (quiet or view.looks_like(previous))
-            patience = (
-                SETTLE_SECONDS if _began_loading(view, before) else _REACTION_SECONDS * (expect_change and not changed)
-            )
+            patience = max(_promised_seconds(view, before), _REACTION_SECONDS * (expect_change and not changed))
             elapsed = time.monotonic() - start
             if elapsed > SETTLE_SECONDS or (
                 at_rest and (elapsed >= patience or not self.wait_for_change(patience - elapsed))
@@ -152,11 +153,15 @@ def _same(view: View, other: View | list[str] | None) -> bool:
     return view.lines() == other if isinstance(other, list) else view.looks_like(other)
 
 
-def _began_loading(view: View, before: View | list[str] | None) -> bool:
-    """A spinner that was not there before promises more, and that is worth a wait to save the agent a call."""
-    lines_before = before.lines() if isinstance(before, View) else before or []
-    spinners = (each for each in view.elements if each.role == "progress" and not each.node.text)
-    return any(spinner.line() not in lines_before for spinner in spinners)
+def _promised_seconds(view: View, before: View | list[str] | None) -> float:
+    """How long to wait on a screen that is still but promises more. The wait saves the agent a call."""
+    old = set(before.lines() if isinstance(before, View) else before or [])
+    if any(each.role == "progress" and not each.node.text and each.line() not in old for each in view.elements):
+        return SETTLE_SECONDS
+    # While Compose fades from one screen to the next, the tree holds both and nothing in it moves.
+    new = set(view.lines())
+    holds_both = old and old < new and len(new - old) >= _FEWEST_LINES_OF_A_SCREEN
+    return _CROSS_FADE_SECONDS if holds_both and view.screen.changes_silently else 0
 
 
 def _screen_of(dump: Dump) -> Screen:

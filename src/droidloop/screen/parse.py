@@ -11,6 +11,7 @@ from droidloop.screen.system import is_system_ui
 
 MAX_DUMP_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 500
+MAX_WINDOWS = 200
 PASSWORD_DOT = "•"
 
 _NOWHERE = Rect(0, 0, 0, 0)
@@ -65,6 +66,8 @@ class _Reader:
         node = _node(len(self.nodes), attributes, parent)
         if parent:
             parent.children.append(node)
+        elif len(self.roots) == MAX_WINDOWS:
+            raise _not_a_dump(f"it has more than the limit of {MAX_WINDOWS} windows")
         else:
             self.roots.append((node, attributes))
         self.nodes.append(node)

@@ -97,6 +97,4 @@ def _write_report(ctx: Context, plan: Plan, outcomes: list[FlowOutcome]) -> Path
             case.failure = failure.headline
             case.evidence = "\n".join(line for section in reply.sections for line in section.lines)
         cases.append(case)
-    path = ctx.workspace.new_artifact("flows", "report.xml")
-    path.write_bytes(junit_report(plan.request.name, ctx.device.serial, cases))
-    return path
+    return ctx.workspace.save_artifact("flows", "report.xml", junit_report(plan.request.name, ctx.device.serial, cases))

@@ -120,6 +120,9 @@ class Stage:
             if time.monotonic() - checked_at > _FRESH_SECONDS:
                 self.check_apps()
                 checked_at = time.monotonic()
+            if self.last_view.screen.changes_silently and look():
+                # With no events to go by, only a second read shows that it has stopped.
+                self._settle(self.last_view, expect_change=False)
         return found
 
     def find(self, query: Query, *, optional: bool = False) -> Node:

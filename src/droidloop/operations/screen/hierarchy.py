@@ -47,7 +47,5 @@ class GetUiHierarchy(DeviceOperation[Hierarchy], kw_only=True):
         xml = ctx.device.typed_passwords.hide(xml)
         result = Hierarchy(serial=ctx.device.serial, xml=xml, bytes=len(xml.encode()))
         if self.save:
-            path = ctx.workspace.new_artifact(ctx.device.serial, "screen.xml")
-            path.write_bytes(xml.encode())
-            result.saved_path = str(path)
+            result.saved_path = str(ctx.workspace.save_artifact(ctx.device.serial, "screen.xml", xml.encode()))
         return result

@@ -18,6 +18,7 @@ from droidloop.params import HostPath
 from droidloop.result import Record, Reply, Result, counted
 from droidloop.screen.match import find_target, folded
 from droidloop.screen.model import Node
+from droidloop.screen.system import is_system_ui
 from droidloop.screen.view import View
 from droidloop.settings import Settings
 
@@ -113,6 +114,8 @@ class InspectScreen(DeviceOperation[Inspected], kw_only=True):
             notes = [f"{len(lines)} of {counted(len(view.elements), 'element')}"]
         elif app.package == screen.package and app.activity:
             lines[0] = f"app {app}"
+        elif app.package not in (None, screen.package) and not is_system_ui(screen.package):
+            notes = [f"the focus is on {app}, so this screen may be on its way out"]
         listed = [node for node in nodes if _is_listed(node)]
         return Inspected(
             serial=serial,
