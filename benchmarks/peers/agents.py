@@ -6,6 +6,7 @@ read or typed it. Scripted, it knows every label beforehand.
 
 import json
 import re
+import time
 from abc import ABC, abstractmethod
 
 from benchmarks.clients import Arguments, Reply, WrongOutcome, compact
@@ -18,8 +19,9 @@ _MOST_STROKES = 20
 
 
 class Agent(ABC):
-    def __init__(self, product: Product) -> None:
+    def __init__(self, product: Product, pause: float) -> None:
         self.product = product
+        self.pause = pause
         self.calls = self.sent = self.received = 0
         self.seconds = 0.0
         self._seen = ""
@@ -31,6 +33,7 @@ class Agent(ABC):
     def follow_script(self, steps: list[Step]) -> None: ...
 
     def call(self, name: str, arguments: Arguments) -> Reply:
+        time.sleep(self.pause)
         reply = self.product.mcp.call(name, arguments)
         self.calls += 1
         self.sent += len((name + compact(arguments)).encode())
@@ -81,9 +84,9 @@ class Droidloop(Agent):
             proven = CRASH_FRAME in report
         elif step.verb == "find":
             proven = summary.startswith("found") and f'"{step.shows}"' in summary
-        elif step.target == "password":
-            # It reads the field back and fails on a wrong length, but masks the value at a fixed width.
-            proven = summary.startswith(f"typed {len(step.text)} characters")
+        elif step.verb == "type":
+            # It reads the field back, and fails or adds a note unless that holds the text.
+            proven = summary.startswith(f"typed {len(step.text)} characters") and "read back" not in report
         else:
             proven = f'"{step.shows}"' in shown
         if not proven:

@@ -10,6 +10,9 @@ from benchmarks.peers.products import Product, start_products
 from benchmarks.peers.steps import JOURNEYS, Journey
 from benchmarks.report import Table, duration, megabytes, verdict
 
+# Not timed. Without it droidloop would reuse the screen that its last call read, which no model is quick enough for.
+_THINKING_SECONDS = 0.2
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -29,7 +32,7 @@ def run(options: Options) -> list[Table]:
         "Journeys",
         ["Journey", "Product", "Calls", "Bytes sent", "Bytes received", "Round trips", "No latency", "Modelled"],
     )
-    ratios = Table("Ours ÷ the better peer", ["Journey", "Calls", "Bytes, both ways", "Modelled time"])
+    ratios = Table("Ours ÷ the better peer", ["Journey", "Calls", "Bytes, both ways", "Bytes received", "Modelled time"])
     memory = Table("Peak memory of each server over all journeys", ["Product", "Peak memory"])
     with open_lab(options) as lab, start_products(lab) as products:
         for scripted in (False, True):
@@ -56,10 +59,12 @@ def _verdicts(host: list[Cost], modelled: list[Cost]) -> list[str]:
     """Each measure is held against whichever peer is better at it."""
     calls = host[0].calls / min(peer.calls for peer in host[1:])
     size = host[0].size / min(peer.size for peer in host[1:])
+    received = host[0].received / min(peer.received for peer in host[1:])
     time = modelled[0].seconds / min(peer.seconds for peer in modelled[1:])
     return [
         f"{calls:.2f} ({verdict(calls <= 1 / 2, '1/2')})",
         f"{size:.2f} ({verdict(size <= 1 / 4, '1/4')})",
+        f"{received:.2f}",
         f"{time:.2f} ({verdict(time < 1, 'under 1')})",
     ]
 
@@ -78,7 +83,7 @@ def _travel(product: Product, journey: Journey, scripted: bool, modelled: bool) 
     phones.prepare_notes(serial, journey.signed_in, False)
     product.warm_up()
     phones.model_latency(serial, modelled)
-    agent, trips = AGENTS[product.name](product), product.round_trips()
+    agent, trips = AGENTS[product.name](product, 0 if scripted else _THINKING_SECONDS), product.round_trips()
     try:
         (agent.follow_script if scripted else agent.explore)(journey.steps)
     finally:
