@@ -44,7 +44,7 @@ class Lab:
             # The peers' adbutils reads only this one.
             "ANDROID_ADB_SERVER_PORT": str(port),
             "ANDROID_MCP_DEFAULT_SERIAL": serial,
-            "ANDROID_MCP_STATE_DIR": str(home / "state"),
+            "XDG_STATE_HOME": str(home / "state"),
             "ANDROID_MCP_ARTIFACTS_DIR": str(home / "artifacts"),
         }
         return Place(directory or self.folder(), environ, self._verbose)

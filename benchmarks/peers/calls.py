@@ -28,6 +28,10 @@ class Job:
 
 
 def _read(number: int) -> dict[str, tuple[str, Arguments]]:
+    return _observed_read(number) | {OURS: ("inspect_screen", {"observe": False})}
+
+
+def _observed_read(number: int) -> dict[str, tuple[str, Arguments]]:
     return {OURS: ("inspect_screen", {}), U2_MCP: ("inspect_screen", {}), DRIVER: ("screen", {})}
 
 
@@ -70,6 +74,7 @@ JOBS = [
     Job("read, same screen", _read, shows="days ago"),
     *_actions(observe=False),
     Job("screenshot", _screenshot, budgeted=False),
+    Job("read, ours observed", _observed_read, budgeted=False, moves_list=True, shows="days ago"),
     *_actions(observe=True),
 ]
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import TypeVar, cast
 
+import msgspec
 from msgspec import Struct, structs
 
 T = TypeVar("T")
@@ -41,7 +42,17 @@ class Secrets:
 
     def hide(self, value: T) -> T:
         """A copy of a text, or of a result at any depth, with each secret replaced."""
-        return cast("T", self._hide(value)) if self._forms else value
+        return cast("T", self._hide(value)) if self._forms and self._may_hold_one(value) else value
+
+    def _may_hold_one(self, value: object) -> bool:
+        """Hardly any result does, and searching its JSON is far quicker than walking it."""
+        if isinstance(value, str):
+            return True
+        try:
+            encoded = msgspec.json.encode(value)
+        except UnicodeEncodeError:
+            return True
+        return any(msgspec.json.encode(form)[1:-1] in encoded for form in tuple(self._forms))
 
     def _hide(self, value: object) -> object:
         if type(value) is str:
