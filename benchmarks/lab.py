@@ -63,5 +63,5 @@ def open_lab(options: Options) -> Iterator[Lab]:
         finally:
             phones.close()
             # An INTERNAL_ERROR names this file, which is about to go.
-            for log in Path(scratch).glob("*/state/errors.log"):
+            for log in Path(scratch).glob("*/state/droidloop/errors.log"):
                 print(log.read_text(encoding="utf-8"), file=sys.stderr)

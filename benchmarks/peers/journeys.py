@@ -32,7 +32,9 @@ def run(options: Options) -> list[Table]:
         "Journeys",
         ["Journey", "Product", "Calls", "Bytes sent", "Bytes received", "Round trips", "No latency", "Modelled"],
     )
-    ratios = Table("Ours ÷ the better peer", ["Journey", "Calls", "Bytes, both ways", "Bytes received", "Modelled time"])
+    ratios = Table(
+        "Ours ÷ the better peer", ["Journey", "Calls", "Bytes, both ways", "Bytes received", "Modelled time"]
+    )
     memory = Table("Peak memory of each server over all journeys", ["Product", "Peak memory"])
     with open_lab(options) as lab, start_products(lab) as products:
         for scripted in (False, True):
