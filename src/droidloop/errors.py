@@ -107,5 +107,6 @@ def did_you_mean(name: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_folded = {candidate.lower(): candidate for candidate in known}
-    nearest = get_close_matches(name[:100].lower(), by_folded, n=1)
+    folded = name[:100].lower()
+    nearest = get_close_matches(folded, by_folded, n=1) or [each for each in by_folded if each.startswith(f"{folded}_")]
     return f"Did you mean {by_folded[nearest[0]]}?" if nearest else None

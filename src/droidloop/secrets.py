@@ -68,4 +68,4 @@ class Secrets:
 
 
 def _pattern(form: str) -> str:
-    return re.escape(form) if len(form) >= _DISTINCTIVE else rf"(?<![A-Za-z0-9]){re.escape(form)}(?![A-Za-z0-9])"
+    return re.escape(form) if len(form) >= _DISTINCTIVE else rf"(?<![A-Za-z0-9_]){re.escape(form)}(?![A-Za-z0-9_])"

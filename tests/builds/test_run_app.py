@@ -128,6 +128,14 @@ def test_resume_returns_to_the_screen_and_needs_the_password(builds, droid):
     assert not any("Wrong password" in line for line in stopped.screen)
 
 
+def test_clean_starts_with_no_data(builds, droid):
+    builds()
+    droid.run_app()
+    sign_in(droid)
+    assert '"Notes"' in droid.run_app().screen
+    assert '"Welcome to Notes"' in droid.run_app(clean=True).screen
+
+
 def test_a_crash_during_the_replay_is_an_error(builds, droid):
     builds()
     droid.run_app()

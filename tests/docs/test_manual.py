@@ -60,11 +60,7 @@ def test_the_pytest_example_passes(device_environ, workdir):
 
 def test_every_command_line_names_a_real_operation_and_valid_arguments():
     commands = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
-    commands = [
-        shlex.split(command.partition(" &")[0], comments=True)[1:]
-        for command in commands
-        if command.startswith("android-cli ")
-    ]
+    commands = [shlex.split(command, comments=True)[1:] for command in commands if command.startswith("android-cli ")]
     assert len(commands) > 30
     for argv in commands:
         read_command_line(argv, line := CommandLine())

@@ -122,8 +122,18 @@ def test_resume_stops_where_asked_and_where_it_no_longer_fits(droid, owner, resu
     result = resume(stop_before="more", meanwhile=wipe)
     assert result.replayed == ['1. input_text "Password" ${PASSWORD}', '2. press_key "enter"']
     assert "pass PASSWORD in params" in resume(params={}, meanwhile=wipe).reason
+    assert resume(meanwhile=wipe).complete
+    droid.launch_app(package=NOTES, stop_before_start=True)
+    droid.click_element(target="Note 2")
+    assert "not on the screen" in resume(meanwhile=wipe).reason
+
+
+def test_resume_skips_a_sign_in_that_the_app_remembers(droid, resume):
     sign_in(droid)
-    assert "not on the screen" in resume().reason
+    droid.click_element(target="Note 3")
+    result = resume(params={})
+    assert (len(result.skipped), result.replayed) == (2, ['3. click_element "Note 3"'])
+    assert (result.complete, result.changes) == (True, [])
 
 
 def test_resume_compares_with_the_screen_before_the_build(droid, owner, resume):

@@ -60,6 +60,8 @@ def test_flags_need_no_json(cli):
     [
         ([], 2, "INVALID_INPUT", "--help"),
         (["tapp"], 2, "INVALID_INPUT", "tap"),
+        (["click"], 2, "INVALID_INPUT", "click_element"),
+        (["click_element", "More"], 2, "INVALID_INPUT", "--target"),
         (["devilge_tap_text"], 2, "INVALID_INPUT", "click_element"),
         (["get_logcat", "--pakage", "a.b"], 2, "INVALID_INPUT", "package"),
         (["click_element", "--selector.txt", "OK"], 2, "INVALID_INPUT", "text"),
@@ -80,6 +82,10 @@ def test_failures_are_json_on_stderr(device_environ, workdir, argv, status, code
     error = envelope["error"]
     assert (done.returncode, done.stdout, envelope["ok"], error["code"]) == (status, b"", False, code)
     assert error.keys() >= {"message", "operation", "retryable"} and hint in error["next_step"]
+
+
+def test_a_screenshot_as_text_is_saved(device_environ, workdir):
+    assert b"screen.png" in run_cli(device_environ, "take_screenshot", "--format", "text", cwd=workdir).stdout
 
 
 def test_a_bad_setting_is_named(environ):

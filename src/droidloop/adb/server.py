@@ -86,13 +86,13 @@ class AdbServer:
 
     def _dial(self, deadline: Deadline) -> socket.socket:
         deadline.check()
-        if isinstance(self._address, str):
-            assert sys.platform != "win32"
+        if sys.platform != "win32" and isinstance(self._address, str):
             connection = socket.socket(socket.AF_UNIX)
             if error := connection.connect_ex(self._address):
                 connection.close()
                 raise OSError(error, "no server listens there")
             return connection
+        assert not isinstance(self._address, str)
         host, port = self._address
         # As bytes, the name skips the IDNA codec, whose import would cost every CLI call milliseconds.
         connection = socket.create_connection((host.encode(), port), deadline.remaining)  # type: ignore[arg-type]

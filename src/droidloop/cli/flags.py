@@ -49,7 +49,7 @@ def read_command_line(argv: list[str], line: CommandLine) -> None:
         elif line.command is None:
             line.command = word
         else:
-            raise _invalid(f"{word!r} belongs to no flag.", "Quote a value that holds spaces.")
+            raise _invalid(f"{word!r} belongs to no flag.", 'Give each value a flag, as in --target "Sign in".')
     if line.format not in ("json", "text"):
         raise _invalid(f"There is no format {line.format!r}.", "Use --format json or --format text.")
 

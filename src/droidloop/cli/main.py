@@ -44,6 +44,9 @@ def main(argv: list[str] | None = None) -> int:
 def _run_operation(line: CommandLine) -> None:
     assert line.command
     arguments = arguments_of(line, operation_type(line.command))
+    if line.format == "text" and line.command == "take_screenshot":
+        # Text cannot hold the picture.
+        arguments.setdefault("path_only", True)
     with OperationDispatcher(one_shot=True) as dispatcher, _progress_line() as progress:
         result = dispatcher.call(line.command, arguments, progress=progress, cancelled=_cancel_on_signal())
     output = render(result).text if line.format == "text" else {"ok": True, "operation": line.command, "data": result}

@@ -33,6 +33,7 @@ class Step(Record, kw_only=True):
     secret: str | None = None
     """The name that stands for an argument that is not recorded: typed text, a link or a launch's extras."""
     screen_size: tuple[int, int] | None = None
+    screen_title: str | None = None
 
     @property
     def answers_permission_dialog(self) -> bool:

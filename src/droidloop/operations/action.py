@@ -12,6 +12,7 @@ from droidloop.device import journal
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation
 from droidloop.operations.observer import Observed, Observer
+from droidloop.screen.changes import title_of
 from droidloop.screen.locator import Locator, locator_of
 from droidloop.screen.model import Node
 from droidloop.screen.view import View
@@ -71,6 +72,8 @@ class Action(DeviceOperation[Observed], kw_only=True):
             turn = Turn(ctx)
             # Also when not observing: the crash that this action causes must come with a later reply.
             turn.begin()
+            if self.opens_app:
+                turn.told.start_afresh()
             known = turn.session.recent_view()
             try:
                 with turn.explaining() if self.observe else nullcontext():
@@ -83,7 +86,7 @@ class Action(DeviceOperation[Observed], kw_only=True):
             if not self.observe:
                 return result
             result = self._settled(turn, result)
-            return turn.conclude(result, whole_screen=self.opens_app, expects_leaving=self.leaves_app)
+            return turn.conclude(result, expects_leaving=self.leaves_app)
 
     def _settled(self, turn: Turn, result: Observed) -> Observed:
         if turn.at_rest:
@@ -113,6 +116,7 @@ class Action(DeviceOperation[Observed], kw_only=True):
             element=turn.element,
             package=turn.subject or (view.screen.package if view else turn.told.front),
             secret=turn.secret,
+            screen_title=title_of(lines) if (lines := view.lines() if view else turn.told.lines) else None,
             screen_size=(view.screen.bounds.width, view.screen.bounds.height) if view else None,
         )
         return turn.device.typed_passwords.hide(step)

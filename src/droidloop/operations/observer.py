@@ -122,9 +122,9 @@ class Observer:
         events = [*(result.events or []), *self._with_sources(self._events)]
         return structs.replace(result, events=events, notes=notes)
 
-    def conclude(self, result: Observed, *, whole_screen: bool = False, expects_leaving: bool = False) -> Observed:
+    def conclude(self, result: Observed, *, expects_leaving: bool = False) -> Observed:
         """Report, and raise if the app crashed or froze."""
-        result = self.report(result, whole_screen=whole_screen, expects_leaving=expects_leaving)
+        result = self.report(result, expects_leaving=expects_leaving)
         if self.fatal_event():
             raise self._fatal_error(result)
         return result

@@ -50,6 +50,10 @@ class Told(Struct):
         with suppress(OSError):
             device.client_state.write("told", self)
 
+    def start_afresh(self) -> None:
+        """Whoever launches an app may not be who saw its earlier screens, and has no use for its old toasts."""
+        self.lines, self.earlier, self.last_toast = None, {}, None
+
     def leave_screen(self) -> None:
         lines = self.lines
         if lines and sum(len(line.encode()) for line in lines) <= _LONGEST_EARLIER_SCREEN:

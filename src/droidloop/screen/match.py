@@ -64,14 +64,12 @@ def find_target(view: View, target: str, *, field: bool = False) -> Node:
 
 def not_found(view: View, text: str, what: str, details: dict[str, object]) -> AndroidError:
     misses = near_misses(view, text)
-    if misses:
-        next_step = f"Near misses: {'; '.join(misses)}."
-    elif text.startswith("#") and any("Compose" in node.class_name for node in view.screen.nodes):
-        next_step = "A Compose test tag is an id only with testTagsAsResourceId = true."
+    advice = [f"Near misses: {'; '.join(misses)}."] if misses else []
+    if text.startswith("#") and any("Compose" in node.class_name for node in view.screen.nodes):
+        advice.append("A Compose test tag is an id only with testTagsAsResourceId = true.")
     elif any(element.role == "list" for element in view.elements):
-        next_step = "If it is further along a list, use scroll with until."
-    else:
-        next_step = "If it is still to come, use wait_for_element."
+        advice.append("If it is further along a list, use scroll with until.")
+    next_step = " ".join(advice) or "If it is still to come, use wait_for_element."
     message = f"The screen has no {what}."
     return AndroidError(Code.ELEMENT_NOT_FOUND, message, next_step, details={**details, "near_misses": misses})
 

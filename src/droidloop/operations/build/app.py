@@ -8,7 +8,6 @@ from typing import Annotated
 from msgspec import Meta, structs
 
 from droidloop.device.install import installed_build, remember_build
-from droidloop.device.session import Session
 from droidloop.errors import AndroidError, Code
 from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.operations.app.install import InstallApk
@@ -42,14 +41,16 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
     """Build, install and restart the app. Returns its screen, or file:line errors. Use after each edit.
 
     With one app and one debug variant it needs no arguments; otherwise the last choice is remembered. The app keeps
-    its data, and an APK that has not changed is not installed again. `resume` replays the steps since the last launch
-    inside the app, so each has its effect again: `stop_before` names one that must not, and `params` supplies secrets.
+    its data unless `clean` is set, and an APK that has not changed is not installed again. `resume` replays the steps
+    since the last launch inside the app, so each has its effect again: `stop_before` names one that must not, and
+    `params` supplies secrets.
     """
 
     effect = Effect.DESTROY
 
     module: Module | None = None
     variant: Variant | None = None
+    clean: bool = False
     resume: Annotated[bool, Meta(description="Replay your steps back to the last screen")] = False
     stop_before: Annotated[str, Meta(max_length=256, description="A step's number or label")] | None = None
     params: Params = {}
@@ -78,13 +79,13 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         installed = ctx.call(InstallApk(module=apk.module, variant=apk.variant, skip_unchanged=True)).installed
         _mark_current(ctx, package, began)
         ctx.progress(f"launching {package}")
-        launched = ctx.call(LaunchApp(package=package, stop_before_start=True))
+        launched = ctx.call(LaunchApp(package=package, stop_before_start=True, clean=self.clean))
         resumed = replay(ctx, plan) if plan else None
         built = f"built {apk.module} {apk.variant} in {build.duration_ms / 1000:.1f} s"
         result = RunningApp(
             serial=launched.serial,
             summary=f"{built}, {'installed' if installed else 'APK unchanged'}, {launched.summary}",
-            screen=resumed.screen if resumed else launched.screen or Session(ctx.device).read().lines(),
+            screen=resumed.screen if resumed else launched.screen,
             settled=launched.settled,
             events=launched.events,
             notes=launched.notes,

@@ -89,7 +89,7 @@ def _declared(modules: list[Module]) -> list[Choice]:
 def _ask_gradle(ctx: Context, name: str | None, *, libraries: bool) -> list[Choice]:
     project = ctx.workspace.project
     answer_file(project).unlink(missing_ok=True)
-    run_gradle(ctx, LIST_MODULES[0], LIST_MODULES[1:])
+    _list_modules(ctx)
     modules = answered_modules(project)
     names = [module.name for module in modules]
     if name and name not in names:
@@ -140,5 +140,15 @@ def built_apk(ctx: Context, choice: Choice, suffix: str = "") -> BuiltApk:
     project, variant = ctx.workspace.project, choice.variant + suffix
     built = [apk.variant for apk in built_apks(project, choice.module) if apk.module == choice.module]
     if not matching_variants(variant, built):
-        run_gradle(ctx, LIST_MODULES[0], LIST_MODULES[1:])
+        _list_modules(ctx)
     return find_built(project, choice.module, variant)
+
+
+def _list_modules(ctx: Context) -> None:
+    task, *options = LIST_MODULES
+    try:
+        run_gradle(ctx, task, options)
+    except AndroidError as error:
+        # The caller never asked for this task, and its name would mean nothing.
+        error.message = error.message.replace(f"{task} failed", "Configuring the project failed")
+        raise

@@ -18,7 +18,7 @@ _REPEATS_ERRORS = re.compile(
     "Compilation failed|resource linking failed|Script compilation error|Could not compile|Lint found|"
     r"Manifest merger failed|:\d+:(?:\d+:)? [Ee]rror: "
 )
-_LINES_A_FAILURE = 8
+_LINES_AT_EACH_END = 4
 _MESSAGE_CHARACTERS = 400
 
 
@@ -125,7 +125,9 @@ def _failure_lines(failures: list[BuildFailure], *, explained: bool) -> Iterator
         if lines and cause not in seen:
             seen.add(cause)
             advice = failure.suggestion.split("\n")[:2] if failure.suggestion else []
-            lines = lines if len(lines) <= _LINES_A_FAILURE else [*lines[:_LINES_A_FAILURE], "…"]
+            if len(lines) > 2 * _LINES_AT_EACH_END:
+                # Gradle nests causes, so the root comes last.
+                lines = [*lines[:_LINES_AT_EACH_END], "…", *lines[-_LINES_AT_EACH_END:]]
             yield from (f"| {line[:_MESSAGE_CHARACTERS]}" for line in (*lines, *advice))
 
 

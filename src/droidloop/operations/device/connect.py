@@ -81,7 +81,9 @@ def _connect(ctx: Context, address: str) -> str:
         raise AndroidError(
             Code.DEVICE_NOT_FOUND,
             f"adb could not connect: {quoted(answer, 300)}",
-            "Check that both are on one network and have been paired. The port changes when Wi-Fi reconnects.",
+            "Check that the device is up and the port is right."
+            if address.startswith(("127.", "localhost"))
+            else "Check that both are on one network and have been paired. The port changes when Wi-Fi reconnects.",
         )
     serial = found[1]
 

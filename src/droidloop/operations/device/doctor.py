@@ -119,7 +119,9 @@ def _project(ctx: Context) -> Check:
     if sdk := find_sdk(ctx.settings, project):
         return Check("project", "ok", f"{project}, with the SDK at {sdk}")
     fix = "Install it with Android Studio, or set ANDROID_HOME."
-    return Check("project", "warning", f"{project} needs the Android SDK, and none was found.", fix)
+    return Check(
+        "project", "warning", f"No Android SDK was found, which Google's plugin needs to build {project}.", fix
+    )
 
 
 def _jdk(ctx: Context) -> Check:

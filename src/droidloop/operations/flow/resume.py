@@ -14,8 +14,11 @@ from droidloop.errors import AndroidError, Code
 from droidloop.logs.events import Event, describe_events
 from droidloop.operation import Context
 from droidloop.result import Record, Reply, counted, quoted
-from droidloop.screen.changes import compare
+from droidloop.screen.changes import compare, title_of
 from droidloop.secrets import Secrets
+from droidloop.store import short_hash
+
+_AS_ASKED = "as asked"
 
 
 class PlannedStep(Struct):
@@ -33,10 +36,19 @@ class ResumePlan(Struct):
     screen_before: list[str] | None
 
 
+class _Route(Struct):
+    steps: list[Step]
+    screen: list[str] | None
+    """Where they led."""
+    journal_hash: str = ""
+
+
 class Resumed(Record, kw_only=True):
     replayed: list[str]
     """Each with its number, which `stop_before` takes."""
     complete: bool
+    skipped: list[str] = []
+    """The steps that led to the screen on which the app now starts."""
     stopped_before: str | None = None
     reason: str | None = None
     changes: list[str] | None = None
@@ -45,10 +57,14 @@ class Resumed(Record, kw_only=True):
     events: list[Event] = []
 
     def describe(self, reply: Reply) -> None:
+        if self.skipped:
+            reply.line(f"skipped {counted(len(self.skipped), 'step')}, since the app now starts after them")
         reply.line(f"resumed {counted(len(self.replayed), 'step')}" + (":" if self.replayed else ""))
         reply.lines(self.replayed, keep="last")
         if self.reason:
             reply.line(f"stopped at {self.stopped_before}: {self.reason}" if self.stopped_before else self.reason)
+        if self.stopped_before and self.reason != _AS_ASKED:
+            reply.line("next: carry on from here, or put that right and resume again; clean starts with no data")
         describe_events(self.events, reply)
         if self.changes is None:
             reply.lines(self.screen, more="see inspect_screen")
@@ -59,23 +75,15 @@ class Resumed(Record, kw_only=True):
 
 def plan_resume(ctx: Context, package: str, stop_before: int | str | None, params: Mapping[str, str]) -> ResumePlan:
     """Call this before the app is replaced. `stop_before` is a step's number, or the label or `#id` that it touches."""
-    recorded = journal.since_last_launch(journal.read_journal(ctx.device), package)
-    if recorded and (link := recorded[0].arguments.get("deep_link")):
-        recorded[0] = Step(operation="open_deep_link", arguments={"uri": link}, package=package)
-    else:
-        recorded = recorded[1:]
+    route = _route(ctx, package)
+    recorded = route.steps
     names = journal.parameter_names(recorded, ctx.settings.secrets)
     steps = [
         PlannedStep(step, f"{number}. {_summary(step, name)}", name)
         for number, (step, name) in enumerate(zip(recorded, names, strict=True), 1)
     ]
-    screen = None
-    # An app that has frozen or crashed leaves nothing to compare with, and can still be resumed.
-    with suppress(AndroidError):
-        view = Session(ctx.device).read()
-        screen = view.lines() if view.screen.package == package else None
     values = {name.upper(): value for name, value in {**ctx.settings.secrets, **params}.items()}
-    return ResumePlan(package, steps, values, _position(stop_before, steps), screen)
+    return ResumePlan(package, steps, values, _position(stop_before, steps), route.screen)
 
 
 def replay(ctx: Context, plan: ResumePlan) -> Resumed:
@@ -84,10 +92,14 @@ def replay(ctx: Context, plan: ResumePlan) -> Resumed:
 
     replayer = Replayer(ctx, plan.package)
     result = Resumed(replayed=[], complete=False, reason=None if plan.steps else "no action followed the last launch")
-    for position, planned in enumerate(plan.steps):
+    start = 0
+    with suppress(AndroidError):
+        start = _starting_point(replayer.stage.view().lines(), plan)
+    result.skipped = [planned.summary for planned in plan.steps[:start]]
+    for position, planned in list(enumerate(plan.steps))[start:]:
         try:
             if position == plan.stop_at:
-                raise AndroidError(Code.FLOW_FAILED, "as asked")
+                raise AndroidError(Code.FLOW_FAILED, _AS_ASKED)
             ctx.progress(f"resuming step {position + 1} of {len(plan.steps)}")
             # A reinstall keeps the answer to a permission dialog, so it does not come again.
             if not planned.step.answers_permission_dialog:
@@ -97,6 +109,8 @@ def replay(ctx: Context, plan: ResumePlan) -> Resumed:
             if error.code is Code.CANCELLED:
                 raise
             result.stopped_before, result.reason = planned.summary, replayer.stage.explain(error).message
+            if position != plan.stop_at:
+                _keep_for_another_try(ctx, plan)
             break
     else:
         result.complete = True
@@ -106,6 +120,44 @@ def replay(ctx: Context, plan: ResumePlan) -> Resumed:
         result.changes = compare(plan.screen_before, result.screen)
     result.events = replayer.stage.events
     return Secrets(plan.params.values()).hide(result)
+
+
+def _route(ctx: Context, package: str) -> _Route:
+    steps = journal.read_journal(ctx.device)
+    unfinished = ctx.device.state.read("unfinished-resume", _Route)
+    if unfinished and unfinished.journal_hash == _hash(package, steps):
+        return unfinished
+    recorded = journal.since_last_launch(steps, package)
+    if recorded and (link := recorded[0].arguments.get("deep_link")):
+        recorded[0] = Step(operation="open_deep_link", arguments={"uri": link}, package=package)
+    else:
+        recorded = recorded[1:]
+    # An app that has frozen or crashed leaves nothing to compare with, and can still be resumed.
+    with suppress(AndroidError):
+        view = Session(ctx.device).read()
+        if view.screen.package == package:
+            return _Route(recorded, ctx.device.typed_passwords.hide(view.lines()))
+    return _Route(recorded, None)
+
+
+def _keep_for_another_try(ctx: Context, plan: ResumePlan) -> None:
+    """The replay's own launch has cut the steps off from the journal's end. They hold until the next action."""
+    journal_hash = _hash(plan.package, journal.read_journal(ctx.device))
+    route = _Route([planned.step for planned in plan.steps], plan.screen_before, journal_hash)
+    ctx.device.state.write("unfinished-resume", route)
+
+
+def _hash(package: str, steps: list[Step]) -> str:
+    return short_hash(repr((package, steps)))
+
+
+def _starting_point(lines: list[str], plan: ResumePlan) -> int:
+    """An app that has kept its data can start further along than it did, as when it is still signed in."""
+    titles = [planned.step.screen_title for planned in plan.steps] + [title_of(plan.screen_before or [""])]
+    title = title_of(lines)
+    opens_a_link = bool(plan.steps) and plan.steps[0].step.operation == "open_deep_link"
+    start = titles.index(title) if title in titles and title.startswith('"') and titles[0] and not opens_a_link else 0
+    return start if plan.stop_at is None else min(start, plan.stop_at)
 
 
 def _parameter(planned: PlannedStep, plan: ResumePlan) -> str | None:
@@ -138,6 +190,6 @@ def _summary(step: Step, parameter: str | None) -> str:
         words.append(quoted(element.text or element.label or f"#{element.id}", 60))
     elif arguments.get("x") is not None:
         words.append(f"{arguments['x']},{arguments['y']}")
-    details = (arguments.get(key) for key in ("text", "key", "direction", "until", "uri", "orientation"))
+    details = (arguments.get(key) for key in ("text", "key", "until", "uri", "orientation"))
     words += [f"${{{parameter}}}"] if parameter else [quoted(each, 60) for each in details if each]
-    return " ".join(words)
+    return " ".join(words + ([arguments["direction"]] if "direction" in arguments and "until" not in arguments else []))

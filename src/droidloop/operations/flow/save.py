@@ -23,6 +23,7 @@ class SavedFlow(DeviceResult, kw_only=True):
     flow_name: str
     path: str
     steps: int
+    starts_clean: bool
     params: list[str]
     """The secrets that a run needs."""
     warnings: list[str]
@@ -32,6 +33,8 @@ class SavedFlow(DeviceResult, kw_only=True):
         reply.line(f"saved {counted(self.steps, 'command')} as {quoted(self.path)}")
         if self.params:
             reply.line(f"to run it, pass params or set ANDROID_MCP_SECRET_<name>: {', '.join(self.params)}")
+        if not self.starts_clean:
+            reply.line("it keeps the app's data, so a step such as signing in will not repeat; else launch with clean")
         reply.lines(f"warning: {each}" for each in self.warnings)
         reply.verbatim(self.yaml, more="read the file")
 
@@ -88,6 +91,7 @@ class SaveFlow(DeviceOperation[SavedFlow], kw_only=True):
             flow_name=self.name,
             path=str(path),
             steps=len(commands),
+            starts_clean=bool(steps[0].arguments.get("clean")),
             params=params,
             warnings=warnings,
             yaml=text,

@@ -14,7 +14,7 @@ from droidloop.operations.input.touch import Duration
 from droidloop.params import Seconds
 from droidloop.result import counted, quoted
 from droidloop.screen.cover import reachable_part
-from droidloop.screen.match import matching_nodes, not_found
+from droidloop.screen.match import matching_nodes, near_misses
 from droidloop.screen.model import Node, Rect
 from droidloop.screen.selector import Selector
 from droidloop.screen.view import View
@@ -92,12 +92,7 @@ class Scroll(Action[Scrolled], kw_only=True):
             moved = settled.changed and _content(settled.view, area) != _content(view, area)
             view = settled.view
             if not moved and not may_turn_back:
-                error = not_found(view, until, f"element {quoted(until, 80)}", {"target": until, "reached_end": True})
-                error.message = f"Reached the end of the list without finding {quoted(until, 80)}."
-                error.next_step = (
-                    error.next_step if error.facts["near_misses"] else "Check the label, or name another list."
-                )
-                raise error
+                raise _reached_end(view, until)
             if not moved:
                 may_turn_back, result.direction = False, _OPPOSITES[result.direction]
         if inward := _inward(node, area, result.direction):
@@ -109,6 +104,16 @@ class Scroll(Action[Scrolled], kw_only=True):
         result.strokes = strokes
         result.set_match(Match(view, node, 1))
         result.summary = f"found {view.name_of(node)} after {counted(strokes, 'stroke')}"
+
+
+def _reached_end(view: View, until: str) -> AndroidError:
+    misses = near_misses(view, until)
+    return AndroidError(
+        Code.ELEMENT_NOT_FOUND,
+        f"Reached the end of the list without finding {quoted(until, 80)}.",
+        f"Near misses: {'; '.join(misses)}." if misses else "Check the label, or name another list.",
+        details={"target": until, "reached_end": True, "near_misses": misses},
+    )
 
 
 def _area(view: View, chosen: Node | None, direction: Direction | None) -> tuple[Rect, bool]:

@@ -32,7 +32,7 @@ class NetworkCalls(Result, kw_only=True):
             reply.line("no matching calls; only those that OkHttp's HttpLoggingInterceptor or Ktor's Logging log show")
             return
         few = self.count <= _FEW_CALLS
-        notes = ["older ones left out"] * self.truncated + [f"{_FEW_CALLS} or fewer show their headers"] * (not few)
+        notes = ["older ones left out"] * self.truncated + [f"for headers, pass max_calls {_FEW_CALLS}"] * (not few)
         reply.line("; ".join((counted(self.count, "call"), *notes)))
         lines = (line for call in self.calls for line in _call_lines(call, few))
         reply.lines(lines, more="narrow it with url_contains, status_filter or max_calls", keep="last")
