@@ -70,9 +70,7 @@ def _serve_virtual_device(options: VirtualDevice, show: Print) -> None:
         if screen:
             parse_dump(read_text(screen, MAX_DUMP_BYTES))
         with VirtualPhone(api=options.api, screen=screen, port=options.port) as phone:
-            show(
-                f"A virtual device (API {options.api}) is listening. Attach it with adb connect, or android-cli connect_device --address 127.0.0.1:{phone.port}"
-            )
+            show(f"Listening as API {options.api}. Give connect_device or adb connect: 127.0.0.1:{phone.port}")
             # On Windows only a wait with a time limit can be interrupted.
             while not threading.Event().wait(1):
                 pass
