@@ -1,6 +1,6 @@
 """One real android-mcp process serves many calls, among them failures, cancellations and faults.
 
-DROIDLOOP_SOAK_CALLS sets their number. Run with -s to see the figures.
+DROIDLOOP_SOAK_CALLS sets their number. Run with -n 0 -s to see the figures.
 """
 
 import json
