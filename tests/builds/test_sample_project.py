@@ -15,7 +15,7 @@ from droidloop.virtual.apps.notes_data import PASSWORD
 EXPORT = "app/src/main/java/com/example/notes/Export.kt"
 
 # The first build downloads the Kotlin plugin.
-pytestmark = [pytest.mark.timeout(900), pytest.mark.xdist_group("gradle")]
+pytestmark = pytest.mark.timeout(900)
 
 
 @pytest.fixture(scope="module")

@@ -87,6 +87,13 @@ def test_a_long_screen_is_cut_to_the_budget_and_says_so(read):
     assert lines[-1] == f"… {5002 - len(lines)} lines left out; pass search or target"
 
 
+def test_what_is_off_the_screen_comes_last(read):
+    assert read(dump(node(node(text="Below", bounds="[0,0][0,0]"), node(text="Here"))))[1:] == [
+        '"Here"',
+        '"Below" offscreen',
+    ]
+
+
 def test_truncated_is_true_only_when_nodes_were_left_out(offline, workdir):
     (workdir / "d.xml").write_text(dump(node(node(text="a", bounds="[-5,0][9,9]"), node(text="b"))), encoding="utf-8")
     whole = offline.inspect_screen(file="d.xml", max_nodes=2)

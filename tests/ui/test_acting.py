@@ -38,6 +38,11 @@ def test_a_return_to_a_known_screen_says_only_how_it_differs(home):
     assert '"Note 1"' in home.text("launch_app", package=NOTES, stop_before_start=True)
 
 
+def test_scrolling_back_is_not_a_return_to_the_screen_as_last_seen(home):
+    home.scroll(until="Note 40")
+    assert '"Note 2"' in home.text("scroll", until="Note 1", direction="down")
+
+
 def test_a_screen_that_a_batch_passed_over_is_not_taken_as_known(home):
     steps = [{"name": "click_element", "input": {"target": "More"}}, {"name": "press_key", "input": {"key": "back"}}]
     text = home.text("batch", actions=steps)

@@ -18,7 +18,7 @@ def compose(droid, phone):
 
 
 def play_after_tap(phone, frames):
-    """Make the next tap show one of these texts at each read of the screen, and the last one for good."""
+    """Make the next tap show the words of one of these texts at each read of the screen, and the last one for good."""
 
     def arrange(android):
         activity, requests, inputs = android.activities.top, android.record.helper_requests, android.record.inputs
@@ -28,7 +28,7 @@ def play_after_tap(phone, frames):
             methods = [request["method"] for request in reversed(requests)]
             reads = methods[: methods.index("tap")].count("dump") if len(inputs) > taps else 0
             text = frames[min(reads, len(frames) - 1)]
-            return [*content(area), *([label(area.band(0, 50), text)] if text else [])]
+            return [*content(area), *(label(area.band(0, 50), word) for word in text.split())]
 
         activity.content = animated
         # Every read sees the frame that is due, and nothing announces it.
@@ -40,6 +40,18 @@ def play_after_tap(phone, frames):
 def test_a_compose_screen_is_read_until_it_rests(compose, phone):
     play_after_tap(phone, ["", "Sliding", "Nearly", "Arrived"])
     assert compose.click_element(target="Welcome to Notes").changes == ['+ "Arrived"']
+
+
+def test_a_cross_fade_is_not_taken_for_the_new_screen(compose, phone):
+    play_after_tap(phone, ["", "Two screens overlap", "Two screens overlap", "Arrived"])
+    assert compose.click_element(target="Welcome to Notes").changes == ['+ "Arrived"']
+
+
+def test_a_tree_that_disagrees_with_the_focus_is_flagged(droid, phone):
+    droid.launch_app(package=NOTES)
+    focus = "  mCurrentFocus=Window{1 u0 com.android.settings/.Settings}"
+    phone.run(lambda android: setattr(android.screen, "describe_focus", lambda: focus))
+    assert "the focus is on com.android.settings/.Settings" in droid.text("inspect_screen")
 
 
 def test_a_compose_animation_is_not_taken_for_idle(compose):

@@ -1,4 +1,4 @@
-"""The entry point of android-mcp."""
+"""The MCP server: its handlers, and its life on stdio."""
 
 from __future__ import annotations
 

@@ -164,13 +164,9 @@ class Observer:
         result = structs.replace(result, changes=compare(told.lines or [], lines))
         if whole_screen or is_mostly_new(result.changes or [], lines):
             result.screen = lines
-            since_last_visit = told.changes_since_last_visit(lines)
             # A batch does not show every step's screen, so its steps can neither add to the memory nor lean on it.
-            if self.ctx.is_nested:
-                told.earlier.pop(title_of(told.lines or [""]), None)
-            else:
-                result.since_last_visit = None if whole_screen else since_last_visit
-                told.leave_screen()
+            since_last_visit = told.change_screen(lines, remember=not self.ctx.is_nested)
+            result.since_last_visit = None if whole_screen or self.ctx.is_nested else since_last_visit
         told.lines = lines
         return result
 

@@ -54,15 +54,17 @@ class Told(Struct):
         """Whoever launches an app may not be who saw its earlier screens, and has no use for its old toasts."""
         self.lines, self.earlier, self.last_toast = None, {}, None
 
-    def leave_screen(self) -> None:
-        lines = self.lines
-        if lines and sum(len(line.encode()) for line in lines) <= _LONGEST_EARLIER_SCREEN:
-            self.earlier.pop(title_of(lines), None)
-            kept = [*self.earlier.items(), (title_of(lines), EarlierScreen(lines, self.at))]
-            self.earlier = dict(kept[-_EARLIER_SCREENS:])
+    def change_screen(self, lines: list[str], *, remember: bool) -> list[str] | None:
+        """Leave the current screen for one that is mostly new. Returns how that differs from the client's last visit.
 
-    def changes_since_last_visit(self, lines: list[str]) -> list[str] | None:
-        """None unless the client has lately had a screen of this title, with most of these lines."""
+        None unless it lately had a screen of this title, with most of these lines.
+        """
+        left = self.lines
+        self.earlier.pop(title_of(left or [""]), None)
+        if left and remember and sum(len(line.encode()) for line in left) <= _LONGEST_EARLIER_SCREEN:
+            kept = [*self.earlier.items(), (title_of(left), EarlierScreen(left, self.at))]
+            self.earlier = dict(kept[-_EARLIER_SCREENS:])
+        # After a scroll this finds the screen just left, so "as you last saw it" never skips a later sight of it.
         earlier = self.earlier.pop(title_of(lines), None)
         if earlier is None or time.time() - earlier.at > _SCREEN_MEMORY_SECONDS:
             return None

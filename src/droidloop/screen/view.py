@@ -37,7 +37,8 @@ class View:
                 lines.append(f"window {_package_word(window.root.package)}")
             elif self.is_dialog(window):
                 lines.append("dialog")
-            lines += [element.line() for element in elements]
+            # What is off the screen goes last, so that it is what a long reply leaves out.
+            lines += [element.line() for element in sorted(elements, key=lambda each: not each.node.bounds.area)]
         return lines + (["keyboard shown"] if screen.keyboard else [])
 
     def looks_like(self, other: View | None) -> bool:
