@@ -55,7 +55,7 @@ def cases(serial: str, trace: str) -> dict[str, Case]:
         "swipe": Case(stroke, "Note 13"),
         "drag": Case(stroke, "Note 13"),
         "scroll": Case({"direction": "up"}, "Note 14"),
-        "press_key": Case({"key": "back"}, '"Notes"', before=[tap("More")]),
+        "press_key": Case({"key": "back"}, "Notes", before=[tap("More")]),
         "wait_for_element": Case({"target": "Note 2"}),
         "wait_for_app": Case(app, NOTES),
         "wait_for_idle": Case(),

@@ -88,7 +88,11 @@ def _repaired_fields(given: Mapping[str, object], wanted: StructType) -> dict[st
     for name in given:
         if name not in fields:
             snake_case = re.sub("(?<=[a-z])(?=[A-Z])", "_", name)
-            hint = did_you_mean(snake_case, fields) or f"The arguments are: {', '.join(fields) or 'none'}."
+            purpose = (wanted.cls.__doc__ or "").partition("\n")[0]
+            hint = (
+                did_you_mean(snake_case, fields)
+                or f"The arguments are: {', '.join(fields) or 'none'}. {purpose}".strip()
+            )
             raise _invalid(f"There is no argument {quoted(name, 80)}.", hint)
     return {name: _repaired(value, fields[name]) for name, value in given.items() if value is not None}
 

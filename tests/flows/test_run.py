@@ -167,7 +167,9 @@ def test_params_reach_no_reply_and_no_file(droid, flow, tmp_path):
 
 def test_a_missing_password_is_not_typed(droid, client, device_environ, flow):
     name = flow("- launchApp\n- tapOn: Password\n- inputText: ${PIN}\n- pressKey: enter\n- assertVisible: New note")
-    assert "${PIN} has no value" in failure_of(droid, name).message
+    assert "not given: PIN" in droid.fails("INVALID_INPUT", "run_maestro_flow", name=name).message
+    nested = flow("- launchApp\n- tapOn: Password\n- runFlow:\n    commands:\n      - inputText: ${PIN}", "nested")
+    assert "${PIN} has no value" in failure_of(droid, nested).message
     assert client(device_environ, SECRET_PIN="correct horse").run_maestro_flow(name=name).success
 
 

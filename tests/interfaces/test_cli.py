@@ -60,6 +60,7 @@ def test_flags_need_no_json(cli):
     [
         ([], 2, "INVALID_INPUT", "--help"),
         (["tapp"], 2, "INVALID_INPUT", "tap"),
+        (["tap", "--target", "More"], 2, "INVALID_INPUT", "click_element"),
         (["click"], 2, "INVALID_INPUT", "click_element"),
         (["click_element", "More"], 2, "INVALID_INPUT", "--target"),
         (["devilge_tap_text"], 2, "INVALID_INPUT", "click_element"),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from droidloop.errors import AndroidError, Code
-from droidloop.flows.commands import Flow
+from droidloop.flows.commands import Flow, InputText
 from droidloop.flows.library import Library, with_subflows
 from droidloop.flows.suite import load_suite
 from droidloop.flows.survey import Place, survey
@@ -67,6 +67,8 @@ def make_plan(ctx: Context, request: RunMaestroFlow) -> Plan:
     suite = load_suite(library, path, request.include_tags, request.exclude_tags)
     validate(request.name, library, suite, ctx.settings)
     flows = [_plan_flow(ctx, flow, request) for flow in suite.flows]
+    if not path.is_dir():
+        _require_typed_values(flows[0])
     return Plan(request, library, flows, path.is_dir(), suite.chained)
 
 
@@ -91,6 +93,21 @@ def _plan_flow(ctx: Context, flow: Flow, request: RunMaestroFlow) -> PlannedFlow
         # Maestro evaluates the values that it is given too, the file's name among them.
         scripts += [f"the value of {name}" for name, value in variables.items() if has_script(value)]
     return PlannedFlow(flow, params, variables, places, scripts, reasons[0] if reasons else None)
+
+
+def _require_typed_values(planned: PlannedFlow) -> None:
+    """A flow that is sure to type "undefined" is better stopped before its first step than half way."""
+    unconditional = {id(command) for command in planned.flow.commands}
+    missing: list[str] = []
+    for place in planned.places if not planned.for_maestro else ():
+        if id(place.command) in unconditional and isinstance(place.command.options, InputText):
+            scope = Scope(place.scope.values)
+            scope.expand(place.command.options.text)
+            missing += scope.missing
+    if missing:
+        names = ", ".join(dict.fromkeys(missing))
+        next_step = "Pass params, or set ANDROID_MCP_SECRET_<name>."
+        raise AndroidError(Code.INVALID_INPUT, f"The flow types values that were not given: {names}.", next_step)
 
 
 def _distinct(needs: list[Need]) -> list[Need]:

@@ -16,7 +16,7 @@ EXPORT_CRASH = Throwable(
     "No note selected",
     (
         "com.example.notes.ExportKt.export(Export.kt:42)",
-        "com.example.notes.MainActivity.onExportClicked(MainActivity.kt:87)",
+        "com.example.notes.MainActivity.onExportClicked(MainActivity.kt:14)",
         *CLICK_FRAMES,
     ),
 )
