@@ -1,4 +1,4 @@
-"""Reading a device's screen during one call: now, once it has settled, or whenever it changes."""
+"""Reading a device's screen during one call: now, or once it has settled."""
 
 from __future__ import annotations
 
