@@ -12,8 +12,8 @@ from pathlib import Path
 from benchmarks.clients import Place
 from benchmarks.device.phones import Phones
 from benchmarks.options import Options
-from droidloop.sdk import find_adb
-from droidloop.settings import Settings
+from droidloop.core.sdk import find_adb
+from droidloop.core.settings import Settings
 from droidloop.virtual.server import ISOLATION
 
 

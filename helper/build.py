@@ -14,8 +14,8 @@ from urllib.request import urlopen
 
 from platformdirs import user_cache_path
 
-from droidloop.device.helper import files
-from droidloop.store import short_hash, write_atomically
+from droidloop.core.store import short_hash, write_atomically
+from droidloop.device.ui.helper import files
 
 HERE = Path(__file__).resolve().parent
 CACHE = user_cache_path("droidloop", appauthor=False) / "helper-tools"

@@ -9,10 +9,10 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from rig import CORPUS, Client
 
-from droidloop.dispatcher import OperationDispatcher
-from droidloop.errors import AndroidError
-from droidloop.sdk import find_adb
-from droidloop.settings import Settings
+from droidloop.core.errors import AndroidError
+from droidloop.core.sdk import find_adb
+from droidloop.core.settings import Settings
+from droidloop.dispatch.dispatcher import OperationDispatcher
 from droidloop.virtual.phone import VirtualPhone
 from droidloop.virtual.server import PrivateAdbServer
 

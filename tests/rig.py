@@ -9,8 +9,8 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 
-from droidloop.errors import AndroidError, Code
-from droidloop.render import render
+from droidloop.core.errors import AndroidError, Code
+from droidloop.dispatch.render import render
 
 REPOSITORY = Path(__file__).parent.parent
 CORPUS = REPOSITORY.parent / "shared" / "corpus"

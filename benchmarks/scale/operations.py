@@ -11,7 +11,7 @@ from benchmarks.lab import Lab, open_lab
 from benchmarks.options import Options
 from benchmarks.report import Table, duration, megabytes
 from benchmarks.scale.cases import OTHER_APP, REMOTE_FILE, Case, cases
-from droidloop.catalog import MODULES
+from droidloop.dispatch.catalog import MODULES
 
 _SAMPLES = 3
 

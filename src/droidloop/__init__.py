@@ -4,21 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from droidloop.dispatcher import OperationDispatcher
-    from droidloop.errors import AndroidError, Code
-    from droidloop.screen.selector import Selector
+    from droidloop.core.errors import AndroidError, Code
+    from droidloop.core.settings import Settings
+    from droidloop.dispatch.dispatcher import OperationDispatcher
+    from droidloop.formats.screen.selector import Selector
     from droidloop.service import AndroidService
-    from droidloop.settings import Settings
 
 __all__ = ["AndroidError", "AndroidService", "Code", "OperationDispatcher", "Selector", "Settings"]
 
 _MODULES = {
-    "AndroidError": "errors",
+    "AndroidError": "core.errors",
     "AndroidService": "service",
-    "Code": "errors",
-    "OperationDispatcher": "dispatcher",
-    "Selector": "screen.selector",
-    "Settings": "settings",
+    "Code": "core.errors",
+    "OperationDispatcher": "dispatch.dispatcher",
+    "Selector": "formats.screen.selector",
+    "Settings": "core.settings",
 }
 
 

@@ -6,9 +6,11 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, Self, cast
 
-from droidloop.dispatcher import OperationDispatcher
-from droidloop.errors import AndroidError
-from droidloop.operation import Operation, R
+from droidloop.core.errors import AndroidError
+from droidloop.core.result import Result
+from droidloop.core.settings import Settings
+from droidloop.dispatch.dispatcher import OperationDispatcher
+from droidloop.dispatch.render import render
 from droidloop.operations.app.install import InstallApk
 from droidloop.operations.app.launch import LaunchApp, OpenDeepLink
 from droidloop.operations.app.packages import GetAppInfo, ListPackages
@@ -56,9 +58,7 @@ from droidloop.operations.screen.screenshot import TakeScreenshot
 from droidloop.operations.wait.app import WaitForApp
 from droidloop.operations.wait.element import WaitForElement
 from droidloop.operations.wait.idle import WaitForIdle
-from droidloop.render import render
-from droidloop.result import Result
-from droidloop.settings import Settings
+from droidloop.runtime.operation import Operation, R
 
 P = ParamSpec("P")
 

@@ -14,8 +14,8 @@ from droidloop.adb.client import Adb
 from droidloop.adb.devices import parse_devices
 from droidloop.adb.server import AdbServer, server_address
 from droidloop.adb.shell import command_line
-from droidloop.deadline import Deadline
-from droidloop.errors import AndroidError, Code
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError, Code
 from droidloop.virtual.phone import VirtualPhone
 from droidloop.virtual.server import PrivateAdbServer
 

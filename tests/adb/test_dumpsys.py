@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from droidloop.adb.devices import parse_devices
-from droidloop.device.activities import parse_launch
-from droidloop.device.foreground import parse_foreground
-from droidloop.device.plain import parse_keyboard
-from droidloop.textfile import open_text
+from droidloop.core.textfile import open_text
+from droidloop.device.apps.activities import parse_launch
+from droidloop.device.apps.foreground import parse_foreground
+from droidloop.device.ui.plain import parse_keyboard
 
 
 def capture(corpus, name):

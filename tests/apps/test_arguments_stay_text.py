@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from msgspec import inspect as types
 from rig import NOTES
 
-from droidloop.arguments import bare_type
-from droidloop.catalog import MODULES, operation_type
+from droidloop.dispatch.arguments import bare_type
+from droidloop.dispatch.catalog import MODULES, operation_type
 from droidloop.virtual.controls import Record
 from droidloop.virtual.phone import VirtualPhone
 from droidloop.virtual.server import PrivateAdbServer

@@ -7,7 +7,7 @@ import pytest
 from apks import build_apk
 from rig import NOTES
 
-from droidloop.errors import AndroidError
+from droidloop.core.errors import AndroidError
 
 APP = "com.example.fresh"
 
@@ -159,7 +159,7 @@ def test_a_connection_lost_at_the_commit_is_an_unknown_outcome_and_is_not_repeat
 def test_a_large_apk_is_streamed(device_environ, phone, workdir):
     apk = build_apk(workdir / "large.apk", NOTES + ".large", files=[("assets/blob", bytes(24 << 20))])
     script = (
-        "import tracemalloc, droidloop.project.apk; from droidloop.dispatcher import OperationDispatcher;"
+        "import tracemalloc, droidloop.project.gradle.apk; from droidloop import OperationDispatcher;"
         "tracemalloc.start(); OperationDispatcher().call('install_apk', {'local_path': 'large.apk'});"
         "print(tracemalloc.get_traced_memory()[1])"
     )

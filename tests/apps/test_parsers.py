@@ -9,11 +9,11 @@ from apks import build_apk
 from hypothesis import given
 from hypothesis import strategies as st
 
-from droidloop.device.install import install_failure
-from droidloop.device.packages import parse_package
+from droidloop.core.errors import AndroidError, Code
+from droidloop.device.apps.install import install_failure
+from droidloop.device.apps.packages import parse_package
 from droidloop.device.recorder import is_playable
-from droidloop.errors import AndroidError, Code
-from droidloop.project.apk import apk_hash, read_apk
+from droidloop.project.gradle.apk import apk_hash, read_apk
 
 GOOGLE = "com.google.android.googlequicksearchbox"
 SHARED_UID = """\

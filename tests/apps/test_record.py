@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from droidloop.errors import AndroidError
+from droidloop.core.errors import AndroidError
 from droidloop.virtual.shell.call import Failure
 
 

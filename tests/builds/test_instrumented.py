@@ -9,9 +9,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from rig import NOTES
 
-from droidloop.device.instrumentation import Instrumentation
-from droidloop.errors import AndroidError
-from droidloop.render import render
+from droidloop.core.errors import AndroidError
+from droidloop.device.apps.instrumentation import Instrumentation
+from droidloop.dispatch.render import render
 from droidloop.virtual.controls import InstrumentedTest as Scripted
 
 LOGIN = f"{NOTES}.LoginTest"

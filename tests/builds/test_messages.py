@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from droidloop.dispatch.render import render
 from droidloop.project.gradle.output import BuildOutput
-from droidloop.render import render
 
 # Distinct errors, failed tasks, and the first error's tool, file, line and column.
 FAILING_LOGS = {

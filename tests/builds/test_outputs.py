@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig import NOTES
 
-from droidloop.errors import AndroidError
-from droidloop.project.outputs import built_apks, built_apps, built_packages, find_apks, mapping_for
+from droidloop.core.errors import AndroidError
+from droidloop.project.gradle.outputs import built_apks, built_apps, built_packages, find_apks, mapping_for
 
 ARM = ["arm64-v8a", "armeabi-v7a"]
 

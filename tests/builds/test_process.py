@@ -8,7 +8,7 @@ import threading
 import psutil
 import pytest
 
-from droidloop.errors import AndroidError
+from droidloop.core.errors import AndroidError
 from droidloop.project.gradle.wrapper import gradle_command
 
 SO_FAR = "e: /p/A.kt:1:2 Early\n> Task :app:slow\nhalf a li"
@@ -54,7 +54,7 @@ def test_our_exit_ends_a_build_on_another_thread(project, environ):
     project.gradle(SO_FAR, hangs=True)
     script = """if True:
         import threading
-        from droidloop.dispatcher import OperationDispatcher
+        from droidloop.dispatch.dispatcher import OperationDispatcher
         running = threading.Event()
         progress = lambda message: message == ":app:slow" and running.set()
         call = lambda: OperationDispatcher().call("run_gradle_task", {"task": "build"}, progress=progress)

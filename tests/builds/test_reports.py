@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from droidloop.errors import AndroidError
+from droidloop.core.errors import AndroidError
+from droidloop.dispatch.render import render
+from droidloop.project.gradle.junit import read_junit
 from droidloop.project.gradle.lint import read_lint
-from droidloop.project.junit import read_junit
-from droidloop.render import render
 
 PASSING = '<testsuite name="{0}"><testcase classname="{0}" name="passes" time="0.5"/></testsuite>'
 FAILING = """<testsuite name="a.SumTest"><testcase classname="a.SumTest" name="adds">

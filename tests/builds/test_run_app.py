@@ -4,7 +4,7 @@ import pytest
 from apks import build_apk
 from rig import NOTES
 
-from droidloop.render import render
+from droidloop.dispatch.render import render
 from droidloop.virtual.apps.notes_data import PASSWORD
 
 FLAVOURS = "flavorDimensions 'tier'\nproductFlavors { free { dimension 'tier' }\npaid { dimension 'tier' } }"

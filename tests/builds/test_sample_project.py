@@ -9,7 +9,7 @@ import pytest
 from apks import FRAMEWORK
 from rig import NOTES, REPOSITORY
 
-from droidloop.render import render
+from droidloop.dispatch.render import render
 from droidloop.virtual.apps.notes_data import PASSWORD
 
 EXPORT = "app/src/main/java/com/example/notes/Export.kt"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from droidloop.errors import AndroidError
+from droidloop.core.errors import AndroidError
 from droidloop.project.gradle.tasks import check_arguments, uses_device
 
 REFUSED = """

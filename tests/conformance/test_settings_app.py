@@ -9,11 +9,11 @@ import time
 import pytest
 from PIL import Image
 
-from droidloop.deadline import Deadline
-from droidloop.device.helper import files
-from droidloop.device.helper.protocol import parse_address
-from droidloop.device.ui import open_ui
-from droidloop.screen.parse import parse_dump
+from droidloop.core.deadline import Deadline
+from droidloop.device.ui.helper import files
+from droidloop.device.ui.helper.protocol import parse_address
+from droidloop.device.ui.selection import open_ui
+from droidloop.formats.screen.parse import parse_dump
 
 SETTINGS = "com.android.settings"
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig import NOTES
 
-from droidloop.diagnostics.anr import parse_anrs
-from droidloop.errors import Code
+from droidloop.core.errors import Code
+from droidloop.formats.anr import parse_anrs
 from droidloop.virtual.apps.notes_data import frozen_threads
 
 DEADLOCK = """\

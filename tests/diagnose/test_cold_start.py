@@ -1,7 +1,7 @@
 import pytest
 from rig import NOTES
 
-from droidloop.errors import Code
+from droidloop.core.errors import Code
 from droidloop.virtual.shell.call import command
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from rig import NOTES
 
-from droidloop.errors import Code
+from droidloop.core.errors import Code
 
 # Each transaction adds a row and counts it elsewhere, so a torn copy shows. The limit on the WAL is Android's.
 WRITER = """

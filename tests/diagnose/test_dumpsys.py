@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig import NOTES
 
-from droidloop.diagnostics.dumpsys import parse_gfxinfo, parse_meminfo
-from droidloop.errors import Code
+from droidloop.core.errors import Code
+from droidloop.formats.dumpsys import parse_gfxinfo, parse_meminfo
 
 MEMORY_FIELDS = (
     "pid total_pss_kb total_rss_kb total_swap_kb java_heap_kb native_heap_kb code_kb stack_kb graphics_kb "

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from droidloop.diagnostics.mapping import read_mapping
-from droidloop.diagnostics.retrace import Retracer, retrace_frames
-from droidloop.errors import AndroidError, Code
-from droidloop.logs.stack import Frame
+from droidloop.core.errors import AndroidError, Code
+from droidloop.formats.logs.stack import Frame
+from droidloop.formats.retrace.frames import Retracer, retrace_frames
+from droidloop.formats.retrace.mapping import read_mapping
 
 MAPPING = """\
 # compiler: R8

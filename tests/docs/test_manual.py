@@ -10,10 +10,10 @@ import pytest
 from rig import REPOSITORY, run_cli
 
 from droidloop import Code, Settings
-from droidloop.arguments import convert_arguments
-from droidloop.catalog import MODULES, operation_type
 from droidloop.cli.flags import CommandLine, arguments_of, read_command_line
 from droidloop.cli.manual import reference
+from droidloop.dispatch.arguments import convert_arguments
+from droidloop.dispatch.catalog import MODULES, operation_type
 
 PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("skills/*/*.md")])
 

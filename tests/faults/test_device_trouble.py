@@ -7,8 +7,8 @@ import psutil
 import pytest
 from rig import NOTES
 
-from droidloop.deadline import Deadline
-from droidloop.errors import AndroidError, Code
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError, Code
 from droidloop.virtual.phone import VirtualPhone
 from droidloop.virtual.server import PrivateAdbServer
 
@@ -125,7 +125,7 @@ def test_dripping_output_ends_with_the_call(client, device_environ, phone, monke
     calls = READS | {"launch_app": {"package": NOTES}, "tap": {"x": 5, "y": 300}}
     if ending is Code.TIMEOUT:
         # Transfers and launches have minutes of their own, whatever the settings say.
-        monkeypatch.setattr("droidloop.dispatcher.Deadline", lambda _, cancelled: Deadline(0.1, cancelled))
+        monkeypatch.setattr("droidloop.dispatch.dispatcher.Deadline", lambda _, cancelled: Deadline(0.1, cancelled))
     for name, arguments in calls.items():
         cancelled = threading.Event()
         if ending is Code.CANCELLED:

@@ -14,8 +14,8 @@ import pytest
 from apks import build_apk
 from rig import NOTES
 
-from droidloop.errors import AndroidError, Code
-from droidloop.render import render
+from droidloop.core.errors import AndroidError, Code
+from droidloop.dispatch.render import render
 from droidloop.virtual.system.processes import SIGKILL
 
 FILE = "/sdcard/data.bin"

@@ -15,8 +15,8 @@ import pytest
 from PIL import Image
 from rig import NOTES, dump, node, row, run_cli, script, sign_in
 
-from droidloop.errors import Code
-from droidloop.render import render
+from droidloop.core.errors import Code
+from droidloop.dispatch.render import render
 from droidloop.virtual.system.packages import Package
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs a shell script, or a parent that changes")

@@ -8,14 +8,14 @@ from collections import Counter
 
 from rig import NOTES, script
 
-from droidloop.deadline import Deadline
-from droidloop.errors import Code
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import Code
 from droidloop.virtual.shell.call import forever
 
 TAPS = 5
 WORKER = f"""
 import json, sys
-from droidloop.dispatcher import OperationDispatcher
+from droidloop.dispatch.dispatcher import OperationDispatcher
 
 x = int(sys.argv[1])
 with OperationDispatcher(one_shot=x % 2 == 0) as dispatcher:
@@ -66,7 +66,7 @@ def test_a_lock_keeps_others_out_until_its_holder_is_killed(device_environ, droi
         try:
             assert launching.wait(60)
             with monkeypatch.context() as patch:
-                patch.setattr("droidloop.dispatcher.Deadline", lambda _, cancelled: Deadline(1, cancelled))
+                patch.setattr("droidloop.dispatch.dispatcher.Deadline", lambda _, cancelled: Deadline(1, cancelled))
                 assert droid.fails(Code.DEVICE_BUSY, "tap", x=5, y=300).retryable
             assert droid.get_logcat().entries
         finally:

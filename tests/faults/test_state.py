@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from rig import NOTES
 
-from droidloop.errors import Code
+from droidloop.core.errors import Code
 
 DAMAGE = {
     "empty": lambda data: b"",

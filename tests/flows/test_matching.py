@@ -3,13 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig import REPOSITORY
 
-from droidloop.flows.matching import select
-from droidloop.flows.parse import Findings, parse_flow
-from droidloop.flows.patterns import literal_pattern, matches_whole
-from droidloop.flows.yaml_tree import FlowError
-from droidloop.screen.locator import locate, locator_of, visible_nodes
-from droidloop.screen.parse import parse_dump
-from droidloop.screen.view import View
+from droidloop.formats.maestro.matching import select
+from droidloop.formats.maestro.parse import Findings, parse_flow
+from droidloop.formats.maestro.patterns import literal_pattern, matches_whole
+from droidloop.formats.maestro.yaml_tree import FlowError
+from droidloop.formats.screen.locator import locate, locator_of, visible_nodes
+from droidloop.formats.screen.parse import parse_dump
+from droidloop.formats.screen.view import View
 
 SCREEN = parse_dump("""<hierarchy rotation="0">
 <node resource-id="root" package="a" bounds="[0,0][1000,2000]">

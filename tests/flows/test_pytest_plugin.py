@@ -35,7 +35,7 @@ def run_pytest(workdir):
 def test_it_imports_and_collects_nothing_where_it_is_not_used(run_pytest, environ, workdir, flow):
     flow("- back")
     (workdir / "test_plain.py").write_text(
-        "import sys\ndef test():\n    assert not {'msgspec', 'droidloop.settings'} & set(sys.modules)"
+        "import sys\ndef test():\n    assert not {'msgspec', 'droidloop.core.settings'} & set(sys.modules)"
     )
     assert " 1 passed in " in run_pytest(environ)
     assert not (workdir.parent / "state").exists()

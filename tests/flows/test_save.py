@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig import NOTES
 
-from droidloop.deadline import Deadline
-from droidloop.errors import AndroidError
-from droidloop.flows.parse import Findings, parse_flow
-from droidloop.flows.variables import Scope, escape
-from droidloop.flows.writer import flow_text
-from droidloop.operation import Context
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError
+from droidloop.formats.maestro.parse import Findings, parse_flow
+from droidloop.formats.maestro.variables import Scope, escape
+from droidloop.formats.maestro.writer import flow_text
 from droidloop.operations.app.launch import LaunchApp
-from droidloop.operations.flow.resume import plan_resume, replay
+from droidloop.operations.flow.resume.route import plan_resume, replay
+from droidloop.runtime.operation import Context
 
 AWKWARD = '${f()} "it\'s" (1+1)? [a]* \\${b} #: é🙂'
 PASSWORD = {"PASSWORD": "correct horse"}

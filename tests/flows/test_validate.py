@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig import REPOSITORY
 
-from droidloop.errors import AndroidError
-from droidloop.flows.commands import COMMANDS, MAESTRO_ONLY
-from droidloop.flows.parse import Findings, parse_flow
-from droidloop.flows.variables import Scope, escape, has_script
+from droidloop.core.errors import AndroidError
+from droidloop.formats.maestro.commands import COMMANDS, MAESTRO_ONLY
+from droidloop.formats.maestro.parse import Findings, parse_flow
+from droidloop.formats.maestro.variables import Scope, escape, has_script
 
 
 def errors_of(client, name):

@@ -6,10 +6,10 @@ import pytest
 from msgspec import inspect as types
 from rig import NOTES
 
-from droidloop.arguments import bare_type
-from droidloop.catalog import MODULES, operation_type
-from droidloop.errors import AndroidError
-from droidloop.render import error_data, render
+from droidloop.core.errors import AndroidError
+from droidloop.dispatch.arguments import bare_type
+from droidloop.dispatch.catalog import MODULES, operation_type
+from droidloop.dispatch.render import error_data, render
 
 WRONG_TYPES = [-1, -0.5, 2**64, 1e308, "", "[", [[]], [None], {"a": {}}, "\ud800", b"a", object()]
 TEXTS = [" ", "\0", "\n", ".", "/", "..", ":", "#", "e0", "e" + "9" * 30, "~nobody-at-all/a", "²", "😀", "(", "{0}%s"]

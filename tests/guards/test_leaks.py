@@ -7,9 +7,9 @@ import sys
 import pytest
 from rig import NOTES
 
-from droidloop.catalog import MODULES
-from droidloop.errors import AndroidError
-from droidloop.render import error_data, render
+from droidloop.core.errors import AndroidError
+from droidloop.dispatch.catalog import MODULES
+from droidloop.dispatch.render import error_data, render
 from droidloop.virtual.apps.notes_data import PLANTED_TOKEN
 
 PASSWORD = 'tr0ub4dor "&" é'

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from rig import NOTES
 
 from droidloop.adb.server import server_address
-from droidloop.catalog import operation_type
 from droidloop.cli.flags import CommandLine, arguments_of, read_command_line
-from droidloop.dispatcher import OperationDispatcher
-from droidloop.errors import AndroidError
+from droidloop.core.errors import AndroidError
+from droidloop.core.settings import Settings
+from droidloop.dispatch.catalog import operation_type
+from droidloop.dispatch.dispatcher import OperationDispatcher
+from droidloop.project.gradle.junit import read_junit
 from droidloop.project.gradle.lint import read_lint
-from droidloop.project.junit import read_junit
-from droidloop.settings import Settings
 
 LAUGHS = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(10))
 

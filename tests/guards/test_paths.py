@@ -6,7 +6,7 @@ import sys
 import pytest
 from rig import NOTES
 
-from droidloop.catalog import MODULES, operation_type
+from droidloop.dispatch.catalog import MODULES, operation_type
 
 # The virtual device has no emulator to start, and nothing listens on the port.
 CANNOT_SUCCEED = {"start_emulator": "EMULATOR_FAILED", "connect_device": "DEVICE_NOT_FOUND"}

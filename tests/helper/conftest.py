@@ -12,10 +12,10 @@ from urllib.error import URLError
 import pytest
 from rig import REPOSITORY
 
-from droidloop.deadline import Deadline
-from droidloop.device.helper import files, process
-from droidloop.device.helper.protocol import MAX_LINE_BYTES, parse_address
-from droidloop.screen.parse import parse_dump
+from droidloop.core.deadline import Deadline
+from droidloop.device.ui.helper import files, process
+from droidloop.device.ui.helper.protocol import MAX_LINE_BYTES, parse_address
+from droidloop.formats.screen.parse import parse_dump
 
 SHELL_UID = 2000
 PATIENCE_SECONDS = 120

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from rig import NOTES
 
-from droidloop.deadline import Deadline
-from droidloop.device.helper import files
-from droidloop.device.ui import open_ui, release_helper
-from droidloop.errors import AndroidError, Code
-from droidloop.screen.parse import parse_dump
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError, Code
+from droidloop.device.ui.helper import files
+from droidloop.device.ui.selection import open_ui, release_helper
+from droidloop.formats.screen.parse import parse_dump
 from droidloop.virtual.helper import run_helper
 from droidloop.virtual.shell.call import forever
 

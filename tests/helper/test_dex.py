@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from rig import REPOSITORY
 
-from droidloop.device.helper import files
+from droidloop.device.ui.helper import files
 
 ANDROID_PACKAGES = ("Landroid/", "Ljava/", "Ldalvik/", "Lorg/json/", "[")
 REFERENCE = re.compile(r"(\[*L[\w/$]+;)(?:\.([\w<>$]+):(\S+))? // (?:method|field|type)@")

@@ -10,10 +10,10 @@ import msgspec
 import pytest
 from PIL import Image
 
-from droidloop.device.backend import Dump
-from droidloop.device.helper.protocol import Disconnected, Field, decode_answer
-from droidloop.errors import AndroidError, Code
-from droidloop.screen.parse import parse_dump
+from droidloop.core.errors import AndroidError, Code
+from droidloop.device.ui.backend import Dump
+from droidloop.device.ui.helper.protocol import Disconnected, Field, decode_answer
+from droidloop.formats.screen.parse import parse_dump
 
 TOAST_Y, ANIMATE_Y, PAD_Y = 420, 500, 540
 ADDED = {"window-type", "window-bounds", "window-active", "editable", "showing-hint", "error", "state-description"}

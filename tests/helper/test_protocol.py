@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from droidloop.device.backend import Dump
-from droidloop.device.helper.protocol import Field, decode_answer, parse_address
-from droidloop.errors import AndroidError
+from droidloop.core.errors import AndroidError
+from droidloop.device.ui.backend import Dump
+from droidloop.device.ui.helper.protocol import Field, decode_answer, parse_address
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),

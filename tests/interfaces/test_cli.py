@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from rig import NOTES, dump, node, run_cli, script
 
-from droidloop.catalog import MODULES
-from droidloop.deadline import Deadline
+from droidloop.core.deadline import Deadline
+from droidloop.dispatch.catalog import MODULES
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from rig import NOTES, run_cli, script
 
 from droidloop import AndroidError, AndroidService, Settings
-from droidloop.sdk import package_file
+from droidloop.core.sdk import package_file
 from droidloop.virtual.phone import VirtualPhone
 from droidloop.virtual.server import PrivateAdbServer
 

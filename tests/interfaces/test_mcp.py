@@ -11,7 +11,7 @@ import pytest
 from rig import NOTES, script
 
 from droidloop import Settings
-from droidloop.catalog import MODULES
+from droidloop.dispatch.catalog import MODULES
 from droidloop.mcp.server import create_server
 
 HELLO = [

@@ -3,7 +3,7 @@
 import pytest
 from rig import NOTES
 
-from droidloop.errors import Code
+from droidloop.core.errors import Code
 
 MATCH = {"match_count", "bounds", "center", "element"}
 STROKE = {"from_x": 500, "from_y": 900, "to_x": 500, "to_y": 700, "duration": 0.05}

@@ -6,7 +6,7 @@ import pytest
 from rig import dump, node
 
 from droidloop import AndroidError, AndroidService, Code, OperationDispatcher, Selector, Settings
-from droidloop.catalog import MODULES
+from droidloop.dispatch.catalog import MODULES
 from droidloop.operations.device.info import ListDevices
 
 

@@ -6,7 +6,7 @@ import threading
 import pytest
 from rig import NOTES
 
-from droidloop.errors import Code
+from droidloop.core.errors import Code
 from droidloop.virtual.apps.notes_data import PLANTED_TOKEN, login_exchange
 from droidloop.virtual.system.crashes import Throwable
 

@@ -6,9 +6,9 @@ import time
 import pytest
 from rig import NOTES
 
-from droidloop.deadline import Deadline
-from droidloop.device import log_events
-from droidloop.errors import Code
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import Code
+from droidloop.device.logcat import events as log_events
 from droidloop.virtual.system.crashes import Throwable
 from droidloop.virtual.system.packages import Package
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig import NOTES
 
-from droidloop.errors import AndroidError, Code
-from droidloop.logs.binary import decode_entries
+from droidloop.core.errors import AndroidError, Code
+from droidloop.formats.logs.binary import decode_entries
 
 CRASH = f"""FATAL EXCEPTION: main
 Process: {NOTES}, PID: 42

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from droidloop.project.sources import locate_frames, newest_source_time
+from droidloop.project.source.frames import locate_frames, newest_source_time
 
 EXPORT = "package com.example\n\nclass Exporter {\n    fun run() = checkNotNull(selected)\n}\n"
 PATH = "app/src/main/kotlin/anywhere/Export.kt"

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig import dump, node, row
 
-from droidloop.device.refs import assign_refs
-from droidloop.screen.parse import parse_dump
-from droidloop.screen.refs import RefTable
-from droidloop.screen.view import View
-from droidloop.store import FileStore
+from droidloop.core.store import FileStore
+from droidloop.device.ui.refs import assign_refs
+from droidloop.formats.screen.parse import parse_dump
+from droidloop.formats.screen.refs import RefTable
+from droidloop.formats.screen.view import View
 
 LAYOUTS = ("recycler", "compose", "flat", "cards")
 NAMES = ("Milk", "Eggs", "Item 1", "Item 2", "Item 12", "Bread", "Tea")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig import dump, node, row
 
-from droidloop.errors import AndroidError, Code
+from droidloop.core.errors import AndroidError, Code
 
 FIELD = "android.widget.EditText"
 

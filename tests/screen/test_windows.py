@@ -3,8 +3,8 @@
 import pytest
 from rig import dump, node
 
-from droidloop.screen.parse import parse_dump
-from droidloop.screen.view import View
+from droidloop.formats.screen.parse import parse_dump
+from droidloop.formats.screen.view import View
 
 SYSTEM_UI, LAUNCHER = "com.android.systemui", "com.google.android.apps.nexuslauncher"
 

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 from rig import NOTES, sign_in
 
-from droidloop.errors import Code
-from droidloop.render import render
+from droidloop.core.errors import Code
+from droidloop.dispatch.render import render
 
 
 def ref_of(droid, label):

@@ -4,7 +4,7 @@ import pytest
 from rig import NOTES, sign_in
 
 from droidloop.device.display import shown_windows
-from droidloop.device.screenshot import is_secure
+from droidloop.device.ui.screenshot import is_secure
 from droidloop.virtual.ui.views import View
 from droidloop.virtual.ui.widgets import label
 

@@ -4,7 +4,7 @@ import threading
 
 from rig import NOTES, sign_in
 
-from droidloop.errors import Code
+from droidloop.core.errors import Code
 
 
 def kinds(result):

@@ -5,7 +5,7 @@ import threading
 import pytest
 from rig import NOTES, sign_in
 
-from droidloop.errors import AndroidError, Code
+from droidloop.core.errors import AndroidError, Code
 
 
 def test_launch_skips_tooling_launchers_and_reports_timings(droid, phone):

@@ -3,7 +3,7 @@
 import pytest
 from rig import NOTES, sign_in
 
-from droidloop.errors import Code
+from droidloop.core.errors import Code
 
 
 def value(droid, target):

@@ -9,8 +9,8 @@ from droidloop.adb import sync
 from droidloop.adb.server import AdbServer
 from droidloop.adb.shell import MAX_OUTPUT_BYTES, ShellCommand, ShellResult, command_line
 from droidloop.adb.stream import Stream
-from droidloop.deadline import Deadline
-from droidloop.errors import AndroidError, Code
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError, Code
 
 
 class Adb:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from droidloop.errors import AndroidError, Code, did_you_mean
-from droidloop.result import Record
+from droidloop.core.errors import AndroidError, Code, did_you_mean
+from droidloop.core.result import Record
 
 _STATES = "device|offline|unauthorized|authorizing|connecting|detached|bootloader|recovery|rescue|sideload|host"
 # The long listing has no tab, and a serial can hold spaces, so the state is what marks its end.

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from droidloop.adb.devices import DeviceEntry, not_ready, parse_devices
 from droidloop.adb.stream import Stream, connection_lost
-from droidloop.deadline import Deadline
-from droidloop.errors import AndroidError, Code
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError, Code
 
 # A request's length is four hex digits.
 MAX_REQUEST_BYTES = 0xFFFF

@@ -10,8 +10,8 @@ from typing import Self
 from msgspec import Struct
 
 from droidloop.adb.stream import Stream, too_much_output
-from droidloop.errors import AndroidError, Code
-from droidloop.result import quoted
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import quoted
 
 MAX_OUTPUT_BYTES = 32 * 1024 * 1024
 _MAX_STDERR_BYTES = 1024 * 1024

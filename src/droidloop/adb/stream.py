@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 from typing import Self
 
-from droidloop.deadline import Deadline
-from droidloop.errors import AndroidError, Code
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError, Code
 
 _CHUNK_BYTES = 256 * 1024
 

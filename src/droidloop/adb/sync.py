@@ -10,8 +10,8 @@ from typing import BinaryIO
 from msgspec import Struct
 
 from droidloop.adb.stream import Stream, connection_lost
-from droidloop.errors import AndroidError, Code
-from droidloop.result import quoted
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import quoted
 
 MAX_PATH_BYTES = 1024
 _DATA_BYTES = 64 * 1024

@@ -9,12 +9,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from droidloop.arguments import convert_arguments
 from droidloop.cli.flags import CommandLine, arguments_of
 from droidloop.cli.manual import operation_help, overview
-from droidloop.dispatcher import OperationDispatcher
-from droidloop.errors import AndroidError, Code
-from droidloop.settings import Settings
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.settings import Settings
+from droidloop.dispatch.arguments import convert_arguments
+from droidloop.dispatch.dispatcher import OperationDispatcher
 
 Print = Callable[[object], None]
 
@@ -61,8 +61,8 @@ def run_command(line: CommandLine, show: Print) -> None:
 
 
 def _serve_virtual_device(options: VirtualDevice, show: Print) -> None:
-    from droidloop.screen.parse import MAX_DUMP_BYTES, parse_dump
-    from droidloop.textfile import read_text
+    from droidloop.core.textfile import read_text
+    from droidloop.formats.screen.parse import MAX_DUMP_BYTES, parse_dump
     from droidloop.virtual.phone import VirtualPhone
 
     screen = Path(options.screen) if options.screen else None

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from droidloop.dispatcher import OperationDispatcher
-from droidloop.errors import AndroidError, Code
-from droidloop.render import render
-from droidloop.sdk import find_adb
-from droidloop.settings import PREFIX, Settings
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.sdk import find_adb
+from droidloop.core.settings import PREFIX, Settings
+from droidloop.dispatch.dispatcher import OperationDispatcher
+from droidloop.dispatch.render import render
 from droidloop.virtual.phone import VirtualPhone
 from droidloop.virtual.server import PrivateAdbServer
 

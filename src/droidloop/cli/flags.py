@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from droidloop.arguments import MAX_ARGUMENT_BYTES, bare_type
-from droidloop.errors import AndroidError, Code
-from droidloop.textfile import decode_text, read_text
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.textfile import decode_text, read_text
+from droidloop.dispatch.arguments import MAX_ARGUMENT_BYTES, bare_type
 
 _SWITCHES = {"--pretty": "pretty", "--help": "help", "-h": "help", "--version": "version"}
 _OPTIONS = {"--json": "json", "--json-file": "json_file", "--format": "format"}

@@ -12,11 +12,11 @@ from typing import Any, TextIO
 
 import msgspec
 
-from droidloop.catalog import operation_type
 from droidloop.cli.flags import CommandLine, arguments_of, read_command_line
-from droidloop.dispatcher import OperationDispatcher
-from droidloop.errors import AndroidError
-from droidloop.render import error_data, render
+from droidloop.core.errors import AndroidError
+from droidloop.dispatch.catalog import operation_type
+from droidloop.dispatch.dispatcher import OperationDispatcher
+from droidloop.dispatch.render import error_data, render
 
 _INTERRUPTED = 130
 

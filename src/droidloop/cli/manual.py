@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import textwrap
 
-from droidloop.catalog import GROUPS, operation_type
-from droidloop.schema import Schema, description, input_schema, summary
+from droidloop.dispatch.catalog import GROUPS, operation_type
+from droidloop.dispatch.schema import Schema, description, input_schema, summary
 
 _USAGE = """\
 usage: android-cli OPERATION [--FLAG VALUE]... [--json TEXT | --json-file PATH|-] [--format json|text] [--pretty]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from droidloop.core.errors import AndroidError, Code
 from droidloop.device.device import Device
 from droidloop.device.restore import get_setting, put_setting, remember_undo
-from droidloop.errors import AndroidError, Code
 
 SYSTEM_LOCALE = "system"
 _APP_LOCALE_API = 33

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from droidloop.adb.client import Adb
 from droidloop.adb.stream import Stream
-from droidloop.errors import AndroidError, Code
-from droidloop.filelock import FileLock
-from droidloop.secrets import Secrets
-from droidloop.settings import Settings
-from droidloop.store import FileStore, MemoryStore, Store, short_hash
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.filelock import FileLock
+from droidloop.core.secrets import Secrets
+from droidloop.core.settings import Settings
+from droidloop.core.store import FileStore, MemoryStore, Store, short_hash
 
 # Emulators and cheap phones share these, so they do not tell devices apart.
 _SHARED_SERIAL_NUMBERS = ("EMULATOR", "0123456789", "unknown")

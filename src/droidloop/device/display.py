@@ -6,8 +6,8 @@ import re
 
 from msgspec import Struct
 
+from droidloop.core.errors import AndroidError, Code
 from droidloop.device.device import Device
-from droidloop.errors import AndroidError, Code
 
 # The same key, with names for values, is also in every window's configuration.
 _ROTATION = re.compile(r"\bmRotation=([0-3])\b")

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from droidloop.adb.client import Adb
 from droidloop.adb.server import AdbServer
-from droidloop.deadline import Deadline
-from droidloop.errors import AndroidError, Code
-from droidloop.result import quoted
-from droidloop.settings import Settings
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import quoted
+from droidloop.core.settings import Settings
 
 POLL_SECONDS = 0.25
 _SERIAL = re.compile(r"emulator-\d+")

@@ -11,12 +11,12 @@ from typing import Any
 
 import msgspec
 
+from droidloop.core.result import Record
+from droidloop.core.secrets import SHORTEST
+from droidloop.core.store import write_atomically
 from droidloop.device.device import Device
-from droidloop.result import Record
-from droidloop.screen.locator import Locator
-from droidloop.screen.system import is_system_ui
-from droidloop.secrets import SHORTEST
-from droidloop.store import write_atomically
+from droidloop.formats.screen.locator import Locator
+from droidloop.formats.screen.system import is_system_ui
 
 MAX_STEPS = 500
 _MAX_BYTES = 1024 * 1024

@@ -13,8 +13,8 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
+from droidloop.core.errors import AndroidError, Code
 from droidloop.device.device import Device
-from droidloop.errors import AndroidError, Code
 
 _REMEMBERED = 16
 

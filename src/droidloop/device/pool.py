@@ -8,10 +8,10 @@ from droidloop.adb.client import Adb
 from droidloop.adb.devices import choose_device
 from droidloop.adb.server import AdbServer
 from droidloop.adb.stream import Stream
-from droidloop.deadline import Deadline
+from droidloop.core.deadline import Deadline
+from droidloop.core.secrets import Secrets
+from droidloop.core.settings import Settings
 from droidloop.device.device import Device, Link
-from droidloop.secrets import Secrets
-from droidloop.settings import Settings
 
 
 class DevicePool:

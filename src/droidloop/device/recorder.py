@@ -7,9 +7,9 @@ import struct
 from typing import BinaryIO
 
 from droidloop.adb.shell import command_line
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import quoted
 from droidloop.device.device import Device
-from droidloop.errors import AndroidError, Code
-from droidloop.result import quoted
 
 VIDEO = "/data/local/tmp/droidloop-recording.mp4"
 _LOG = "/data/local/tmp/droidloop-recording.log"

@@ -12,12 +12,12 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from droidloop.catalog import GROUPS
-from droidloop.dispatcher import OperationDispatcher
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Operation
-from droidloop.render import Rendered, render
-from droidloop.result import Result, quoted
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import Result, quoted
+from droidloop.dispatch.catalog import GROUPS
+from droidloop.dispatch.dispatcher import OperationDispatcher
+from droidloop.dispatch.render import Rendered, render
+from droidloop.runtime.operation import Operation
 
 GET_JOB = "get_job"
 ANSWER_WITHIN_SECONDS = 45.0

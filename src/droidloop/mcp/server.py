@@ -18,14 +18,14 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from droidloop.arguments import convert_arguments
-from droidloop.catalog import operation_type
-from droidloop.dispatcher import OperationDispatcher
-from droidloop.errors import AndroidError, Code
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import without_surrogates
+from droidloop.core.settings import Settings
+from droidloop.dispatch.arguments import convert_arguments
+from droidloop.dispatch.catalog import operation_type
+from droidloop.dispatch.dispatcher import OperationDispatcher
 from droidloop.mcp.jobs import ANSWER_WITHIN_SECONDS, GET_JOB, Answer, GetJob, Jobs
 from droidloop.mcp.tools import INSTRUCTIONS, list_tools, tool_names
-from droidloop.result import without_surrogates
-from droidloop.settings import Settings
 
 _log = logging.getLogger("droidloop")
 _ORPHAN_CHECK_SECONDS = 1

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from mcp.types import Tool, ToolAnnotations
 
-from droidloop.catalog import GROUPS, MODULES, operation_type
-from droidloop.errors import AndroidError, Code, did_you_mean
+from droidloop.core.errors import AndroidError, Code, did_you_mean
+from droidloop.core.result import Result
+from droidloop.core.settings import Settings
+from droidloop.dispatch.catalog import GROUPS, MODULES, operation_type
+from droidloop.dispatch.schema import Schema, input_schema, summary
 from droidloop.mcp.jobs import GET_JOB, GetJob
-from droidloop.operation import Effect, Operation
-from droidloop.result import Result
-from droidloop.schema import Schema, input_schema, summary
-from droidloop.settings import Settings
+from droidloop.runtime.operation import Effect, Operation
 
 INSTRUCTIONS = """\
 Build, run, drive and debug Android apps.

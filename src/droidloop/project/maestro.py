@@ -12,16 +12,16 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from droidloop.deadline import Deadline
-from droidloop.errors import AndroidError, Code
-from droidloop.flows.commands import Flow
-from droidloop.flows.variables import escape
-from droidloop.logs.redact import redact
-from droidloop.project.jdk import find_jdk
-from droidloop.project.junit import read_junit
-from droidloop.project.processes import Child
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.processes import Child
+from droidloop.core.settings import Settings, expand_home
+from droidloop.formats.logs.redact import redact
+from droidloop.formats.maestro.commands import Flow
+from droidloop.formats.maestro.variables import escape
+from droidloop.project.gradle.jdk import find_jdk
+from droidloop.project.gradle.junit import read_junit
 from droidloop.project.workspace import Workspace
-from droidloop.settings import Settings, expand_home
 
 _TAIL_LINES = 60
 _PARAM_PREFIX = "MAESTRO_PARAM_"

@@ -9,9 +9,9 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from droidloop.errors import AndroidError, Code
-from droidloop.settings import Settings, expand_home
-from droidloop.store import FileStore, short_hash, write_atomically
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.settings import Settings, expand_home
+from droidloop.core.store import FileStore, short_hash, write_atomically
 
 SETTINGS_FILES = ("settings.gradle.kts", "settings.gradle")
 

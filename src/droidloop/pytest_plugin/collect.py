@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
-from droidloop.errors import AndroidError
-from droidloop.flows.suite import has_wanted_tags, read_settings, suite_files
-from droidloop.flows.yaml_tree import FlowError
+from droidloop.core.errors import AndroidError
+from droidloop.core.settings import Settings
+from droidloop.formats.maestro.suite import has_wanted_tags, read_settings, suite_files
+from droidloop.formats.maestro.yaml_tree import FlowError
 from droidloop.operations.flow.files import open_library
 from droidloop.project.workspace import Workspace
 from droidloop.service import AndroidService
-from droidloop.settings import Settings
 
 
 class FlowFolder:

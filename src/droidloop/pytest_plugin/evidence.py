@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import pytest
 
-from droidloop.errors import AndroidError
-from droidloop.pytest_plugin.farm import Lease
+from droidloop.core.errors import AndroidError
+from droidloop.pytest_plugin.leases import Lease
 
 _LOG_LINES = 100
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
+    from droidloop.core.settings import Settings
     from droidloop.pytest_plugin.collect import FlowFolder
-    from droidloop.pytest_plugin.farm import Farm, Lease
+    from droidloop.pytest_plugin.leases import Farm, Lease
     from droidloop.service import AndroidService
-    from droidloop.settings import Settings
 
 _FLOWS: pytest.StashKey[FlowFolder] = pytest.StashKey()
 _LEASE: pytest.StashKey[Lease] = pytest.StashKey()
@@ -35,7 +35,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.fixture(scope="session")
 def android_settings() -> Settings:
     """The settings of every `android`, from the environment. Override it to change them."""
-    from droidloop.settings import Settings
+    from droidloop.core.settings import Settings
 
     return Settings.from_env()
 
@@ -48,7 +48,7 @@ def android_flow_params() -> dict[str, str]:
 
 @pytest.fixture(scope="session")
 def _android_farm(pytestconfig: pytest.Config, android_settings: Settings) -> Farm:
-    from droidloop.pytest_plugin.farm import Farm
+    from droidloop.pytest_plugin.leases import Farm
 
     servers, serials = (pytestconfig.getoption(name) or pytestconfig.getini(name) for name in _LISTS)
     if flows := pytestconfig.stash.get(_FLOWS, None):

@@ -8,12 +8,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device.install import InstalledBuild, device_abis, install, installed_build, remember_build
-from droidloop.device.packages import find_package
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect, Need, OwnApp, ProjectName
-from droidloop.params import HostPath
-from droidloop.result import DeviceResult, Reply, quoted
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import HostPath
+from droidloop.core.result import DeviceResult, Reply, quoted
+from droidloop.device.apps.install import InstalledBuild, device_abis, install, installed_build, remember_build
+from droidloop.device.apps.packages import find_package
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, Need, OwnApp, ProjectName
 
 
 class Installed(DeviceResult, kw_only=True):
@@ -56,12 +56,12 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
             )
 
     def needs(self, ctx: Context) -> Iterable[Need]:
-        from droidloop.project.apk import read_base
+        from droidloop.project.gradle.apk import read_base
 
         return [OwnApp(read_base(self._apks(ctx)).package, "Installing")]
 
     def run(self, ctx: Context) -> Installed:
-        from droidloop.project.apk import apk_hash, read_base
+        from droidloop.project.gradle.apk import apk_hash, read_base
 
         device = ctx.device
         with device.lock("install"):
@@ -91,6 +91,6 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
     def _apks(self, ctx: Context) -> list[Path]:
         if self.local_path or self.splits:
             return list(dict.fromkeys(map(ctx.workspace.readable, filter(None, [self.local_path, *self.splits]))))
-        from droidloop.project.outputs import find_apks
+        from droidloop.project.gradle.outputs import find_apks
 
         return find_apks(ctx.workspace.project, self.module, self.variant, device_abis(ctx.device))

@@ -7,18 +7,18 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, structs
 
-from droidloop.device import activities
-from droidloop.device.activities import Launch
-from droidloop.device.foreground import App, current_app, process_ids, read_keyguard, short_activity
-from droidloop.device.packages import clear_data, require_package
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, Effect, Need, OwnApp, ProjectName
-from droidloop.operations.action import Action, Turn
-from droidloop.operations.observer import Observation
-from droidloop.operations.the_app import remember_launch, the_app, with_pid
-from droidloop.params import Activity, Package, Uri
-from droidloop.screen.system import is_system_ui
-from droidloop.settings import Settings
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Activity, Package, Uri
+from droidloop.core.settings import Settings
+from droidloop.device.apps import activities
+from droidloop.device.apps.activities import Launch
+from droidloop.device.apps.foreground import App, current_app, process_ids, read_keyguard, short_activity
+from droidloop.device.apps.packages import clear_data, require_package
+from droidloop.formats.screen.system import is_system_ui
+from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.default_app import remember_launch, the_app, with_pid
+from droidloop.runtime.observer import Observation
+from droidloop.runtime.operation import Context, Effect, Need, OwnApp, ProjectName
 
 _EXTRA_OPTIONS = {"string": "--es", "boolean": "--ez", "int": "--ei", "long": "--el", "float": "--ef"}
 _VIEW_INTENT = ("-a", "android.intent.action.VIEW", "-c", "android.intent.category.BROWSABLE")
@@ -192,8 +192,8 @@ def _stale_build_warning(ctx: Context, package: str) -> list[str]:
     project = ctx.workspace.project_or_none
     if project is None:
         return []
-    from droidloop.device.install import installed_build
-    from droidloop.project.sources import newest_source_time
+    from droidloop.device.apps.install import installed_build
+    from droidloop.project.source.frames import newest_source_time
 
     build = installed_build(ctx.device, package)
     if build and newest_source_time(project) > build.built_at:

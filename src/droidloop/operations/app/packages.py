@@ -6,10 +6,10 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from droidloop.device.packages import package_names, require_package, running_packages
-from droidloop.operation import Context, DeviceOperation, Effect
-from droidloop.params import Package
-from droidloop.result import DeviceResult, Record, Reply, counted, quoted
+from droidloop.core.params import Package
+from droidloop.core.result import DeviceResult, Record, Reply, counted, quoted
+from droidloop.device.apps.packages import package_names, require_package, running_packages
+from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 
 class PackageList(DeviceResult, kw_only=True):

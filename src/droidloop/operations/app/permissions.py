@@ -7,11 +7,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device.permissions import PermissionOutcome, set_permissions
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Need, OwnApp, ProjectName
-from droidloop.params import Package, matching
-from droidloop.result import DeviceResult, Reply, counted
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Package, matching
+from droidloop.core.result import DeviceResult, Reply, counted
+from droidloop.device.apps.permissions import PermissionOutcome, set_permissions
+from droidloop.runtime.operation import Context, DeviceOperation, Need, OwnApp, ProjectName
 
 _Names = Annotated[list[Annotated[str, matching(r"\w[\w.-]*", 255)]], Meta(max_length=200)]
 _WORDS = {

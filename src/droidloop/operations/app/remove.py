@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from droidloop.device.packages import clear_data, uninstall
-from droidloop.operation import Context, DeviceOperation, Effect, Need, OwnApp, ProjectName
-from droidloop.params import Package
-from droidloop.result import DeviceResult, Reply
+from droidloop.core.params import Package
+from droidloop.core.result import DeviceResult, Reply
+from droidloop.device.apps.packages import clear_data, uninstall
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, Need, OwnApp, ProjectName
 
 _REMOVE_SECONDS = 120
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Literal
 
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Package
+from droidloop.device.apps.foreground import current_app, process_ids
+from droidloop.device.apps.packages import require_package
 from droidloop.device.device import Device
-from droidloop.device.foreground import current_app, process_ids
-from droidloop.device.keys import KEY_CODES
-from droidloop.device.packages import require_package
-from droidloop.errors import AndroidError, Code
-from droidloop.operations.action import Action, Turn
-from droidloop.operations.observer import Observation
-from droidloop.operations.the_app import the_app
-from droidloop.params import Package
+from droidloop.device.ui.keys import KEY_CODES
+from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.default_app import the_app
+from droidloop.runtime.observer import Observation
 
 _KILL_SECONDS = 10
 

@@ -7,17 +7,17 @@ from typing import Annotated
 
 from msgspec import Meta, structs
 
-from droidloop.device.install import installed_build, remember_build
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import Reply
+from droidloop.core.settings import Settings
+from droidloop.device.apps.install import installed_build, remember_build
 from droidloop.operations.app.install import InstallApk
 from droidloop.operations.app.launch import LaunchApp
 from droidloop.operations.build.params import BuildSeconds, Module, Variant
 from droidloop.operations.flow.params import Params
-from droidloop.operations.flow.resume import Resumed, plan_resume, replay
-from droidloop.operations.observer import Observation
-from droidloop.result import Reply
-from droidloop.settings import Settings
+from droidloop.operations.flow.resume.route import Resumed, plan_resume, replay
+from droidloop.runtime.observer import Observation
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
 
 class RunningApp(Observation, kw_only=True):
@@ -65,8 +65,8 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         return self.timeout
 
     def run(self, ctx: Context) -> RunningApp:
-        from droidloop.operations.build.choice import built_apk, choose
-        from droidloop.operations.build.runner import run_gradle
+        from droidloop.operations.build.engine.choice import built_apk, choose
+        from droidloop.operations.build.engine.runner import run_gradle
 
         choice = choose(ctx, self.module, self.variant)
         began = time.time()

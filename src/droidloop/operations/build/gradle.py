@@ -6,10 +6,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.operation import Context, DeviceOperation, Effect, Need, ProjectName
+from droidloop.core.settings import Settings
+from droidloop.operations.build.engine.results import GradleOutput, GradleResult
 from droidloop.operations.build.params import BuildSeconds, GradleArgument, TailBytes, Task
-from droidloop.operations.build.results import GradleOutput, GradleResult
-from droidloop.settings import Settings
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, Need, ProjectName
 
 _PRINTING_TASKS = (
     "help",
@@ -54,8 +54,8 @@ class RunGradleTask(DeviceOperation[GradleResult], kw_only=True):
         return self.timeout
 
     def run(self, ctx: Context) -> GradleResult:
-        from droidloop.device.ui import release_helper
-        from droidloop.operations.build.runner import TAIL_BYTES, run_gradle
+        from droidloop.device.ui.selection import release_helper
+        from droidloop.operations.build.engine.runner import TAIL_BYTES, run_gradle
         from droidloop.project.gradle.wrapper import KEEP_INSTALLED, device_environ
 
         arguments, serial = self.extra_args, ctx.serial or ctx.settings.default_serial

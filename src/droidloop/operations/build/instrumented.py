@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from droidloop.errors import AndroidError, Code
-from droidloop.logs.events import Event, describe_events
-from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import matching
+from droidloop.core.result import Reply
+from droidloop.core.settings import Settings
+from droidloop.formats.logs.events import Event, describe_events
+from droidloop.operations.build.engine.results import GradleResult
 from droidloop.operations.build.params import BuildSeconds, Module, TailBytes, Variant
-from droidloop.operations.build.results import GradleResult
-from droidloop.params import matching
-from droidloop.result import Reply
-from droidloop.settings import Settings
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
 # The runner reads commas and # as its own syntax.
 TestClass = Annotated[str, matching(r"[\w.$]+", 512)]
@@ -61,6 +61,6 @@ class RunInstrumentedTests(DeviceOperation[InstrumentedRun], kw_only=True):
         return self.timeout
 
     def run(self, ctx: Context) -> InstrumentedRun:
-        from droidloop.operations.build.device_tests import run_device_tests
+        from droidloop.operations.build.engine.device_tests import run_device_tests
 
         return run_device_tests(ctx, self)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.params import matching
+from droidloop.core.params import matching
 
 Task = Annotated[str, matching(r"[\w:][\w:.-]*", 128)]
 GradleArgument = Annotated[str, matching(r"[\w .=:/+#,*$\[\]-]+", 256)]

@@ -6,14 +6,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Package, matching
+from droidloop.core.result import DeviceResult, Reply
 from droidloop.device import configuration
+from droidloop.device.apps.packages import require_package
 from droidloop.device.device import Device
-from droidloop.device.packages import require_package
 from droidloop.device.restore import restore_settings
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation
-from droidloop.params import Package, matching
-from droidloop.result import DeviceResult, Reply
+from droidloop.runtime.operation import Context, DeviceOperation
 
 _Locale = Annotated[str, matching(r"[A-Za-z]{2,}([,_-][A-Za-z0-9]+)*", 100)]
 _SWITCH = {True: "on", False: "off", None: "automatic"}
@@ -91,7 +91,7 @@ class ConfigureDevice(DeviceOperation[Configuration], kw_only=True):
     def _checked_package(self, ctx: Context) -> str | None:
         if not (self.locale or self.package):
             return None
-        from droidloop.operations.the_app import the_app
+        from droidloop.runtime.default_app import the_app
 
         if self.locale:
             configuration.check_locale(ctx.device)

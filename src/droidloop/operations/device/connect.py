@@ -6,10 +6,10 @@ import re
 from typing import Annotated
 
 from droidloop.adb.devices import not_ready
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, Operation
-from droidloop.params import matching
-from droidloop.result import Reply, Result, quoted
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import matching
+from droidloop.core.result import Reply, Result, quoted
+from droidloop.runtime.operation import Context, Operation
 
 _READY_SECONDS = 3
 _POLL_SECONDS = 0.05

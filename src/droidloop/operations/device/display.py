@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Literal
 
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import DeviceResult
 from droidloop.device.display import read_rotation
 from droidloop.device.restore import get_setting, put_setting
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation
-from droidloop.operations.action import Action, Turn
-from droidloop.operations.observer import Observation
-from droidloop.result import DeviceResult
+from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.observer import Observation
+from droidloop.runtime.operation import Context, DeviceOperation
 
 _ROTATIONS = ("natural", "left", "upsidedown", "right")
 _OTHER_NAMES = {"portrait": "natural", "landscape": "left"}

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect
-from droidloop.result import Record, Reply, Result, counted, quoted
-from droidloop.sdk import find_sdk
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import Record, Reply, Result, counted, quoted
+from droidloop.core.sdk import find_sdk
+from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 
 class Check(Record):
@@ -88,7 +88,7 @@ def _device(ctx: Context) -> Check:
 
 
 def _helper(ctx: Context) -> Check:
-    from droidloop.device.ui import open_ui, release_helper
+    from droidloop.device.ui.selection import open_ui, release_helper
 
     device = ctx.device
     if open_ui(device).limitation and ctx.settings.ui_backend != "adb":
@@ -105,7 +105,7 @@ def _helper(ctx: Context) -> Check:
 
 def _screen(ctx: Context) -> Check:
     from droidloop.device.display import read_display
-    from droidloop.device.session import Session
+    from droidloop.device.ui.session import Session
 
     if not read_display(ctx.device).on:
         return Check("screen", "warning", "The screen is off.", "Call wake_and_unlock.")
@@ -125,7 +125,7 @@ def _project(ctx: Context) -> Check:
 
 
 def _jdk(ctx: Context) -> Check:
-    from droidloop.project.jdk import find_jdk, java_version
+    from droidloop.project.gradle.jdk import find_jdk, java_version
 
     if jdk := find_jdk(ctx.settings, ctx.workspace.project_or_none):
         return Check("jdk", "ok", f"{jdk}, Java {java_version(jdk) or 'of unknown version'}")

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code, did_you_mean
-from droidloop.operation import Context, Operation
-from droidloop.params import matching
-from droidloop.result import Reply, Result, quoted
-from droidloop.sdk import find_sdk_tool
-from droidloop.settings import Settings
-from droidloop.textfile import read_tail
+from droidloop.core.errors import AndroidError, Code, did_you_mean
+from droidloop.core.params import matching
+from droidloop.core.result import Reply, Result, quoted
+from droidloop.core.sdk import find_sdk_tool
+from droidloop.core.settings import Settings
+from droidloop.core.textfile import read_tail
+from droidloop.runtime.operation import Context, Operation
 
 if TYPE_CHECKING:
     from subprocess import Popen

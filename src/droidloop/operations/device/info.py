@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from droidloop.adb.devices import DeviceEntry
+from droidloop.core.result import DeviceResult, Record, Reply, Result, quoted
+from droidloop.device.apps.foreground import App, current_app
 from droidloop.device.display import read_display
-from droidloop.device.foreground import App, current_app
-from droidloop.operation import Context, DeviceOperation, Effect, Operation
-from droidloop.operations.the_app import with_pid
-from droidloop.result import DeviceResult, Record, Reply, Result, quoted
+from droidloop.runtime.default_app import with_pid
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, Operation
 
 
 class DeviceList(Result):

@@ -7,10 +7,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.adb.devices import DeviceEntry
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation
-from droidloop.result import DeviceResult, Reply
-from droidloop.settings import Settings
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import DeviceResult, Reply
+from droidloop.core.settings import Settings
+from droidloop.runtime.operation import Context, DeviceOperation
 
 _SHUTDOWN_SECONDS = 90
 
@@ -60,7 +60,7 @@ def _stuck_emulator(entries: list[DeviceEntry], serial: str | None) -> str | Non
 
 
 def _stop_helper(ctx: Context) -> bool:
-    from droidloop.device.ui import release_helper
+    from droidloop.device.ui.selection import release_helper
 
     with ctx.device.lock():
         return release_helper(ctx.device)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from msgspec import field
 
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import DeviceResult, Record, Reply
+from droidloop.device.apps.foreground import App, current_app, read_keyguard
 from droidloop.device.device import Device
 from droidloop.device.display import is_screen_on, read_display
-from droidloop.device.foreground import App, current_app, read_keyguard
-from droidloop.device.keys import KEY_CODES
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation
-from droidloop.operations.element import Point
-from droidloop.operations.the_app import with_pid
-from droidloop.result import DeviceResult, Record, Reply
+from droidloop.device.ui.keys import KEY_CODES
+from droidloop.runtime.default_app import with_pid
+from droidloop.runtime.element import Point
+from droidloop.runtime.operation import Context, DeviceOperation
 
 _SWIPE_SECONDS = 0.3
 _REACTION_SECONDS = 2

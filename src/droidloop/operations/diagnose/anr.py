@@ -8,18 +8,18 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device.packages import require_package
-from droidloop.diagnostics.anr import Anr, Thread, parse_anrs
-from droidloop.errors import AndroidError, Code
-from droidloop.logs.stack import fold_frames
-from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
-from droidloop.operations.file.download import download
-from droidloop.operations.log.sources import frames_with_sources
-from droidloop.operations.redaction import redactor
-from droidloop.operations.the_app import the_app
-from droidloop.params import HostPath, Package
-from droidloop.result import Reply, Result, counted, quoted
-from droidloop.textfile import check_size, open_text
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import HostPath, Package
+from droidloop.core.result import Reply, Result, counted, quoted
+from droidloop.core.textfile import check_size, open_text
+from droidloop.device.apps.packages import require_package
+from droidloop.formats.anr import Anr, Thread, parse_anrs
+from droidloop.formats.logs.stack import fold_frames
+from droidloop.runtime.crash_sources import frames_with_sources
+from droidloop.runtime.default_app import the_app
+from droidloop.runtime.download import download
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.runtime.redaction import redactor
 
 _MAX_FILE_BYTES = 32 * 2**20
 
@@ -96,9 +96,9 @@ def _from_file(ctx: Context, file: str, package: str | None) -> list[tuple[Anr, 
 
 
 def _add_original_places(ctx: Context, anr: Anr, *, from_device: bool) -> None:
-    from droidloop.diagnostics.mapping import read_mapping
-    from droidloop.diagnostics.retrace import map_id_of, retrace_frames, retrace_name
-    from droidloop.operations.diagnose.installed_mapping import find_mapping
+    from droidloop.formats.retrace.frames import map_id_of, retrace_frames, retrace_name
+    from droidloop.formats.retrace.mapping import read_mapping
+    from droidloop.runtime.installed_mapping import find_mapping
 
     threads = list({id(thread): thread for thread in anr.threads}.values())
     frames = [frame for thread in threads for frame in thread.frames]

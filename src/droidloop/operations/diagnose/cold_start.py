@@ -6,18 +6,18 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device import log_events
-from droidloop.device.foreground import process_ids
-from droidloop.device.packages import require_package
-from droidloop.errors import AndroidError, Code
-from droidloop.logs.events import Event, describe_events
-from droidloop.operation import Context, DeviceOperation
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Activity, Package
+from droidloop.core.result import DeviceResult, Reply, counted, quoted
+from droidloop.core.settings import Settings
+from droidloop.device.apps.foreground import process_ids
+from droidloop.device.apps.packages import require_package
+from droidloop.device.logcat import events as log_events
+from droidloop.formats.logs.events import Event, describe_events
 from droidloop.operations.app.launch import LaunchApp, Launched
-from droidloop.operations.log.sources import with_sources
-from droidloop.operations.the_app import the_app
-from droidloop.params import Activity, Package
-from droidloop.result import DeviceResult, Reply, counted, quoted
-from droidloop.settings import Settings
+from droidloop.runtime.crash_sources import with_sources
+from droidloop.runtime.default_app import the_app
+from droidloop.runtime.operation import Context, DeviceOperation
 
 # Time for a crash just after the first frame to show, and for the device to calm down before the next run.
 _DWELL_SECONDS = 0.5

@@ -8,14 +8,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device.app_files import DatabaseFile, list_databases
-from droidloop.diagnostics.database import Cell, Rows, Table
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect
-from droidloop.operations.the_app import the_app
-from droidloop.params import Package, matching
-from droidloop.result import DeviceResult, Reply, counted, quoted
-from droidloop.settings import Settings
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Package, matching
+from droidloop.core.result import DeviceResult, Reply, counted, quoted
+from droidloop.core.settings import Settings
+from droidloop.device.apps.files import DatabaseFile, list_databases
+from droidloop.formats.sqlite.database import Cell, Rows, Table
+from droidloop.runtime.default_app import the_app
+from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 _BOOKKEEPING = ("android_metadata", "room_master_table", "sqlite_sequence")
 _Name = Annotated[str, matching(r"(?!/|(.*/)?\.\.(/|$))[^\x00-\x1f]+", 255)]
@@ -81,10 +81,10 @@ class PullRoomDatabase(DeviceOperation[PulledDatabase], kw_only=True):
     def run(self, ctx: Context) -> PulledDatabase:
         from tempfile import TemporaryDirectory
 
-        from droidloop.diagnostics.sqlite_copy import read_schema
+        from droidloop.formats.sqlite.copy import read_schema
         from droidloop.operations.diagnose.query import run_query
         from droidloop.operations.diagnose.snapshot import take_copy
-        from droidloop.operations.file.download import download
+        from droidloop.runtime.download import download
 
         package = the_app(ctx, self.package)
         databases = list_databases(ctx.device, package, self.database)

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from droidloop.diagnostics.dumpsys import Memory, Percentiles, Rendering, parse_gfxinfo, parse_meminfo
-from droidloop.errors import AndroidError, Code
-from droidloop.logs.app import is_process_of
-from droidloop.operation import Context, DeviceOperation, Effect
-from droidloop.operations.the_app import the_app
-from droidloop.params import HostPath, Process
-from droidloop.result import Reply, Result, quoted
-from droidloop.textfile import read_text
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import HostPath, Process
+from droidloop.core.result import Reply, Result, quoted
+from droidloop.core.textfile import read_text
+from droidloop.formats.dumpsys import Memory, Percentiles, Rendering, parse_gfxinfo, parse_meminfo
+from droidloop.formats.logs.app import is_process_of
+from droidloop.runtime.default_app import the_app
+from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 _MAX_FILE_BYTES = 32 * 2**20
 
@@ -92,7 +92,7 @@ class DumpsysGfxinfo(DeviceOperation[RenderingStats], kw_only=True):
 def _dumpsys(ctx: Context, process: str, *arguments: str) -> str:
     dump = ctx.device.adb.run("dumpsys", *arguments)
     if "No process found for: " in dump:
-        from droidloop.device.packages import require_package
+        from droidloop.device.apps.packages import require_package
 
         require_package(ctx.device, process.partition(":")[0])
         raise AndroidError(Code.APP_NOT_RUNNING, f"{process} is not running.", "Start it with launch_app.")

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import msgspec
 
-from droidloop.diagnostics import sqlite_query
-from droidloop.diagnostics.database import Answer, Cell, Query, Rows
-from droidloop.errors import AndroidError, Code
-from droidloop.logs.redact import Redactor, redact
-from droidloop.operation import Context
-from droidloop.operations.redaction import redactor
-from droidloop.project.processes import Child
-from droidloop.result import Result, quoted
-from droidloop.secrets import REDACTED
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.processes import Child
+from droidloop.core.result import Result, quoted
+from droidloop.core.secrets import REDACTED
+from droidloop.formats.logs.redact import Redactor, redact
+from droidloop.formats.sqlite import query as sqlite_query
+from droidloop.formats.sqlite.database import Answer, Cell, Query, Rows
+from droidloop.runtime.operation import Context
+from droidloop.runtime.redaction import redactor
 
 # In a table of settings, one of these columns says what the row's value is.
 _NAME_COLUMNS = ("key", "name")

@@ -7,12 +7,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, Effect, ProjectOperation
-from droidloop.operations.log.sources import frames_with_sources
-from droidloop.params import HostPath
-from droidloop.result import Reply, Result, counted, quoted
-from droidloop.textfile import read_text
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import HostPath
+from droidloop.core.result import Reply, Result, counted, quoted
+from droidloop.core.textfile import read_text
+from droidloop.runtime.crash_sources import frames_with_sources
+from droidloop.runtime.operation import Context, Effect, ProjectOperation
 
 _MAX_TRACE_BYTES = 2 * 2**20
 
@@ -53,10 +53,10 @@ class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
             raise AndroidError(Code.INVALID_INPUT, "The trace must be given once.", "Pass stacktrace or file.")
 
     def run(self, ctx: Context) -> Deobfuscated:
-        from droidloop.diagnostics.mapping import read_mapping
-        from droidloop.diagnostics.retrace import map_id_of
-        from droidloop.diagnostics.trace_text import class_names, retrace_lines, split_trace
-        from droidloop.logs.redact import redact
+        from droidloop.formats.logs.redact import redact
+        from droidloop.formats.retrace.frames import map_id_of
+        from droidloop.formats.retrace.mapping import read_mapping
+        from droidloop.formats.retrace.trace_text import class_names, retrace_lines, split_trace
 
         text = self.stacktrace or read_text(ctx.workspace.readable(self.file or ""), _MAX_TRACE_BYTES)
         lines = split_trace(text)
@@ -80,8 +80,8 @@ class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
 
 
 def _choose_mapping(ctx: Context, given: str | None, map_id: str | None) -> Path:
-    from droidloop.diagnostics.mapping import is_mapping_of
-    from droidloop.operations.diagnose.installed_mapping import project_mappings
+    from droidloop.formats.retrace.mapping import is_mapping_of
+    from droidloop.runtime.installed_mapping import project_mappings
 
     project = ctx.workspace.project_or_none
     known = [ctx.workspace.readable(given)] if given else project_mappings(project) if project else []

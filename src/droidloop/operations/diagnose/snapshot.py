@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from droidloop.device.app_files import DatabaseFile, read_database
-from droidloop.diagnostics.sqlite_copy import assemble, find_damage
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context
-from droidloop.operations.file.download import check_pull_size
-from droidloop.result import quoted
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import quoted
+from droidloop.device.apps.files import DatabaseFile, read_database
+from droidloop.formats.sqlite.copy import assemble, find_damage
+from droidloop.runtime.download import check_pull_size
+from droidloop.runtime.operation import Context
 
 _RETRY_SECONDS = 0.01
 

@@ -8,12 +8,12 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.adb.shell import command_line
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect, Need, ShellAccess
-from droidloop.operations.redaction import redactor
-from droidloop.params import Seconds
-from droidloop.result import DeviceResult, Reply
-from droidloop.settings import Settings
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Seconds
+from droidloop.core.result import DeviceResult, Reply
+from droidloop.core.settings import Settings
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, Need, ShellAccess
+from droidloop.runtime.redaction import redactor
 
 MAX_OUTPUT_BYTES = 1024 * 1024
 

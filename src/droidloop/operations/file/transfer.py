@@ -10,12 +10,12 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.adb.shell import command_line
-from droidloop.device.app_files import check_run_as
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect
-from droidloop.operations.file.download import check_pull_size, download
-from droidloop.params import HostPath, Package
-from droidloop.result import DeviceResult, Reply, quoted
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import HostPath, Package
+from droidloop.core.result import DeviceResult, Reply, quoted
+from droidloop.device.apps.files import check_run_as
+from droidloop.runtime.download import check_pull_size, download
+from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 _TRANSFER_SECONDS = 120
 _RemotePath = Annotated[str, Meta(min_length=1, max_length=1024)]

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Operation
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import Record, Reply, Result
+from droidloop.formats.screen.changes import title_of
 from droidloop.operations.input.text import Typed
-from droidloop.operations.observer import Observation
-from droidloop.result import Record, Reply, Result
-from droidloop.screen.changes import title_of
+from droidloop.runtime.observer import Observation
+from droidloop.runtime.operation import Context, DeviceOperation, Operation
 
 _MAX_STEPS = 20
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, Effect, ProjectOperation
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import Record, Reply, Result, counted, quoted
+from droidloop.core.settings import Settings
+from droidloop.core.textfile import open_text
 from droidloop.operations.flow.params import FlowName
 from droidloop.project.workspace import Workspace
-from droidloop.result import Record, Reply, Result, counted, quoted
-from droidloop.settings import Settings
-from droidloop.textfile import open_text
+from droidloop.runtime.operation import Context, Effect, ProjectOperation
 
 if TYPE_CHECKING:
-    from droidloop.flows.library import Library
-    from droidloop.flows.suite import Suite
+    from droidloop.formats.maestro.library import Library
+    from droidloop.formats.maestro.suite import Suite
 
 _PREVIEW_LINES = 5
 _PREVIEW_CHARACTERS = 1000
@@ -90,7 +90,7 @@ class ValidateMaestroFlow(ProjectOperation[Validation], kw_only=True):
     name: FlowName
 
     def run(self, ctx: Context) -> Validation:
-        from droidloop.flows.suite import load_suite
+        from droidloop.formats.maestro.suite import load_suite
 
         library = open_library(ctx.workspace)
         result = validate(self.name, library, load_suite(library, library.find(self.name)), ctx.settings)
@@ -102,10 +102,10 @@ class ValidateMaestroFlow(ProjectOperation[Validation], kw_only=True):
 
 def validate(name: str, library: Library, suite: Suite, settings: Settings) -> Validation:
     """Raises for errors. A flow that only lacks the permission to run scripts comes back as not valid."""
-    from droidloop.flows.library import with_subflows
-    from droidloop.flows.survey import survey
-    from droidloop.flows.variables import Scope
-    from droidloop.flows.yaml_tree import FlowError
+    from droidloop.formats.maestro.library import with_subflows
+    from droidloop.formats.maestro.variables import Scope
+    from droidloop.formats.maestro.walk import survey
+    from droidloop.formats.maestro.yaml_tree import FlowError
 
     errors = library.findings.errors
     try:
@@ -133,7 +133,7 @@ def validate(name: str, library: Library, suite: Suite, settings: Settings) -> V
 
 
 def open_library(workspace: Workspace) -> Library:
-    from droidloop.flows.library import Library
+    from droidloop.formats.maestro.library import Library
 
     setting = workspace.settings.flows_root
     # The user may put the root anywhere, but a link in a cloned project must not lead out of the allowed roots.

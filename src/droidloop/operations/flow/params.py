@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.params import matching
+from droidloop.core.params import matching
 
 FlowName = Annotated[str, matching(r"[^\x00-\x1f]+", 512)]
 _Variable = Annotated[str, matching(r"[A-Za-z_][A-Za-z0-9_]*", 64)]

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from droidloop.device.journal import Step
-from droidloop.device.keys import HIDE_KEYBOARD, key_code, key_name
-from droidloop.flows import values
-from droidloop.flows.patterns import literal_pattern
-from droidloop.flows.variables import escape
-from droidloop.flows.writer import Data
+from droidloop.device.ui.keys import HIDE_KEYBOARD, key_code, key_name
+from droidloop.formats.maestro import values
+from droidloop.formats.maestro.patterns import literal_pattern
+from droidloop.formats.maestro.variables import escape
+from droidloop.formats.maestro.writer import Data
+from droidloop.formats.screen.locator import Locator
+from droidloop.formats.screen.model import Rect
 from droidloop.operations.input.scroll import Direction, stroke_across
-from droidloop.screen.locator import Locator
-from droidloop.screen.model import Rect
 
 _ORIENTATIONS = {str(ours): name for name, ours in values.ORIENTATIONS.items()}
 _ORIENTATIONS |= {"portrait": "PORTRAIT", "landscape": "LANDSCAPE_LEFT"}

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
-from droidloop.operations.flow.outcome import FlowOutcome
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Seconds
+from droidloop.core.result import DeviceResult, Reply, quoted
+from droidloop.core.secrets import Secrets
+from droidloop.core.settings import Settings
+from droidloop.operations.flow.engine.outcome import FlowOutcome
 from droidloop.operations.flow.params import FlowName, Params
-from droidloop.params import Seconds
-from droidloop.result import DeviceResult, Reply, quoted
-from droidloop.secrets import Secrets
-from droidloop.settings import Settings
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
 if TYPE_CHECKING:
-    from droidloop.operations.flow.plan import Plan
+    from droidloop.operations.flow.engine.plan import Plan
 
 _Tags = Annotated[list[Annotated[str, Meta(max_length=200)]], Meta(max_length=100)]
 
@@ -79,8 +79,8 @@ class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
             return plan.wipes
 
     def run(self, ctx: Context) -> FlowRun:
-        from droidloop.operations.flow.engines import run_plan
-        from droidloop.operations.flow.stage import SOFT_CODES
+        from droidloop.operations.flow.engine.driver import SOFT_CODES
+        from droidloop.operations.flow.engine.suite import run_plan
 
         with self._planned(ctx) as plan:
             plan.permit(ctx)
@@ -108,7 +108,7 @@ class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
     @contextmanager
     def _planned(self, ctx: Context) -> Iterator[Plan]:
         """The run's plan. An error from making or following it does not show the parameters."""
-        from droidloop.operations.flow.plan import make_plan
+        from droidloop.operations.flow.engine.plan import make_plan
 
         try:
             yield make_plan(ctx, self)

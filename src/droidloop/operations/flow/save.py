@@ -6,13 +6,13 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import matching
+from droidloop.core.result import DeviceResult, Reply, counted, quoted
+from droidloop.core.store import write_atomically
 from droidloop.device import journal
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.operations.flow.files import open_library
-from droidloop.params import matching
-from droidloop.result import DeviceResult, Reply, counted, quoted
-from droidloop.store import write_atomically
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
 # Such a path is legal on every system.
 _NewName = Annotated[str, matching(r"\w[\w .-]*(/\w[\w .-]*)*", 200)]
@@ -56,8 +56,8 @@ class SaveFlow(DeviceOperation[SavedFlow], kw_only=True):
         return self.overwrite
 
     def run(self, ctx: Context) -> SavedFlow:
-        from droidloop.flows.library import SUFFIXES
-        from droidloop.flows.writer import flow_text
+        from droidloop.formats.maestro.library import SUFFIXES
+        from droidloop.formats.maestro.writer import flow_text
         from droidloop.operations.flow.recorded import Translation, target_selector
 
         library = open_library(ctx.workspace)

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device.keys import HIDE_KEYBOARD, KEY_CODES, key_code, key_name
-from droidloop.operations.action import Action, Turn
-from droidloop.operations.observer import Observation
+from droidloop.device.ui.keys import HIDE_KEYBOARD, KEY_CODES, key_code, key_name
+from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.observer import Observation
 
 
 class Pressed(Observation, kw_only=True):

@@ -7,18 +7,18 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code
-from droidloop.operations.action import Action, Turn
-from droidloop.operations.element import Match, MatchResult, Target, check_choice, find
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Seconds
+from droidloop.core.result import counted, quoted
+from droidloop.core.settings import Settings
+from droidloop.formats.screen.cover import reachable_part
+from droidloop.formats.screen.match import matching_nodes, near_misses
+from droidloop.formats.screen.model import Node, Rect
+from droidloop.formats.screen.selector import Selector
+from droidloop.formats.screen.view import View
 from droidloop.operations.input.touch import Duration
-from droidloop.params import Seconds
-from droidloop.result import counted, quoted
-from droidloop.screen.cover import reachable_part
-from droidloop.screen.match import matching_nodes, near_misses
-from droidloop.screen.model import Node, Rect
-from droidloop.screen.selector import Selector
-from droidloop.screen.view import View
-from droidloop.settings import Settings
+from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.element import Match, MatchResult, Target, check_choice, find
 
 Direction = Literal["up", "down", "left", "right"]
 _MOVES: dict[Direction, tuple[int, int]] = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}

@@ -8,17 +8,17 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device.backend import FocusedField
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import counted
+from droidloop.core.settings import Settings
 from droidloop.device.passwords import remember_password
-from droidloop.device.typing import enter_text, is_same_field
-from droidloop.errors import AndroidError, Code
-from droidloop.operations.action import Action, Turn
-from droidloop.operations.element import Match, MatchResult, Target, check_choice, element_info, find
+from droidloop.device.ui.backend import FocusedField
+from droidloop.device.ui.typing import enter_text, is_same_field
+from droidloop.formats.screen.model import Node
+from droidloop.formats.screen.selector import Selector
 from droidloop.operations.input.touch import touch_element
-from droidloop.result import counted
-from droidloop.screen.model import Node
-from droidloop.screen.selector import Selector
-from droidloop.settings import Settings
+from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.element import Match, MatchResult, Target, check_choice, element_info, find
 
 _FOCUS_SECONDS = 2.0
 

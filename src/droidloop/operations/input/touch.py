@@ -6,13 +6,13 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from droidloop.errors import AndroidError, Code
-from droidloop.operations.action import Action, Turn
-from droidloop.operations.element import Match, MatchResult, Point, Target, check_choice, find
-from droidloop.operations.observer import Observation
-from droidloop.params import Coordinate
-from droidloop.screen.match import require_enabled, touch_point
-from droidloop.screen.selector import Selector
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Coordinate
+from droidloop.formats.screen.match import require_enabled, touch_point
+from droidloop.formats.screen.selector import Selector
+from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.element import Match, MatchResult, Point, Target, check_choice, find
+from droidloop.runtime.observer import Observation
 
 Duration = Annotated[float, Meta(gt=0, le=60)]
 # Long enough for a view to show its pressed state, and far below a long press.

@@ -8,19 +8,19 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device.log_events import mark_told
-from droidloop.device.log_reader import LogDump, Position
-from droidloop.logs.crash import Crash
-from droidloop.logs.entry import SECOND, Entry
-from droidloop.logs.stack import fold_frames, parse_frame
-from droidloop.operation import Context, ProjectName
+from droidloop.core.result import Reply, Result, counted, quoted
+from droidloop.core.settings import Settings
+from droidloop.device.logcat.events import mark_told
+from droidloop.device.logcat.reader import LogDump, Position
+from droidloop.formats.logs.crash import Crash
+from droidloop.formats.logs.entry import SECOND, Entry
+from droidloop.formats.logs.stack import fold_frames, parse_frame
 from droidloop.operations.log.reading import DeviceLog, file_batches
 from droidloop.operations.log.shared import Level, LogLine, LogOperation, SinceSeconds, Tags
-from droidloop.operations.log.sources import crashes_with_sources
-from droidloop.operations.redaction import redactor
-from droidloop.operations.the_app import the_app
-from droidloop.result import Reply, Result, counted, quoted
-from droidloop.settings import Settings
+from droidloop.runtime.crash_sources import crashes_with_sources
+from droidloop.runtime.default_app import the_app
+from droidloop.runtime.operation import Context, ProjectName
+from droidloop.runtime.redaction import redactor
 
 _MAX_CRASHES = 100
 _POLL_SECONDS = 0.2
@@ -103,9 +103,9 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
         return super().time_limit(settings) + (self.follow_seconds or 0)
 
     def run(self, ctx: Context) -> AppErrors:
-        from droidloop.logs.crashes import merge_repeats, read_crash
-        from droidloop.logs.groups import ErrorGroups
-        from droidloop.logs.reports import find_reports
+        from droidloop.formats.logs.crashes import merge_repeats, read_crash
+        from droidloop.formats.logs.groups import ErrorGroups
+        from droidloop.formats.logs.reports import find_reports
 
         app, batches = self._open(ctx)
         errors = ErrorGroups(self.min_level, self.exclude_tags or (), self.max_entries)
@@ -141,7 +141,7 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
 
 
 def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: int) -> Iterator[list[Entry]]:
-    from droidloop.logs.reports import ReportFinder, is_written
+    from droidloop.formats.logs.reports import ReportFinder, is_written
 
     window = ctx.deadline.within(seconds)
     position = Position(log.clock.nanoseconds - since_seconds * SECOND)
@@ -159,7 +159,7 @@ def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: int) ->
 
 
 def _error_entry(group: list[Entry]) -> ErrorEntry:
-    from droidloop.logs.reports import is_report_heading
+    from droidloop.formats.logs.reports import is_report_heading
 
     first, *rest = group
     further = [entry.message for entry in rest]

@@ -10,14 +10,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code
-from droidloop.logs.binary import EVENT_NAMES
-from droidloop.logs.entry import Entry, levels_from
-from droidloop.operation import Context, DeviceOperation
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import DeviceResult, Reply, Result, counted
+from droidloop.formats.logs.binary import EVENT_NAMES
+from droidloop.formats.logs.entry import Entry, levels_from
 from droidloop.operations.log.reading import DeviceLog, file_batches
 from droidloop.operations.log.shared import LogLine, LogOperation, SinceSeconds, Tags
-from droidloop.operations.redaction import redactor
-from droidloop.result import DeviceResult, Reply, Result, counted
+from droidloop.runtime.operation import Context, DeviceOperation
+from droidloop.runtime.redaction import redactor
 
 # A secret's name may be in a line before the first one shown.
 _CONTEXT_LINES = 200

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
-from droidloop.logs.call import Call, HttpMessage
-from droidloop.operation import Context
+from droidloop.core.result import Reply, Result, counted, quoted
+from droidloop.formats.logs.call import Call, HttpMessage
 from droidloop.operations.log.reading import DeviceLog, file_batches
 from droidloop.operations.log.shared import LogOperation, Tag
-from droidloop.operations.redaction import redactor
-from droidloop.result import Reply, Result, counted, quoted
+from droidloop.runtime.operation import Context
+from droidloop.runtime.redaction import redactor
 
 if TYPE_CHECKING:
-    from droidloop.logs.http.exchange import Exchange
+    from droidloop.formats.logs.http.exchange import Exchange
 
 # Up to this many calls, a reply has room for their headers and more of their bodies.
 _FEW_CALLS = 3
@@ -71,7 +71,7 @@ class GetNetworkCalls(LogOperation[NetworkCalls], kw_only=True):
     logcat_lines: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
 
     def run(self, ctx: Context) -> NetworkCalls:
-        from droidloop.logs.http.log import HttpLog
+        from droidloop.formats.logs.http.log import HttpLog
 
         tags = (self.tag,) if self.tag else ctx.settings.http_log_tags
         http = HttpLog(ctx.settings.http_log_format, tags, self.max_calls + 1, self._matches)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from droidloop.device.log_reader import LogDump, identify, read_clock
-from droidloop.errors import AndroidError, Code
-from droidloop.logs.app import AppFilter, pids_named
-from droidloop.logs.entry import SECOND, Entry
-from droidloop.operation import Context
-from droidloop.textfile import read_chunks
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.textfile import read_chunks
+from droidloop.device.logcat.reader import LogDump, identify, read_clock
+from droidloop.formats.logs.app import AppFilter, pids_named
+from droidloop.formats.logs.entry import SECOND, Entry
+from droidloop.runtime.operation import Context
 
 
 class DeviceLog:
@@ -21,7 +21,7 @@ class DeviceLog:
         if app:
             identity = identify(device, app)
             if identity is None:
-                from droidloop.device.packages import not_installed
+                from droidloop.device.apps.packages import not_installed
 
                 raise not_installed(device, app.partition(":")[0])
             self.running_pids, self.filter = identity.pids, identity.filter(app)
@@ -35,7 +35,7 @@ class DeviceLog:
 
 
 def file_batches(ctx: Context, file: str, app: str | None) -> Iterator[list[Entry]]:
-    from droidloop.logs.text import TextLog
+    from droidloop.formats.logs.text import TextLog
 
     path = ctx.workspace.readable(file)
 

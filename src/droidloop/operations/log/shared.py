@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code
-from droidloop.logs.entry import Entry
-from droidloop.operation import DeviceOperation, Effect, R_co
-from droidloop.params import HostPath, Process
-from droidloop.result import Record
-from droidloop.settings import Settings
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import HostPath, Process
+from droidloop.core.result import Record
+from droidloop.core.settings import Settings
+from droidloop.formats.logs.entry import Entry
+from droidloop.runtime.operation import DeviceOperation, Effect, R_co
 
 Level = Literal["V", "D", "I", "W", "E", "F"]
 Tag = Annotated[str, Meta(min_length=1, max_length=128)]

@@ -7,10 +7,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.operation import Context
+from droidloop.core.result import Reply, Result
 from droidloop.operations.project.scope import NARROW, ModuleFilter, ScanOperation, describe_skipped, folder_of
 from droidloop.project.compose.model import ColorLiteral, Symbol
-from droidloop.result import Reply, Result
+from droidloop.runtime.operation import Context
 
 
 class ComposeCodebase(Result, kw_only=True):

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code, did_you_mean
-from droidloop.operation import Context
+from droidloop.core.errors import AndroidError, Code, did_you_mean
+from droidloop.core.params import HostPath
+from droidloop.core.result import Record, Reply, Result, counted, quoted
 from droidloop.operations.project.scope import (
     NARROW,
     ModuleFilter,
@@ -20,10 +21,9 @@ from droidloop.operations.project.scope import (
     folder_of,
     path_in_project,
 )
-from droidloop.params import HostPath
 from droidloop.project.compose.model import Preview
-from droidloop.project.modules import ModuleType
-from droidloop.result import Record, Reply, Result, counted, quoted
+from droidloop.project.scripts.modules import ModuleType
+from droidloop.runtime.operation import Context
 
 if TYPE_CHECKING:
     from droidloop.project.compose.previews import PreviewScan
@@ -124,7 +124,7 @@ class GetComposePreviewsTree(ScanOperation[PreviewTree], kw_only=True):
     max_files: MaxFiles | None = None
 
     def run(self, ctx: Context) -> PreviewTree:
-        from droidloop.project.structure import read_structure
+        from droidloop.project.scripts.structure import read_structure
 
         previews, truncated, skipped = _scan(ctx, [folder_of(ctx, self.module_filter)], self.max_files)
         modules = {each.relative_path: each for each in read_structure(ctx.workspace.project).modules}
@@ -170,7 +170,7 @@ class GetComposePreviewSource(ScanOperation[PreviewSource], kw_only=True):
     function_name: Annotated[str, Meta(min_length=1, max_length=512)]
 
     def run(self, ctx: Context) -> PreviewSource:
-        from droidloop.project.files import read_source
+        from droidloop.project.source.files import read_source
 
         previews = _scan(ctx, self._paths(ctx)).previews
         exact = [each for each in previews if each.function_name == self.function_name]
@@ -188,7 +188,7 @@ class GetComposePreviewSource(ScanOperation[PreviewSource], kw_only=True):
         return PreviewSource(source, found.relative_path, found.function_name, found.start_line, found.end_line)
 
     def _paths(self, ctx: Context) -> list[str]:
-        from droidloop.project.files import walk
+        from droidloop.project.source.files import walk
 
         wanted = path_in_project(ctx, self.file_path)
         files = [file for file in walk(ctx.workspace.project, resources=False) if file.name.endswith(".kt")]

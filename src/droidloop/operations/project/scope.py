@@ -6,10 +6,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code, did_you_mean
-from droidloop.operation import Context, Effect, ProjectOperation, R_co
-from droidloop.params import HostPath
-from droidloop.result import Reply, counted, quoted
+from droidloop.core.errors import AndroidError, Code, did_you_mean
+from droidloop.core.params import HostPath
+from droidloop.core.result import Reply, counted, quoted
+from droidloop.runtime.operation import Context, Effect, ProjectOperation, R_co
 
 # A first scan of a large project on a slow disk takes longer than a device call may.
 SCAN_SECONDS = 120
@@ -25,7 +25,7 @@ class ScanOperation(ProjectOperation[R_co], kw_only=True):
 
 def folder_of(ctx: Context, module_filter: str | None) -> str:
     """The folder that a filter means, from the project's root. Empty for the whole project."""
-    from droidloop.project.structure import read_structure
+    from droidloop.project.scripts.structure import read_structure
 
     project = ctx.workspace.project
     if module_filter is None:
@@ -43,7 +43,7 @@ def folder_of(ctx: Context, module_filter: str | None) -> str:
 
 
 def path_in_project(ctx: Context, path: str) -> str:
-    from droidloop.project.files import inside
+    from droidloop.project.source.files import inside
 
     project = ctx.workspace.project
     relative = inside(project, project / path.replace("\\", "/"))

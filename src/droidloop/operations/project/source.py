@@ -7,11 +7,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import Reply, Result, counted, quoted
 from droidloop.operations.project.scope import SCAN_SECONDS
-from droidloop.project.sources import Definition
-from droidloop.result import Reply, Result, counted, quoted
+from droidloop.project.source.frames import Definition
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
 _MAX_LABELS = 8
 _USES_SHOWN = 6
@@ -42,7 +42,7 @@ class FindSource(DeviceOperation[FoundSource], kw_only=True):
     project: ProjectName | None = None
 
     def run(self, ctx: Context) -> FoundSource:
-        from droidloop.project.definitions import find_definitions
+        from droidloop.project.source.definitions import find_definitions
 
         project = ctx.workspace.project
         resource_id, labels = self._clues(ctx)
@@ -60,14 +60,14 @@ class FindSource(DeviceOperation[FoundSource], kw_only=True):
         return FoundSource(resource_id=resource_id, labels=labels, count=len(definitions), definitions=definitions)
 
     def _clues(self, ctx: Context) -> tuple[str | None, list[str]]:
-        from droidloop.screen.refs import REF
+        from droidloop.formats.screen.refs import REF
 
         if self.target.startswith("#") and len(self.target) > 1:
             return self.target[1:], []
         if not REF.fullmatch(self.target):
             return None, [self.target]
-        from droidloop.operations.screen.source import load_view
-        from droidloop.screen.match import find_target
+        from droidloop.formats.screen.match import find_target
+        from droidloop.runtime.screen_source import load_view
 
         view = load_view(ctx, None)
         (element,) = view.distinct_elements([find_target(view, self.target)])

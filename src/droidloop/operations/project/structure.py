@@ -7,10 +7,10 @@ from itertools import groupby
 
 from msgspec import structs
 
-from droidloop.operation import Context
+from droidloop.core.result import Reply, Result, counted, quoted
 from droidloop.operations.project.scope import ScanOperation
-from droidloop.project.modules import Module, Structure, Variant
-from droidloop.result import Reply, Result, counted, quoted
+from droidloop.project.scripts.modules import Module, Structure, Variant
+from droidloop.runtime.operation import Context
 
 _NAMES_PER_LINE = 12
 
@@ -49,7 +49,7 @@ class GetProjectStructure(ScanOperation[ProjectStructure], kw_only=True):
     """
 
     def run(self, ctx: Context) -> ProjectStructure:
-        from droidloop.project.structure import read_structure
+        from droidloop.project.scripts.structure import read_structure
 
         project = ctx.workspace.project
         return ProjectStructure(root_path=str(project), **structs.asdict(read_structure(project)))

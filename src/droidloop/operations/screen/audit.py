@@ -7,13 +7,13 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect, ProjectName
-from droidloop.operations.screen.source import load_view
-from droidloop.params import HostPath
-from droidloop.result import Record, Reply, Result, counted
-from droidloop.screen.audit import SMALLEST_TARGET_DP, Fault, Rule, audit, dp
-from droidloop.screen.elements import Element
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import HostPath
+from droidloop.core.result import Record, Reply, Result, counted
+from droidloop.formats.screen.audit import SMALLEST_TARGET_DP, Fault, Rule, audit, dp
+from droidloop.formats.screen.elements import Element
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.runtime.screen_source import load_view
 
 _SEARCH_SECONDS = 5
 _SHOWN_OTHERS = 5
@@ -117,8 +117,8 @@ def _sources(ctx: Context, elements: list[Element], package: str) -> dict[Elemen
     project = ctx.workspace.project_or_none
     if not (project and elements):
         return {}
-    from droidloop.project.definitions import find_definitions
-    from droidloop.project.outputs import built_packages
+    from droidloop.project.gradle.outputs import built_packages
+    from droidloop.project.source.definitions import find_definitions
 
     if package not in (built_packages(project) or {package}):
         return {}

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device.session import Session
-from droidloop.operation import Context, DeviceOperation, Effect
-from droidloop.operations.action import OBSERVING_SECONDS
-from droidloop.result import DeviceResult, Reply, quoted
-from droidloop.settings import Settings
+from droidloop.core.result import DeviceResult, Reply, quoted
+from droidloop.core.settings import Settings
+from droidloop.device.ui.session import Session
+from droidloop.runtime.action import OBSERVING_SECONDS
+from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 
 class Hierarchy(DeviceResult, kw_only=True):
@@ -38,7 +38,7 @@ class GetUiHierarchy(DeviceOperation[Hierarchy], kw_only=True):
         return settings.timeout_seconds + OBSERVING_SECONDS
 
     def run(self, ctx: Context) -> Hierarchy:
-        from droidloop.screen.xml import tidy_dump
+        from droidloop.formats.screen.xml import tidy_dump
 
         session = Session(ctx.device)
         session.read()

@@ -6,21 +6,21 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device.foreground import App, ask_focus, current_app
-from droidloop.logs.events import Event, describe_events
-from droidloop.operation import Context, DeviceOperation, Effect
-from droidloop.operations.action import OBSERVING_SECONDS, Observe
-from droidloop.operations.element import Target
-from droidloop.operations.observer import Observation, Observer
-from droidloop.operations.screen.source import load_view
-from droidloop.operations.the_app import with_pid
-from droidloop.params import HostPath
-from droidloop.result import Record, Reply, Result, counted
-from droidloop.screen.match import find_target, folded
-from droidloop.screen.model import Node
-from droidloop.screen.system import is_system_ui
-from droidloop.screen.view import View
-from droidloop.settings import Settings
+from droidloop.core.params import HostPath
+from droidloop.core.result import Record, Reply, Result, counted
+from droidloop.core.settings import Settings
+from droidloop.device.apps.foreground import App, ask_focus, current_app
+from droidloop.formats.logs.events import Event, describe_events
+from droidloop.formats.screen.match import find_target, folded
+from droidloop.formats.screen.model import Node
+from droidloop.formats.screen.system import is_system_ui
+from droidloop.formats.screen.view import View
+from droidloop.runtime.action import OBSERVING_SECONDS, Observe
+from droidloop.runtime.default_app import with_pid
+from droidloop.runtime.element import Target
+from droidloop.runtime.observer import Observation, Observer
+from droidloop.runtime.operation import Context, DeviceOperation, Effect
+from droidloop.runtime.screen_source import load_view
 
 
 class NodeInfo(Record, kw_only=True):

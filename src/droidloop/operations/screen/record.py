@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import DeviceResult, Reply, quoted
+from droidloop.core.settings import Settings
 from droidloop.device import recorder
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation
-from droidloop.operations.file.download import download
-from droidloop.result import DeviceResult, Reply, quoted
-from droidloop.settings import Settings
+from droidloop.runtime.download import download
+from droidloop.runtime.operation import Context, DeviceOperation
 
 # The recorder's own limit, up to Android 13.
 MAX_SECONDS = 180

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from droidloop.device.screenshot import capture, shows_secure_window
-from droidloop.device.session import Session
-from droidloop.operation import Context, DeviceOperation, Effect
-from droidloop.operations.action import OBSERVING_SECONDS
-from droidloop.result import DeviceResult, Record, Reply, quoted
-from droidloop.settings import Settings
+from droidloop.core.result import DeviceResult, Record, Reply, quoted
+from droidloop.core.settings import Settings
+from droidloop.device.ui.screenshot import capture, shows_secure_window
+from droidloop.device.ui.session import Session
+from droidloop.runtime.action import OBSERVING_SECONDS
+from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 # Hosts shrink anything larger themselves, which would shift coordinates without saying so.
 _LONGEST_SIDE, _MOST_PIXELS = 1568, 1_150_000
@@ -37,7 +37,7 @@ class Screenshot(DeviceResult, kw_only=True):
     def illustrate(self, reply: Reply) -> None:
         if self.png is None:
             return
-        from droidloop.screen.picture import shrunk
+        from droidloop.formats.screen.picture import shrunk
 
         width, height = self.width, self.height
         scale = max(1, max(width, height) / _LONGEST_SIDE, (width * height / _MOST_PIXELS) ** 0.5)
@@ -71,7 +71,7 @@ class TakeScreenshot(DeviceOperation[Screenshot], kw_only=True):
         if len(png) * _BLANK_PIXELS_PER_BYTE < shot.width * shot.height and shows_secure_window(session):
             note = "a window with FLAG_SECURE is blacked out; inspect_screen still reads it"
         if view:
-            from droidloop.screen.picture import with_refs
+            from droidloop.formats.screen.picture import with_refs
 
             png = with_refs(png, view.elements)
         if self.save or self.path_only:

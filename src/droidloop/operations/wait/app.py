@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from droidloop.device.foreground import App, current_app, full_activity, process_ids
-from droidloop.operations.observer import Observation, Observer
+from droidloop.core.params import Activity, Package
+from droidloop.device.apps.foreground import App, current_app, full_activity, process_ids
 from droidloop.operations.wait.waiting import PollInterval, Wait
-from droidloop.params import Activity, Package
+from droidloop.runtime.observer import Observation, Observer
 
 
 class AppInFront(Observation, kw_only=True):

@@ -7,15 +7,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from droidloop.errors import AndroidError, Code
-from droidloop.operations.element import Match, MatchResult, Target, check_choice, naming
-from droidloop.operations.observer import Observer
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import quoted
+from droidloop.formats.screen.match import matching_nodes, near_misses
+from droidloop.formats.screen.model import Node
+from droidloop.formats.screen.selector import Selector
+from droidloop.formats.screen.view import View
 from droidloop.operations.wait.waiting import PollInterval, Wait
-from droidloop.result import quoted
-from droidloop.screen.match import matching_nodes, near_misses
-from droidloop.screen.model import Node
-from droidloop.screen.selector import Selector
-from droidloop.screen.view import View
+from droidloop.runtime.element import Match, MatchResult, Target, check_choice, naming
+from droidloop.runtime.observer import Observer
 
 State = Literal["exists", "gone", "clickable", "text"]
 

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.operations.observer import Observation, Observer
 from droidloop.operations.wait.waiting import Wait
+from droidloop.runtime.observer import Observation, Observer
 
 _SAMPLE_SECONDS = 0.2
 

@@ -8,15 +8,15 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from droidloop.device.foreground import process_ids
-from droidloop.errors import AndroidError, Code
-from droidloop.operation import Context, DeviceOperation, Effect
-from droidloop.operations.action import OBSERVING_SECONDS, Observe
-from droidloop.operations.observer import Observed, Observer
-from droidloop.params import Seconds
-from droidloop.screen.system import is_system_ui
-from droidloop.screen.view import View
-from droidloop.settings import Settings
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Seconds
+from droidloop.core.settings import Settings
+from droidloop.device.apps.foreground import process_ids
+from droidloop.formats.screen.system import is_system_ui
+from droidloop.formats.screen.view import View
+from droidloop.runtime.action import OBSERVING_SECONDS, Observe
+from droidloop.runtime.observer import Observed, Observer
+from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 PollInterval = Annotated[float, Meta(gt=0, le=60)]
 # Not every change sends an event.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from droidloop.project.lexer import Code, Span
+from droidloop.project.source.lexer import Code, Span
 
 # `this@Outer` and `return@label` are not annotations. A lone literal comes first, which makes the search quick.
 _ANNOTATED = re.compile(r"@(?<!\w@)")

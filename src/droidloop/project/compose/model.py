@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from droidloop.result import Record
+from droidloop.core.result import Record
 
 
 class PreviewOptions(Record, kw_only=True):

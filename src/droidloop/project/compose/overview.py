@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from droidloop.deadline import Deadline
+from droidloop.core.deadline import Deadline
 from droidloop.project.compose.declarations import declarations
 from droidloop.project.compose.model import ColorLiteral, Overview, Symbol
-from droidloop.project.files import ProjectFile, walk
-from droidloop.project.lexer import Code, lex
-from droidloop.project.resources import parse_values, resource_folder, without_comments
+from droidloop.project.source.files import ProjectFile, walk
+from droidloop.project.source.lexer import Code, lex
+from droidloop.project.source.resources import parse_values, resource_folder, without_comments
 
 _TYPE = re.compile(r"^([ \t]*+)[\w@ ]{0,80}?\b(data class|class|interface|object) (\w+)", re.MULTILINE)
 _IMPORT_LINE = re.compile(r"\nimport .*")

@@ -10,11 +10,11 @@ from pathlib import Path
 from posixpath import commonpath
 from typing import NamedTuple
 
-from droidloop.deadline import Deadline
+from droidloop.core.deadline import Deadline
 from droidloop.project.compose.declarations import Annotation, Declaration, declarations, function_end
 from droidloop.project.compose.model import Preview, PreviewOptions
-from droidloop.project.files import walk
-from droidloop.project.lexer import Code
+from droidloop.project.source.files import walk
+from droidloop.project.source.lexer import Code
 
 _SNIPPET_LINES = 4
 _SNIPPET_CHARACTERS = 2000

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from droidloop.project.files import BUILD_SCRIPTS
+from droidloop.project.source.files import BUILD_SCRIPTS
 
 _BUILD_OUTPUT = frozenset(("outputs", "intermediates", "test-results", "reports"))
 _SKIPPED = _BUILD_OUTPUT | {"src", "node_modules", "tmp", "generated", "classes"}
@@ -61,7 +61,7 @@ def find_modules(project: Path, wanted: Collection[str] = ()) -> dict[str, Modul
     names = {folder: module_path("/".join(folder.parts[len(project.parts) :])) for folder in scan.module_folders}
     names |= {Path(module.folder): module.name for module in answered if Path(module.folder) in names}
     if not set(names.values()).issuperset(wanted):
-        from droidloop.project.structure import read_structure
+        from droidloop.project.scripts.structure import read_structure
 
         declared = read_structure(project).modules
         names |= {project / module.relative_path: module.name for module in declared if module.relative_path}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from droidloop.project.gradle.messages import MAX_MESSAGE_CHARACTERS, plain_path
 from droidloop.project.gradle.model import LintFinding
-from droidloop.project.xml_report import closed_elements
+from droidloop.project.gradle.xml_report import closed_elements
 
 
 def read_lint(path: Path) -> Iterator[LintFinding]:

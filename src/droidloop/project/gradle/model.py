@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from droidloop.result import Record
+from droidloop.core.result import Record
 
 Source = Literal["kotlinc", "javac", "kapt", "ksp", "aapt2", "manifest", "r8", "native", "script"]
 Severity = Literal["error", "warning"]

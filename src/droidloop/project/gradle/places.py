@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from droidloop.logs.stack import parse_frame
-from droidloop.project.files import inside, read_source
+from droidloop.formats.logs.stack import parse_frame
+from droidloop.project.gradle.junit import FailingTest
 from droidloop.project.gradle.model import CompileError, LintFinding
-from droidloop.project.junit import FailingTest
-from droidloop.project.sources import locate_frames, source_line
+from droidloop.project.source.files import inside, read_source
+from droidloop.project.source.frames import locate_frames, source_line
 
 _AAPT_FOLDER = re.compile(r"[\w.]+-(\w+)-\d+:/(.+)")
 _FRAMES_A_TEST = 30

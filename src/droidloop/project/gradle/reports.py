@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
-from droidloop.errors import AndroidError
+from droidloop.core.errors import AndroidError
+from droidloop.project.gradle.junit import Suite, read_junit
 from droidloop.project.gradle.layout import ModuleFolders, find_modules
 from droidloop.project.gradle.lint import read_lint
 from droidloop.project.gradle.model import LintFinding
 from droidloop.project.gradle.output import MAX_FINDINGS
-from droidloop.project.junit import Suite, read_junit
 
 _LINT_TASK = re.compile(r"lint(?!Vital|Analyze|Fix)(?:Report)?(\w*)")
 _PICTURE_TASK = re.compile("screenshot|preview|paparazzi|roborazzi", re.IGNORECASE)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from droidloop.errors import AndroidError, Code
+from droidloop.core.errors import AndroidError, Code
 
 _REFUSED_VERBS = ("publish", "release", "upload", "uninstall", "promote", "deploy")
 _REFUSED_ANYWHERE = re.compile("publish|upload|uninstall|signingreport|and(?:release|deploy|promote)")

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from droidloop.errors import AndroidError, Code
-from droidloop.project.jdk import find_jdk
-from droidloop.sdk import find_sdk
-from droidloop.settings import Settings
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.sdk import find_sdk
+from droidloop.core.settings import Settings
+from droidloop.project.gradle.jdk import find_jdk
 
 # Task outcomes are read from the plain console, and a project's properties may ask for another.
 _OPTIONS = ("--console=plain",)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import product
 from math import prod
 
-from droidloop.project.modules import Variant, capitalised
-from droidloop.project.scripts.place import ALL, COMPUTED
+from droidloop.project.scripts.modules import Variant, capitalised
 from droidloop.project.scripts.reader import Fact
+from droidloop.project.scripts.scope import ALL, COMPUTED
 from droidloop.project.scripts.values import Value
 
 _MAX_VARIANTS = 2000

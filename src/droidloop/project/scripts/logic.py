@@ -7,11 +7,11 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from droidloop.project.files import inside, read_source, walk
-from droidloop.project.lexer import lex
+from droidloop.core.textfile import parse_properties
 from droidloop.project.scripts.statements import Statement, parse_statements
 from droidloop.project.scripts.values import Value, value_of
-from droidloop.textfile import parse_properties
+from droidloop.project.source.files import inside, read_source, walk
+from droidloop.project.source.lexer import lex
 
 _MAX_NESTING = 8
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from droidloop.project.scripts.logic import BuildLogic, Function, Script
-from droidloop.project.scripts.place import ALL, COMPUTED, CONTAINERS, LOOPS, Place
 from droidloop.project.scripts.plugins import applied_script, plugin_request
+from droidloop.project.scripts.scope import ALL, COMPUTED, CONTAINERS, LOOPS, Place
 from droidloop.project.scripts.statements import Link, Statement
 from droidloop.project.scripts.values import Value, flattened
 

@@ -7,13 +7,13 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from droidloop.project.files import BUILD_SCRIPTS, inside, walk
+from droidloop.core.textfile import parse_properties
 from droidloop.project.scripts.catalog import Catalog
 from droidloop.project.scripts.logic import BuildLogic
-from droidloop.project.scripts.place import COMPUTED
 from droidloop.project.scripts.reader import Fact, Reader
+from droidloop.project.scripts.scope import COMPUTED
+from droidloop.project.source.files import BUILD_SCRIPTS, inside, walk
 from droidloop.project.workspace import SETTINGS_FILES
-from droidloop.textfile import parse_properties
 
 _WANTED = frozenset(("include", "includeFlat", "includeBuild", "projectDir", "name", "from"))
 _MODULE_NAME = re.compile(r"""["'](:[\w:.-]+)["']""")

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from droidloop.project.lexer import Code
+from droidloop.project.source.lexer import Code
 
 Kind = Literal["call", "assignment", "variable", "function", "type", "control", "parameters"]
 

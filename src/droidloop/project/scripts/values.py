@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeAlias
 
-from droidloop.project.lexer import Code
 from droidloop.project.scripts.statements import Link, parse_links
+from droidloop.project.source.lexer import Code
 
 Value: TypeAlias = "str | int | bool | list[Value] | dict[str, Value] | None"
 Lookup = Callable[[str], Value]

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, results, settings, deadlines, secrets, files and processes."""

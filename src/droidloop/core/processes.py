@@ -1,0 +1,117 @@
+"""Child processes that never outlive their call: a cancellation, a time-out or our own exit ends the whole tree."""
+
+from __future__ import annotations
+
+import atexit
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+from droidloop.core.deadline import Deadline
+
+MAX_LINE_BYTES = 16 * 1024
+_CHUNK_BYTES = 256 * 1024
+_POLL_SECONDS = 0.01
+_GRACE_SECONDS = 2
+
+if sys.platform == "win32":
+    # A server under a desktop host has no console, and each child would open one.
+    _FLAGS = subprocess.CREATE_NO_WINDOW
+else:
+    _FLAGS = 0
+
+_running: set[Child] = set()
+
+
+class Child:
+    """A running program, as a context manager. Both its streams go to the file `log`, which `lines` follows.
+
+    A pipe would not do: a daemon that the program leaves behind can hold one open for hours.
+    """
+
+    def __init__(
+        self, argv: Sequence[str], *, cwd: Path, environ: Mapping[str, str], log: Path, deadline: Deadline
+    ) -> None:
+        deadline.check()
+        self._log = log
+        self._deadline = deadline
+        with log.open("wb") as output:
+            self._process = subprocess.Popen(
+                argv, cwd=cwd, env=environ, stdin=subprocess.DEVNULL, stdout=output, stderr=output, creationflags=_FLAGS
+            )
+        _running.add(self)
+
+    @property
+    def exit_code(self) -> int | None:
+        return self._process.poll()
+
+    def lines(self) -> Iterator[str]:
+        """The output as it comes, until the program exits. Raises TIMEOUT or CANCELLED after the last line so far."""
+        partial = b""
+        with self._log.open("rb", buffering=0) as log:
+            while True:
+                exited = self.exit_code is not None
+                chunk = log.read(_CHUNK_BYTES)
+                *whole, partial = (partial + chunk).split(b"\n")
+                partial = partial[:MAX_LINE_BYTES]
+                yield from map(_decode, whole)
+                finished = exited and not chunk
+                if finished or self._deadline.cancelled.is_set() or not self._deadline.remaining:
+                    break
+                if not chunk:
+                    self._deadline.cancelled.wait(_POLL_SECONDS)
+        if partial:
+            yield _decode(partial)
+        if not finished:
+            self._deadline.check()
+
+    def end(self) -> None:
+        """End the program and its descendants. Once it has exited by itself, the daemons that it started stay."""
+        if self.exit_code is None:
+            _end_tree(self._process.pid)
+            self._process.wait()
+        _running.discard(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
+
+
+def _decode(line: bytes) -> str:
+    return line[:MAX_LINE_BYTES].decode(errors="replace").rstrip("\r")
+
+
+def _end_tree(pid: int) -> None:
+    tree: list[psutil.Process] = []
+    with suppress(psutil.Error):
+        tree.append(psutil.Process(pid))
+        tree += tree[0].children(recursive=True)
+    for process in tree:
+        with suppress(psutil.Error):
+            process.terminate()
+    grace = Deadline(_GRACE_SECONDS)
+    while grace.remaining and any(map(_is_alive, tree)):
+        grace.cancelled.wait(_POLL_SECONDS)
+    for process in tree:
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+@atexit.register
+def _end_all() -> None:
+    for child in list(_running):
+        child.end()

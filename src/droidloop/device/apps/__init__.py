@@ -1,0 +1,1 @@
+"""Installed apps: packages, activities, permissions and private files."""

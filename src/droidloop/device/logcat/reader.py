@@ -1,0 +1,99 @@
+"""Reads a device's log in binary, by the device's own clock. It never clears anything."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from msgspec import Struct
+
+from droidloop.adb.shell import ShellResult, command_line
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import quoted
+from droidloop.device.device import Device
+from droidloop.formats.logs.app import AppFilter, own_app_id
+from droidloop.formats.logs.binary import decode_entries
+from droidloop.formats.logs.entry import SECOND, Entry
+
+# The shell's own variable costs no process, and `date` has no fractions on old devices.
+_PRINT_TIME = "echo $EPOCHREALTIME"
+
+
+class Clock(Struct):
+    nanoseconds: int
+    utc_offset: int
+
+
+class AppIdentity(Struct):
+    app_id: int | None
+    """None where the uid does not set the app apart, and only its pids do."""
+    pids: list[int]
+
+    def filter(self, app: str) -> AppFilter:
+        return AppFilter(app, self.app_id, self.pids)
+
+
+def read_clock(device: Device) -> Clock:
+    now, _, zone = device.adb.script(f"{_PRINT_TIME}; date +%z").text.partition("\n")
+    offset = re.match(r"([+-])(\d\d)(\d\d)", zone)
+    minutes = int(offset[1] + offset[2]) * 60 + int(offset[1] + offset[3]) if offset else 0
+    return Clock(_nanoseconds(now), minutes * 60)
+
+
+def identify(device: Device, app: str) -> AppIdentity | None:
+    """What marks the lines of a package, or of a process by its full name. None if it is not installed."""
+    package = app.partition(":")[0]
+    script = f"{command_line('pidof', app)}; {command_line('cmd', 'package', 'list', 'packages', '-U', package)}"
+    output = device.adb.script(script).checked("pm").text
+    listed = re.search(rf"^package:{re.escape(package)} uid:(\d+)", output, re.MULTILINE)
+    if not listed:
+        return None
+    pids = [int(word) for word in output.partition("package:")[0].split() if word.isdecimal()]
+    return AppIdentity(own_app_id(int(listed[1])) if app == package else None, pids)
+
+
+class LogDump:
+    """The entries after a time, in batches. `now` is the device's time just before the dump, once it has begun."""
+
+    def __init__(self, device: Device, utc_offset: int, after: int = 0) -> None:
+        self.now = 0
+        self._device = device
+        self._utc_offset = utc_offset
+        self._after = after
+
+    def __iter__(self) -> Iterator[list[Entry]]:
+        since = ["-t", f"{self._after // SECOND}.{self._after % SECOND:09}"] if self._after > 0 else ["-d"]
+        logcat = command_line("logcat", "-B", "-b", "main,system,crash,events", *since)
+        with self._device.adb.start(f"{_PRINT_TIME}; {logcat}") as command:
+            chunks, head = command.chunks(), b""
+            while b"\n" not in head and (chunk := next(chunks, None)) is not None:
+                head += chunk
+            now, _, rest = head.partition(b"\n")
+            self.now = _nanoseconds(now.decode(errors="replace"))
+            yield from decode_entries(chain([rest], chunks), self._utc_offset)
+            ShellResult(b"", bytes(command.stderr), command.status or 0).checked("logcat")
+
+
+class Position(Struct):
+    """How far a log has been read. Writers stamp their own entries, so the last second can still gain some."""
+
+    settled: int
+    seen: set[int] = set()
+
+    def is_new(self, entry: Entry) -> bool:
+        return entry.nanoseconds > self.settled and entry.nanoseconds not in self.seen
+
+    def after(self, entries: list[Entry], now: int) -> Position:
+        settled = max(self.settled, now - SECOND)
+        times = chain(self.seen, (entry.nanoseconds for entry in entries))
+        return Position(settled, {time for time in times if time > settled})
+
+
+def _nanoseconds(text: str) -> int:
+    found = re.fullmatch(r"(\d+)\.(\d{1,9})", text.strip())
+    if not found:
+        raise AndroidError(
+            Code.ADB_COMMAND_FAILED, f"The device's shell gave {quoted(text, 80)} as its time.", "Run doctor."
+        )
+    return int(found[1]) * SECOND + int(found[2].ljust(9, "0"))

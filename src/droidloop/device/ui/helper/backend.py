@@ -1,0 +1,154 @@
+"""The fast UI backend: each read or action is one request on a connection that stays open."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TypeVar
+
+from droidloop.adb.stream import Stream
+from droidloop.core.errors import AndroidError, Code
+from droidloop.device.device import Device
+from droidloop.device.ui.backend import Dump, FocusedField
+from droidloop.device.ui.helper import process
+from droidloop.device.ui.helper.protocol import (
+    MAX_LINE_BYTES,
+    Address,
+    Disconnected,
+    Done,
+    Events,
+    Field,
+    Screenshot,
+    decode_answer,
+    encode_request,
+    utf16_units,
+)
+
+T = TypeVar("T")
+
+# After this long without an answer, ask whether the helper or the app is the slow one.
+_SILENCE_SECONDS = 2
+_STEP_SECONDS = 0.005
+
+
+def take_stream(device: Device) -> Stream | None:
+    """A connection to a helper that is running. Hand it back to `idle_streams`, or close it."""
+    # Another thread may take the last one at any moment.
+    with suppress(IndexError):
+        while not (stream := device.link.idle_streams.pop()).is_idle():
+            stream.close()
+        return stream
+    return process.find(device)
+
+
+class HelperBackend:
+    limitation: str | None = None
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+
+    def dump(self, quiet: float = 0, timeout: float = 0) -> Dump:
+        return self._read(Dump, "dump", quiet_ms=_milliseconds(quiet), timeout_ms=_milliseconds(timeout))
+
+    def wait_for_event(self, after: Dump, timeout: float) -> bool:
+        answer = self._read(Events, "wait_event", after=after.events, timeout_ms=_milliseconds(timeout))
+        return answer.events != after.events
+
+    def screenshot(self) -> bytes | None:
+        return self._read(Screenshot, "screenshot").png
+
+    def focused_field(self) -> FocusedField | None:
+        return self._read(Field, "get_text").focused()
+
+    def tap(self, x: int, y: int, hold: float) -> None:
+        self._inject("tap", x=x, y=y, hold_ms=_milliseconds(hold))
+
+    def swipe(self, x1: int, y1: int, x2: int, y2: int, duration: float) -> None:
+        self._inject("swipe", x1=x1, y1=y1, x2=x2, y2=y2, steps=_steps(duration))
+
+    def drag(self, x1: int, y1: int, x2: int, y2: int, duration: float) -> None:
+        self._inject("drag", x1=x1, y1=y1, x2=x2, y2=y2, steps=_steps(duration))
+
+    def press_key(self, code: int) -> None:
+        self._inject("key", code=code, meta=0)
+
+    def set_text(self, text: str, cursor: int | None = None) -> bool:
+        return self._act("set_text", text=text, cursor=utf16_units(text[:cursor]))
+
+    def type_keys(self, text: str) -> bool:
+        return self._act("type_keys", text=text)
+
+    def _read(self, kind: type[T], method: str, **parameters: object) -> T:
+        request = encode_request(method, parameters)
+        stream = self._stream()
+        try:
+            return self._exchange(stream, request, kind)
+        except AndroidError as error:
+            if error.code is not Code.CONNECTION_LOST:
+                raise
+        return self._exchange(self._stream(), request, kind)
+
+    def _act(self, method: str, **parameters: object) -> bool:
+        request = encode_request(method, parameters)
+        stream = self._stream()
+        with self._device.sending("action"):
+            return self._exchange(stream, request, Done).done
+
+    def _inject(self, method: str, **parameters: object) -> None:
+        if not self._act(method, **parameters):
+            # Android says the same of input that hit no window and of input that an app was too slow to handle.
+            message = "The input was sent, but Android did not confirm that a window took it."
+            raise AndroidError(Code.OUTCOME_UNKNOWN, message, "Look with inspect_screen before repeating it.")
+
+    def _stream(self) -> Stream:
+        device = self._device
+        device.deadline.check()
+        if stream := take_stream(device):
+            return stream
+        with device.lock("helper"):
+            return process.find_or_start(device)
+
+    def _exchange(self, stream: Stream, request: bytes, kind: type[T]) -> T:
+        try:
+            stream.deadline = self._device.deadline
+            stream.write(request)
+            answer = decode_answer(self._await_line(stream), kind)
+        except BaseException as error:
+            # A late answer must not be taken for that of the next request.
+            stream.close()
+            if isinstance(error, Disconnected):
+                process.stop(self._device)
+            raise
+        self._device.link.idle_streams.append(stream)
+        return answer
+
+    def _await_line(self, stream: Stream) -> bytes:
+        deadline = self._device.deadline
+        while True:
+            stream.deadline = deadline.within(_SILENCE_SECONDS)
+            try:
+                return stream.read_line(MAX_LINE_BYTES)
+            except AndroidError as error:
+                if error.code is not Code.TIMEOUT:
+                    raise
+            deadline.check()
+            self._require_pulse()
+
+    def _require_pulse(self) -> None:
+        """A frozen app blocks a request too, but only a hung helper leaves a ping unanswered."""
+        device = self._device
+        address = device.state.read("helper", Address)
+        if address is None:
+            return
+        try:
+            process.ping(device.adb, address)
+        except process.Hung:
+            process.replace_hung(device, address)
+            raise
+
+
+def _milliseconds(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+def _steps(duration: float) -> int:
+    return max(1, round(duration / _STEP_SECONDS))

@@ -1,0 +1,1 @@
+"""From a name and arguments to a result: validate, permit, run and render."""

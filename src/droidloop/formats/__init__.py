@@ -1,0 +1,1 @@
+"""Parsers and models. Nothing here talks to a device."""

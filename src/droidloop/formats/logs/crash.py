@@ -1,0 +1,72 @@
+"""A crash or an ANR, and how it reads in a reply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal
+
+from droidloop.core.errors import Code
+from droidloop.core.result import Record, quoted
+from droidloop.formats.logs.stack import Frame, Thrown, fold_frames, is_class_name
+
+CrashKind = Literal["java", "native", "anr"]
+_SHOWN_CAUSES = 4
+
+
+class Crash(Record, kw_only=True):
+    kind: CrashKind
+    process: str
+    exception: str
+    """The outermost Java exception, the signal's name, or `ANR`."""
+    message: str
+    causes: list[Thrown]
+    """From the outermost exception's own cause down to the root cause."""
+    frames: list[Frame]
+    count: int
+    pid: int | None = None
+    thread: str | None = None
+    timestamp: str | None = None
+    """Of the latest repeat, as are `pid` and `message`."""
+
+    @property
+    def package(self) -> str:
+        return self.process.partition(":")[0]
+
+    @property
+    def root_cause(self) -> Thrown:
+        return self.chain[-1]
+
+    @property
+    def error_code(self) -> Code:
+        return Code.APP_NOT_RESPONDING if self.kind == "anr" else Code.APP_CRASHED
+
+    @property
+    def headline(self) -> str:
+        return f"{self.process} {'is not responding' if self.kind == 'anr' else 'crashed'}"
+
+    def lines(self) -> Iterator[str]:
+        """The root cause with the app's frames, then the exceptions that wrap it."""
+        chain = self.chain[::-1]
+        root = chain[0]
+        yield _heading(root, 600)
+        yield from fold_frames(root.frames, self.package)
+        for cause, thrown in pairwise(chain[: _SHOWN_CAUSES + 1]):
+            # A wrapper usually repeats its cause, which has just been shown.
+            own_words = thrown.message.partition(cause.exception or "\n")[0].rstrip(": ")
+            yield f"wrapped in {_heading(Thrown(exception=thrown.exception, message=own_words, frames=[]), 200)}"
+            if not all(frame.is_framework(self.package) for frame in thrown.frames):
+                yield from fold_frames(thrown.frames, self.package)
+        if self.kind == "anr":
+            yield "  (pull_anr_traces has the stacks)"
+
+    @property
+    def chain(self) -> list[Thrown]:
+        return [Thrown(exception=self.exception, message=self.message, frames=self.frames), *self.causes]
+
+
+def _heading(thrown: Thrown, limit: int) -> str:
+    name = thrown.exception
+    if not is_class_name(name) or len(name) > 200:
+        name = quoted(name, 200)
+    return f"{name}: {quoted(thrown.message, limit)}" if thrown.message else name

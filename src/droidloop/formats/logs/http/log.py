@@ -1,0 +1,66 @@
+"""Finds HTTP calls among the interleaved lines of a log."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+
+from droidloop.formats.logs.entry import Entry, Writer
+from droidloop.formats.logs.http import ktor, okhttp
+from droidloop.formats.logs.http.exchange import Exchange, Exchanges, Reader
+
+# How many later calls may begin before an earlier one gets its last line.
+_OPEN_CALLS = 500
+
+
+class HttpLog:
+    """Keeps the latest `limit` calls that are `wanted`. Give it every entry, in order."""
+
+    def __init__(
+        self,
+        log_format: str,
+        tags: Collection[str],
+        limit: int,
+        wanted: Callable[[Exchange], bool] = lambda exchange: True,
+    ) -> None:
+        """With no `tags`, calls are found under any."""
+        self.lines = 0
+        """How many lines belonged to calls."""
+        self._starts = {"okhttp": okhttp.STARTS, "ktor": ktor.STARTS}.get(log_format, okhttp.STARTS + ktor.STARTS)
+        self._tags = tags
+        self._limit = limit
+        self._wanted = wanted
+        self._exchanges = Exchanges()
+        self._readers: dict[Writer, Reader] = {}
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        return list(filter(self._wanted, self._exchanges.all))[-self._limit :]
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        readers, starts, tags = self._readers, self._starts, self._tags
+        for entry in entries:
+            if entry.message.startswith(starts) and (not tags or entry.tag in tags) and (reader := self._begin(entry)):
+                readers[entry.writer] = reader
+                reader.part.measure(entry)
+            elif readers and (reader := readers.get((entry.pid, entry.tid, entry.tag))):
+                reader.part.measure(entry)
+                if not reader.add(entry):
+                    del readers[entry.writer]
+            else:
+                continue
+            self.lines += 1
+            if reader.exchange:
+                reader.exchange.last_line = self.lines
+        self._forget_old()
+
+    def _begin(self, entry: Entry) -> Reader | None:
+        begin = okhttp.begin if entry.message.startswith(okhttp.STARTS) else ktor.begin
+        return begin(entry, self._exchanges)
+
+    def _forget_old(self) -> None:
+        exchanges = self._exchanges
+        old, recent = exchanges.all[:-_OPEN_CALLS], exchanges.all[-_OPEN_CALLS:]
+        if old:
+            exchanges.all = list(filter(self._wanted, old))[-self._limit :] + recent
+        self._readers = dict(list(self._readers.items())[-_OPEN_CALLS:])
+        exchanges.pending = dict(list(exchanges.pending.items())[-_OPEN_CALLS:])

@@ -1,0 +1,69 @@
+"""A flow as a whole, before it runs: each command that it could reach, with the variables in force there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+
+from msgspec import Struct
+
+from droidloop.formats.maestro.commands import AppCommand, Command, Flow, Repeat, Subflow
+from droidloop.formats.maestro.parse import check_expanded
+from droidloop.formats.maestro.variables import Scope
+from droidloop.formats.maestro.yaml_tree import FlowError
+
+MAX_REACHED = 100_000
+MAX_NESTING = 50
+
+
+class Place(Struct):
+    """A command in its file and its scope."""
+
+    command: Command
+    flow: Flow
+    scope: Scope
+
+    @property
+    def app_id(self) -> str:
+        options = self.command.options
+        own = options.app_id if isinstance(options, AppCommand) else None
+        return self.scope.expand(self.flow.app_id if own is None else own)
+
+
+def survey(flow: Flow, scope: Scope) -> list[Place]:
+    """Conditions are taken to hold. An error's message starts with its place."""
+    places: list[Place] = []
+    cost = 0
+    pending = [_places_of(flow, scope)]
+    where = f"{flow.file}:1"
+    try:
+        while pending:
+            if not (place := next(pending[-1], None)):
+                pending.pop()
+                continue
+            places.append(place)
+            command, where = place.command, place.command.where
+            cost += 1
+            check_expanded(command.options, place.scope)
+            if isinstance(command.options, Subflow | Repeat):
+                cost += len(place.scope.values) // 10
+                pending.append(_places_inside(place, command.options))
+            if cost > MAX_REACHED or len(pending) > MAX_NESTING:
+                raise FlowError(f"The flow unfolds past {MAX_REACHED:,} commands or {MAX_NESTING} levels.")
+    except FlowError as error:
+        raise FlowError(f"{where}: {error.message}") from None
+    return places
+
+
+def _places_of(flow: Flow, scope: Scope) -> Iterator[Place]:
+    scope = scope.with_env(flow.header.env)
+    for command in chain(flow.header.on_flow_start, flow.commands, flow.header.on_flow_complete):
+        yield Place(command, flow, scope)
+
+
+def _places_inside(place: Place, block: Subflow | Repeat) -> Iterator[Place]:
+    scope = place.scope.with_env(block.env) if isinstance(block, Subflow) else place.scope
+    if place.command.subflow:
+        yield from _places_of(place.command.subflow, scope)
+    for command in block.commands or ():
+        yield Place(command, place.flow, scope)

@@ -1,0 +1,1 @@
+"""Undoing obfuscation with R8 and ProGuard mappings."""

@@ -1,0 +1,84 @@
+"""The permissions that a whole flow needs, known before its first step."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PureWindowsPath
+
+import msgspec
+
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import Package
+from droidloop.formats.maestro import commands
+from droidloop.formats.maestro.library import Library
+from droidloop.formats.maestro.variables import has_script, has_variables
+from droidloop.formats.maestro.walk import Place
+from droidloop.formats.maestro.yaml_tree import FlowError
+from droidloop.runtime.operation import Dangerous, Need, OwnApp
+
+# Maestro puts a link between double quotes in a command for the device's shell.
+_ENDS_THE_QUOTES = re.compile(r'["`\n]|\$[({]|\\$')
+
+
+def is_package(text: str) -> bool:
+    try:
+        msgspec.convert(text, Package)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def wipes(place: Place) -> bool:
+    options = place.command.options
+    return place.command.name == "clearState" or (isinstance(options, commands.LaunchApp) and options.clear_state)
+
+
+def needs_of(places: Iterable[Place]) -> Iterator[Need]:
+    """What the commands themselves ask for, on either engine."""
+    for place in places:
+        command, options = place.command, place.command.options
+        if wipes(place):
+            yield _own_app(place, "clearState")
+        if isinstance(options, commands.LaunchApp | commands.SetPermissions) and options.permissions:
+            yield _own_app(place, "Setting permissions")
+        if isinstance(options, commands.AddMedia):
+            yield Dangerous(f"addMedia ({command.where})")
+
+
+def maestro_needs_of(places: Iterable[Place], library: Library) -> Iterator[Need]:
+    """What Maestro would do beyond that, where we cannot hold it back. Raises for a file that it must not touch."""
+    for place in places:
+        options, where = place.command.options, place.command.where
+        if isinstance(options, commands.LaunchApp) and options.permissions is None:
+            yield _own_app(place, "Maestro's grant of every permission to a launchApp without `permissions: {}`")
+        if isinstance(options, commands.AppCommand | commands.OpenLink) and not is_package(place.app_id):
+            yield Dangerous(f"An appId that is not a plain package name, which Maestro gives to a shell ({where}),")
+        if isinstance(options, commands.OpenLink) and _ENDS_THE_QUOTES.search(place.scope.expand(options.link)):
+            yield Dangerous(f"A link with shell syntax or a script, which Maestro gives to a shell ({where}),")
+        paths = options.files if isinstance(options, commands.AddMedia) else []
+        for path in [options.path] if isinstance(options, commands.Capture) else paths:
+            if has_script(path):
+                yield Dangerous(f"A host path that a script works out ({where})")
+            else:
+                _confine(place, place.scope.expand(path), library)
+
+
+def _own_app(place: Place, action: str) -> Need:
+    action = f"{action} ({place.command.where})"
+    if has_variables(place.app_id):
+        return Dangerous(f"{action} for an app that a script names")
+    if not is_package(place.app_id):
+        message = f"{place.command.where}: appId is not a package name."
+        raise AndroidError(Code.INVALID_FLOW, message, "Correct it, or pass its variable in params.")
+    return OwnApp(place.app_id, action)
+
+
+def _confine(place: Place, path: str, library: Library) -> None:
+    try:
+        if place.command.name in ("assertScreenshot", "addMedia"):
+            library.referenced(path, place.flow.path)
+        elif (written := PureWindowsPath(path)).anchor or ".." in written.parts:
+            raise FlowError("A capture's path must stay inside the run's folder.")
+    except FlowError as error:
+        raise AndroidError(Code.PERMISSION_DENIED, f"{place.command.where}: {error.message}") from None

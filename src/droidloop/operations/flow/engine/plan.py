@@ -1,0 +1,130 @@
+"""A run before its first step: which flows, on which engine, with which permissions."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.settings import Settings
+from droidloop.formats.maestro.commands import Flow, InputText
+from droidloop.formats.maestro.library import Library, with_subflows
+from droidloop.formats.maestro.suite import load_suite
+from droidloop.formats.maestro.variables import Scope, has_script
+from droidloop.formats.maestro.walk import Place, survey
+from droidloop.formats.maestro.yaml_tree import FlowError
+from droidloop.operations.flow.engine.needs import maestro_needs_of, needs_of, wipes
+from droidloop.operations.flow.files import open_library, validate
+from droidloop.runtime.operation import Context, FlowScripts, Need, OwnApp
+
+if TYPE_CHECKING:
+    from droidloop.operations.flow.run import RunMaestroFlow
+
+
+class PlannedFlow(Struct):
+    flow: Flow
+    params: dict[str, str]
+    """The caller's, and the secrets that the flow names."""
+    variables: dict[str, str]
+    places: list[Place]
+    scripts: list[str]
+    for_maestro: str | None
+    """Why it goes to Maestro."""
+
+
+class Plan(Struct):
+    request: RunMaestroFlow
+    library: Library
+    flows: list[PlannedFlow]
+    is_suite: bool
+    chained: int
+    maestro: Path | None = None
+
+    @property
+    def wipes(self) -> bool:
+        return any(wipes(place) for planned in self.flows for place in planned.places)
+
+    def permit(self, ctx: Context) -> None:
+        needs = [need for planned in self.flows for need in needs_of(planned.places)]
+        scripts = [place for planned in self.flows for place in planned.scripts]
+        ctx.permit(*map(FlowScripts, scripts[:1]))
+        for_maestro = [planned for planned in self.flows if planned.for_maestro]
+        if for_maestro and self.request.engine == "native":
+            message = f"Only Maestro can run {for_maestro[0].for_maestro}."
+            raise AndroidError(Code.UNSUPPORTED, message, "Leave engine out, or take that out of the flow.")
+        ctx.permit(*_distinct(needs))
+        if for_maestro:
+            self.maestro = _require_maestro(ctx.settings, str(for_maestro[0].for_maestro))
+            needs = [need for planned in for_maestro for need in maestro_needs_of(planned.places, self.library)]
+            ctx.permit(*_distinct(needs))
+
+
+def make_plan(ctx: Context, request: RunMaestroFlow) -> Plan:
+    library = open_library(ctx.workspace)
+    path = library.find(request.name)
+    suite = load_suite(library, path, request.include_tags, request.exclude_tags)
+    validate(request.name, library, suite, ctx.settings)
+    flows = [_plan_flow(ctx, flow, request) for flow in suite.flows]
+    if not path.is_dir():
+        _require_typed_values(flows[0])
+    return Plan(request, library, flows, path.is_dir(), suite.chained)
+
+
+def _plan_flow(ctx: Context, flow: Flow, request: RunMaestroFlow) -> PlannedFlow:
+    files = list(with_subflows([flow]))
+    named = {name for each in files for name in each.variables}
+    params = {name: value for name, value in ctx.settings.secrets.items() if name in named} | request.params
+    inherited = {name: value for name, value in ctx.settings.environ.items() if name.startswith("MAESTRO_") and value}
+    built_in = {"MAESTRO_FILENAME": flow.path.stem, "MAESTRO_SHARD_ID": "1", "MAESTRO_SHARD_INDEX": "0"}
+    if "MAESTRO_DEVICE_UDID" in named:
+        built_in["MAESTRO_DEVICE_UDID"] = ctx.device.serial
+    variables = inherited | params | built_in
+    try:
+        places = survey(flow, Scope(variables))
+    except FlowError as error:
+        raise AndroidError(Code.INVALID_FLOW, error.message, "Check params.") from None
+    scripts = [place for each in files for place in each.scripts]
+    reasons = [place for each in files for place in each.beyond_native]
+    if request.engine == "maestro":
+        reasons.append('engine "maestro"')
+    if reasons:
+        # Maestro evaluates the values that it is given too, the file's name among them.
+        scripts += [f"the value of {name}" for name, value in variables.items() if has_script(value)]
+    return PlannedFlow(flow, params, variables, places, scripts, reasons[0] if reasons else None)
+
+
+def _require_typed_values(planned: PlannedFlow) -> None:
+    """A flow that is sure to type "undefined" is better stopped before its first step than half way."""
+    unconditional = {id(command) for command in planned.flow.commands}
+    missing: list[str] = []
+    for place in planned.places if not planned.for_maestro else ():
+        if id(place.command) in unconditional and isinstance(place.command.options, InputText):
+            scope = Scope(place.scope.values)
+            scope.expand(place.command.options.text)
+            missing += scope.missing
+    if missing:
+        names = ", ".join(dict.fromkeys(missing))
+        next_step = "Pass params, or set ANDROID_MCP_SECRET_<name>."
+        raise AndroidError(Code.INVALID_INPUT, f"The flow types values that were not given: {names}.", next_step)
+
+
+def _distinct(needs: list[Need]) -> list[Need]:
+    """The first need of each kind for each app, since checking one can cost a call to the device."""
+    first: dict[object, Need] = {}
+    for need in needs:
+        first.setdefault(need.package if isinstance(need, OwnApp) else type(need), need)
+    return list(first.values())
+
+
+def _require_maestro(settings: Settings, reason: str) -> Path:
+    from droidloop.project.maestro import find_maestro
+
+    if maestro := find_maestro(settings):
+        return maestro
+    raise AndroidError(
+        Code.MAESTRO_NOT_INSTALLED,
+        f"Maestro was not found, and it is needed for {reason}.",
+        "Install Maestro, or set ANDROID_MCP_MAESTRO_PATH.",
+    )

@@ -1,0 +1,1 @@
+"""Replaying the journal to get back to a screen after a rebuild."""

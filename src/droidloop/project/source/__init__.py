@@ -1,0 +1,1 @@
+"""Searching the project's source files and resources."""

@@ -1,0 +1,122 @@
+"""The one path that every action takes: lock, resolve, act, journal, settle, report."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext, suppress
+from typing import Annotated, Any, ClassVar
+
+import msgspec
+from msgspec import Meta, structs
+
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.settings import Settings
+from droidloop.device import journal
+from droidloop.formats.screen.changes import title_of
+from droidloop.formats.screen.locator import Locator, locator_of
+from droidloop.formats.screen.model import Node
+from droidloop.formats.screen.view import View
+from droidloop.runtime.observer import Observed, Observer
+from droidloop.runtime.operation import Context, DeviceOperation
+
+Observe = Annotated[bool, Meta(description="false skips waiting for the screen and reporting changes and events")]
+# Starting the helper, and settling on a slow phone, come on top of the time for the action itself.
+OBSERVING_SECONDS = 15
+_NOT_JOURNALLED = ("serial", "observe", "target", "selector", "secret", "project")
+
+
+class Turn(Observer):
+    """One action's turn on the device."""
+
+    def __init__(self, ctx: Context) -> None:
+        super().__init__(ctx)
+        self.before: View | None = None
+        self.element: Locator | None = None
+        self.secret: str | None = None
+        self.subject: str | None = None
+        """The app that a launch or a stop is about."""
+        self.resolved: dict[str, object] = {}
+        """Arguments that the action worked out for itself, and that a replay needs."""
+        self.at_rest = False
+        """The action has itself seen the screen come to rest, or has left it alone."""
+
+    def read(self) -> View:
+        view = self.session.still_at_rest() or self.session.read()
+        if self.before is None:
+            self.before = view
+            self.note_front(view)
+        return view
+
+    def aim(self, view: View, node: Node) -> None:
+        """Say which element the action is for, so that the journal can find it again."""
+        self.element = locator_of(node, view.screen)
+
+
+class Action(DeviceOperation[Observed], kw_only=True):
+    observe: Observe = True
+
+    leaves_app: ClassVar[bool] = False
+    """Another app in front afterwards is the point of it, and no event."""
+    opens_app: ClassVar[bool] = False
+    """A conversation often starts with it, so it shows the whole screen whatever the client was told before."""
+    checks_itself: ClassVar[bool] = False
+    """It has seen its own effect, so a screen that looks the same needs neither a wait nor a remark."""
+
+    def perform(self, turn: Turn) -> Observed:
+        raise NotImplementedError
+
+    def time_limit(self, settings: Settings) -> float:
+        return settings.timeout_seconds + OBSERVING_SECONDS + float(getattr(self, "duration", 0))
+
+    def run(self, ctx: Context) -> Observed:
+        with ctx.device.lock():
+            turn = Turn(ctx)
+            # Also when not observing: the crash that this action causes must come with a later reply.
+            turn.begin()
+            if self.opens_app:
+                turn.told.start_afresh()
+            known = turn.session.recent_view()
+            try:
+                with turn.explaining() if self.observe else nullcontext():
+                    result = self.perform(turn)
+            finally:
+                turn.session.mark_acted()
+            # A full disk must not make an action that happened look like one that did not.
+            with suppress(OSError):
+                journal.record(turn.device, self._step(turn, turn.before or known))
+            if not self.observe:
+                return result
+            result = self._settled(turn, result)
+            return turn.conclude(result, expects_leaving=self.leaves_app)
+
+    def _settled(self, turn: Turn, result: Observed) -> Observed:
+        if turn.at_rest:
+            return structs.replace(result, settled=True)
+        try:
+            settled = turn.session.settle(turn.before or turn.told.lines, expect_change=not self.checks_itself)
+        except (AndroidError, OSError) as error:
+            if getattr(error, "code", None) is Code.CANCELLED:
+                raise
+            turn.session.last = None
+            notes = [f"done, but the screen could not be read afterwards: {error}"]
+            return structs.replace(result, settled=False, notes=result.notes + notes)
+        if not settled.view.screen.front:
+            notes = ["no window to read; the screen may be off"]
+        elif not settled.at_rest:
+            notes = [f"still changing after {settled.waited_ms} ms"]
+        else:
+            notes = [] if settled.changed or self.checks_itself else [f"no change within {settled.waited_ms} ms"]
+        return structs.replace(result, settled=settled.at_rest, notes=result.notes + notes)
+
+    def _step(self, turn: Turn, view: View | None) -> journal.Step:
+        arguments: dict[str, Any] = msgspec.to_builtins(self) | turn.resolved
+        left_out = (*_NOT_JOURNALLED, "text") if turn.secret else _NOT_JOURNALLED
+        step = journal.Step(
+            operation=self.operation_name(),
+            arguments={name: value for name, value in arguments.items() if name not in left_out},
+            element=turn.element,
+            package=turn.subject or (view.screen.package if view else turn.told.front),
+            secret=turn.secret,
+            screen_title=title_of(lines) if (lines := view.lines() if view else turn.told.lines) else None,
+            screen_size=(view.screen.bounds.width, view.screen.bounds.height) if view else None,
+        )
+        return turn.device.typed_passwords.hide(step)

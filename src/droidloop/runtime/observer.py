@@ -1,0 +1,205 @@
+"""Telling a client what is new: the screen's changes and the events since its last reply, each once."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from msgspec import structs
+
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import DeviceResult, Reply, quoted
+from droidloop.device.logcat import events as log_events
+from droidloop.device.ui.session import SETTLE_SECONDS, Session
+from droidloop.formats.logs.events import Event, describe_events
+from droidloop.formats.screen.changes import compare, is_mostly_new, title_of
+from droidloop.formats.screen.system import is_system_ui, permission_request
+from droidloop.formats.screen.view import View
+from droidloop.runtime.client_view import Told
+from droidloop.runtime.default_app import last_launched, project_apps
+from droidloop.runtime.operation import Context
+
+_OLDEST_TOAST_MS = 60_000
+_FATAL = {"crash": Code.APP_CRASHED, "anr": Code.APP_NOT_RESPONDING, "not_responding": Code.APP_NOT_RESPONDING}
+MORE_OF_THE_SCREEN = "use inspect_screen with search or target"
+
+
+class Observation(DeviceResult, kw_only=True):
+    summary: str | None = None
+    changes: list[str] | None = None
+    screen: list[str] | None = None
+    """The whole screen, when most of it is new."""
+    since_last_visit: list[str] | None = None
+    """For a return to a screen that this client was lately told: how it differs. The text then shows only this."""
+    settled: bool | None = None
+    events: list[Event] | None = None
+    notes: list[str] = []
+
+    def describe(self, reply: Reply) -> None:
+        if self.summary:
+            reply.line(self.summary)
+        events = self.events or []
+        describe_events((event for event in events if event.kind in _FATAL), reply)
+        lines = self.screen or self.changes or []
+        if self.since_last_visit is not None:
+            reply.line(f"back on {title_of(lines)}, as you last saw it{', but' * bool(self.since_last_visit)}")
+            lines = self.since_last_visit
+        reply.lines(lines, more=MORE_OF_THE_SCREEN)
+        describe_events((event for event in events if event.kind not in _FATAL), reply)
+        for note in self.notes:
+            reply.line(note)
+
+
+Observed = TypeVar("Observed", bound=Observation)
+
+
+class Observer:
+    def __init__(self, ctx: Context) -> None:
+        self.ctx = ctx
+        self.device = device = ctx.device
+        self.session = Session(device)
+        self.told = Told.load(device)
+        self._apps = {self.told.app}
+        self._events: list[Event] = []
+        self._began = time.monotonic()
+
+    def begin(self) -> None:
+        """Before acting: from here on, whatever is logged counts as news."""
+        log_events.mark(self.device)
+
+    def follow(self, package: str) -> None:
+        """Count this app's crashes and errors as ours, wherever it is."""
+        self._apps.add(package)
+
+    def note_front(self, view: View) -> None:
+        """Record which app is in front before an action, so that leaving it is noticed."""
+        self.told.front = view.screen.package
+        if not is_system_ui(self.told.front):
+            self.told.app = self.told.front
+            self.follow(self.told.front)
+
+    def gather(self) -> list[Event]:
+        """All the events for this reply so far, with what the log has gained."""
+        apps = self._apps | {last_launched(self.ctx) or ""}
+        front = self.session.last.view.screen.package if self.session.last else ""
+        if is_system_ui(self.told.front) or not any(apps):
+            # An app that is started from its icon and dies at once is never seen in front.
+            apps |= {*project_apps(self.ctx), "" if is_system_ui(front) else front}
+        self._events += log_events.collect(self.device, sorted(filter(None, apps)))
+        return self._events
+
+    def fatal_event(self) -> Event | None:
+        return next((event for event in self._events if event.kind in _FATAL and not event.stale), None)
+
+    def excuse_past_events(self) -> list[Event]:
+        """Take what has happened so far out of this call's outcome, as before a relaunch. It is still to be told."""
+        past, self._events = self._with_sources(self.gather()), []
+        return past
+
+    def report(
+        self, result: Observed, *, whole_screen: bool = False, shows_screen: bool = True, expects_leaving: bool = False
+    ) -> Observed:
+        """Add what is new to a result: the screen as last read, if it was, and the events."""
+        notes = list(result.notes)
+        try:
+            self.gather()
+        except AndroidError as error:
+            notes.append(f"the log could not be read, so a crash would be missed: {error.message}")
+        if reading := self.session.last:
+            self._events += self._toasts()
+            if reading.dump.unresponsive and not self.fatal_event():
+                message = f"{self.told.front or 'the app in front'} gave no screen for {SETTLE_SECONDS:.0f} s"
+                self._events.append(Event("not_responding", message, self.told.front or None))
+            elif reading.view.screen.front:
+                self._events += self._window_events(reading.view, expects_leaving)
+                self.note_front(reading.view)
+                if shows_screen:
+                    result = self._with_screen(result, reading.view, whole_screen)
+            notes += self._backend_notes()
+        self.told.save(self.device)
+        events = [*(result.events or []), *self._with_sources(self._events)]
+        return structs.replace(result, events=events, notes=notes)
+
+    def conclude(self, result: Observed, *, expects_leaving: bool = False) -> Observed:
+        """Report, and raise if the app crashed or froze."""
+        result = self.report(result, expects_leaving=expects_leaving)
+        if self.fatal_event():
+            raise self._fatal_error(result)
+        return result
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Add the evidence to a failed lookup or wait, which is often the first sign of a crash."""
+        try:
+            yield
+        except AndroidError as error:
+            about_the_screen = error.code.startswith(("ELEMENT_", "TEXT_", "APP_")) or "last_observation" in error.facts
+            if error.result or not about_the_screen:
+                raise
+            lost = error.code in (Code.ELEMENT_NOT_FOUND, Code.ELEMENT_STALE, Code.TIMEOUT)
+            error.result = evidence = self.report(Observation(serial=self.device.serial), whole_screen=lost)
+            event = self.fatal_event()
+            if event and event.kind != "not_responding":
+                raise self._fatal_error(structs.replace(evidence, summary=error.message.rstrip("."))) from None
+            raise
+
+    def _fatal_error(self, result: Observation) -> AndroidError:
+        event = self.fatal_event()
+        assert event
+        if event.kind == "crash":
+            what, next_step = "crashed", "Fix the cause, then run_app or launch_app."
+        else:
+            what, next_step = "is not responding", "See pull_anr_traces for what blocks its main thread."
+        message = f"{result.summary}; the app {what}" if result.summary else f"The app {what}."
+        return AndroidError(_FATAL[event.kind], message, next_step, result=structs.replace(result, summary=None))
+
+    def _with_screen(self, result: Observed, view: View, whole_screen: bool) -> Observed:
+        told, lines = self.told, self.device.typed_passwords.hide(view.lines())
+        if self.fatal_event() and is_system_ui(view.screen.package) and "dialog" not in lines:
+            # The launcher is all that a crash leaves, and nobody needs to read it.
+            told.lines = None
+            return result
+        result = structs.replace(result, changes=compare(told.lines or [], lines))
+        if whole_screen or is_mostly_new(result.changes or [], lines):
+            result.screen = lines
+            # A batch does not show every step's screen, so its steps can neither add to the memory nor lean on it.
+            since_last_visit = told.change_screen(lines, remember=not self.ctx.is_nested)
+            result.since_last_visit = None if whole_screen or self.ctx.is_nested else since_last_visit
+        told.lines = lines
+        return result
+
+    def _toasts(self) -> list[Event]:
+        assert self.session.last
+        toasts, last_told = self.session.last.dump.toasts, self.told.last_toast
+        oldest_ms = (time.monotonic() - self._began) * 1000 if last_told is None else _OLDEST_TOAST_MS
+        self.told.last_toast = max([last_told or 0, *(toast.id for toast in toasts)])
+        new = (toast for toast in toasts if toast.id > (last_told or 0) and toast.age_ms <= oldest_ms)
+        return [Event("toast", toast.text, toast.package) for toast in new]
+
+    def _window_events(self, view: View, expects_leaving: bool) -> list[Event]:
+        told, front = self.told, view.screen.package
+        request, told_request = permission_request(view.screen), told.permission_request
+        told.permission_request = request
+        if request is not None:
+            return (
+                [Event("permission_dialog", quoted(request, 200), told.app or None)] if request != told_request else []
+            )
+        if told.front in self._apps - {"", front} and not (expects_leaving or self.fatal_event()):
+            return [Event("left_app", f"{told.front} for {front}", told.front)]
+        return []
+
+    def _backend_notes(self) -> list[str]:
+        limitation, told = self.session.ui.limitation, self.told.limitation
+        self.told.limitation = limitation
+        if limitation is None:
+            return []
+        return ["plain adb" if limitation == told else f"plain adb (slow, no toasts, ASCII typing only): {limitation}"]
+
+    def _with_sources(self, events: list[Event]) -> list[Event]:
+        if not any(event.crash for event in events):
+            return events
+        from droidloop.runtime.crash_sources import with_sources
+
+        return with_sources(self.ctx, events)
