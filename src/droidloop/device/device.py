@@ -19,7 +19,7 @@ _SHARED_SERIAL_NUMBERS = ("EMULATOR", "0123456789", "unknown")
 _LOCK_POLL_SECONDS = 0.01
 
 
-class Link:
+class Connection:
     """What a process keeps about a device for as long as the device stays connected."""
 
     def __init__(self, adb: Adb, settings: Settings) -> None:
@@ -52,15 +52,17 @@ class Link:
 
 
 class Device:
-    def __init__(self, adb: Adb, link: Link, settings: Settings, typed_passwords: Secrets, *, one_shot: bool) -> None:
+    def __init__(
+        self, adb: Adb, connection: Connection, settings: Settings, typed_passwords: Secrets, *, one_shot: bool
+    ) -> None:
         self.adb = adb
-        self.link = link
+        self.connection = connection
         self.settings = settings
         self.serial = adb.serial
         self.deadline = adb.deadline
-        self.api = link.api
+        self.api = connection.api
         self.typed_passwords = typed_passwords
-        self.state: FileStore = link.state
+        self.state: FileStore = connection.state
         """Shared by every process of this user: refs, the journal, settings to restore."""
         self.has_acted = False
         self._one_shot = one_shot
@@ -68,7 +70,7 @@ class Device:
     @cached_property
     def client_state(self) -> Store:
         """What this client has been told, so that none consumes another's news. CLI calls count as one client."""
-        return FileStore(self.state.directory / "cli") if self._one_shot else self.link.memory
+        return FileStore(self.state.directory / "cli") if self._one_shot else self.connection.memory
 
     @contextmanager
     def sending(self, action: str) -> Iterator[None]:
@@ -88,7 +90,7 @@ class Device:
     @contextmanager
     def lock(self, name: str = "ui") -> Iterator[None]:
         """Keep other threads and processes out of one kind of work on this device."""
-        lock = self.link.file_lock(name)
+        lock = self.connection.file_lock(name)
         while not lock.try_acquire():
             if not self.deadline.remaining:
                 message = f"Another call kept {self.serial} busy for the whole time limit."

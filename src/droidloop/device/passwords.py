@@ -40,11 +40,11 @@ def remember_password(device: Device, password: str) -> None:
     pad = os.urandom(len(plain))
     old, new = (
         device.state.read("passwords", _Sealed),
-        _Sealed(device.link.boot_id, os.urandom(8).hex(), _xor(plain, pad)),
+        _Sealed(device.connection.boot_id, os.urandom(8).hex(), _xor(plain, pad)),
     )
     device.adb.push(io.BytesIO(pad), new.pad_path, 0o600)
     device.state.write("passwords", new)
-    device.link.memory.write("passwords", (new.pad_name, passwords))
+    device.connection.memory.write("passwords", (new.pad_name, passwords))
     if old:
         device.adb.shell("rm", "-f", old.pad_path)
 
@@ -52,12 +52,12 @@ def remember_password(device: Device, password: str) -> None:
 def recall_passwords(device: Device) -> list[str]:
     """Hide those that any process has typed since the device booted."""
     sealed = device.state.read("passwords", _Sealed)
-    if sealed is None or sealed.boot_id != device.link.boot_id:
+    if sealed is None or sealed.boot_id != device.connection.boot_id:
         return []
-    pad_name, passwords = device.link.memory.read("passwords", tuple[str, list[str]]) or ("", [])
+    pad_name, passwords = device.connection.memory.read("passwords", tuple[str, list[str]]) or ("", [])
     if pad_name != sealed.pad_name:
         passwords = _unsealed(device, sealed)
-        device.link.memory.write("passwords", (sealed.pad_name, passwords))
+        device.connection.memory.write("passwords", (sealed.pad_name, passwords))
         for password in passwords:
             device.typed_passwords.add(password)
     return passwords

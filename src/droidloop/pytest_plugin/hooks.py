@@ -11,7 +11,7 @@ import pytest
 if TYPE_CHECKING:
     from droidloop.core.settings import Settings
     from droidloop.pytest_plugin.collect import FlowFolder
-    from droidloop.pytest_plugin.leases import Farm, Lease
+    from droidloop.pytest_plugin.leases import DeviceLeases, Lease
     from droidloop.service import AndroidService
 
 _FLOWS: pytest.StashKey[FlowFolder] = pytest.StashKey()
@@ -47,18 +47,18 @@ def android_flow_params() -> dict[str, str]:
 
 
 @pytest.fixture(scope="session")
-def _android_farm(pytestconfig: pytest.Config, android_settings: Settings) -> Farm:
-    from droidloop.pytest_plugin.leases import Farm
+def _android_farm(pytestconfig: pytest.Config, android_settings: Settings) -> DeviceLeases:
+    from droidloop.pytest_plugin.leases import DeviceLeases
 
     servers, serials = (pytestconfig.getoption(name) or pytestconfig.getini(name) for name in _LISTS)
     if flows := pytestconfig.stash.get(_FLOWS, None):
         android_settings = flows.apply_to(android_settings)
     worker = getattr(pytestconfig, "workerinput", {}).get("workerid")
-    return Farm(android_settings, servers, serials, worker)
+    return DeviceLeases(android_settings, servers, serials, worker)
 
 
 @pytest.fixture
-def android(request: pytest.FixtureRequest, _android_farm: Farm) -> Iterator[AndroidService]:
+def android(request: pytest.FixtureRequest, _android_farm: DeviceLeases) -> Iterator[AndroidService]:
     """A droidloop.AndroidService for a device that no other test has until this one ends."""
     with _android_farm.lease() as lease:
         request.node.stash[_LEASE] = lease

@@ -35,7 +35,7 @@ class _Member(Struct):
     """It goes by the device's identity, so a phone on two servers or in two pytest runs is still leased once."""
 
 
-class Farm:
+class DeviceLeases:
     def __init__(self, settings: Settings, servers: Sequence[str], serials: Sequence[str], worker: str | None) -> None:
         self._members: list[_Member] = []
         if not (servers or serials) and settings.default_serial:
@@ -84,6 +84,6 @@ def _members_of(settings: Settings, serials: Sequence[str], *, shares: bool) -> 
         entries = pool.server.devices(Deadline(settings.timeout_seconds))
         for entry in sorted(entries, key=lambda each: each.serial) if shares else [choose_device(entries, None)]:
             if entry.state == "device" and (not serials or entry.serial in serials):
-                lock = pool.open(entry.serial, Deadline(settings.timeout_seconds)).link.file_lock("lease")
+                lock = pool.open(entry.serial, Deadline(settings.timeout_seconds)).connection.file_lock("lease")
                 bound = structs.replace(settings, default_serial=entry.serial)
                 yield _Member(f"{entry.serial} on {pool.server.address}", bound, lock)

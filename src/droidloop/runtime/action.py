@@ -24,7 +24,7 @@ OBSERVING_SECONDS = 15
 _NOT_JOURNALLED = ("serial", "observe", "target", "selector", "secret", "project")
 
 
-class Turn(Observer):
+class ActionContext(Observer):
     """One action's turn on the device."""
 
     def __init__(self, ctx: Context) -> None:
@@ -61,7 +61,7 @@ class Action(DeviceOperation[Observed], kw_only=True):
     checks_itself: ClassVar[bool] = False
     """It has seen its own effect, so a screen that looks the same needs neither a wait nor a remark."""
 
-    def perform(self, turn: Turn) -> Observed:
+    def perform(self, action: ActionContext) -> Observed:
         raise NotImplementedError
 
     def time_limit(self, settings: Settings) -> float:
@@ -69,34 +69,34 @@ class Action(DeviceOperation[Observed], kw_only=True):
 
     def run(self, ctx: Context) -> Observed:
         with ctx.device.lock():
-            turn = Turn(ctx)
+            action = ActionContext(ctx)
             # Also when not observing: the crash that this action causes must come with a later reply.
-            turn.begin()
+            action.begin()
             if self.opens_app:
-                turn.told.start_afresh()
-            known = turn.session.recent_view()
+                action.client.start_afresh()
+            known = action.session.recent_view()
             try:
-                with turn.explaining() if self.observe else nullcontext():
-                    result = self.perform(turn)
+                with action.explaining() if self.observe else nullcontext():
+                    result = self.perform(action)
             finally:
-                turn.session.mark_acted()
+                action.session.mark_acted()
             # A full disk must not make an action that happened look like one that did not.
             with suppress(OSError):
-                journal.record(turn.device, self._step(turn, turn.before or known))
+                journal.record(action.device, self._step(action, action.before or known))
             if not self.observe:
                 return result
-            result = self._settled(turn, result)
-            return turn.conclude(result, expects_leaving=self.leaves_app)
+            result = self._settled(action, result)
+            return action.conclude(result, expects_leaving=self.leaves_app)
 
-    def _settled(self, turn: Turn, result: Observed) -> Observed:
-        if turn.at_rest:
+    def _settled(self, action: ActionContext, result: Observed) -> Observed:
+        if action.at_rest:
             return structs.replace(result, settled=True)
         try:
-            settled = turn.session.settle(turn.before or turn.told.lines, expect_change=not self.checks_itself)
+            settled = action.session.settle(action.before or action.client.lines, expect_change=not self.checks_itself)
         except (AndroidError, OSError) as error:
             if getattr(error, "code", None) is Code.CANCELLED:
                 raise
-            turn.session.last = None
+            action.session.last = None
             notes = [f"done, but the screen could not be read afterwards: {error}"]
             return structs.replace(result, settled=False, notes=result.notes + notes)
         if not settled.view.screen.front:
@@ -107,16 +107,16 @@ class Action(DeviceOperation[Observed], kw_only=True):
             notes = [] if settled.changed or self.checks_itself else [f"no change within {settled.waited_ms} ms"]
         return structs.replace(result, settled=settled.at_rest, notes=result.notes + notes)
 
-    def _step(self, turn: Turn, view: View | None) -> journal.Step:
-        arguments: dict[str, Any] = msgspec.to_builtins(self) | turn.resolved
-        left_out = (*_NOT_JOURNALLED, "text") if turn.secret else _NOT_JOURNALLED
+    def _step(self, action: ActionContext, view: View | None) -> journal.Step:
+        arguments: dict[str, Any] = msgspec.to_builtins(self) | action.resolved
+        left_out = (*_NOT_JOURNALLED, "text") if action.secret else _NOT_JOURNALLED
         step = journal.Step(
             operation=self.operation_name(),
             arguments={name: value for name, value in arguments.items() if name not in left_out},
-            element=turn.element,
-            package=turn.subject or (view.screen.package if view else turn.told.front),
-            secret=turn.secret,
-            screen_title=title_of(lines) if (lines := view.lines() if view else turn.told.lines) else None,
+            element=action.element,
+            package=action.subject or (view.screen.package if view else action.client.front),
+            secret=action.secret,
+            screen_title=title_of(lines) if (lines := view.lines() if view else action.client.lines) else None,
             screen_size=(view.screen.bounds.width, view.screen.bounds.height) if view else None,
         )
-        return turn.device.typed_passwords.hide(step)
+        return action.device.typed_passwords.hide(step)

@@ -22,7 +22,7 @@ class EarlierScreen(Struct):
     at: float
 
 
-class Told(Struct):
+class ClientView(Struct):
     boot_id: str
     at: float = 0
     lines: list[str] | None = None
@@ -36,10 +36,10 @@ class Told(Struct):
     limitation: str | None = None
 
     @classmethod
-    def load(cls, device: Device) -> Told:
+    def load(cls, device: Device) -> ClientView:
         told = device.client_state.read("told", cls)
-        if told is None or told.boot_id != device.link.boot_id:
-            return cls(device.link.boot_id)
+        if told is None or told.boot_id != device.connection.boot_id:
+            return cls(device.connection.boot_id)
         if time.time() - told.at > _SCREEN_MEMORY_SECONDS:
             told.lines = None
         return told

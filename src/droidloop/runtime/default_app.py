@@ -10,7 +10,7 @@ from droidloop.formats.screen.system import is_system_ui
 from droidloop.runtime.operation import Context
 
 
-def the_app(ctx: Context, package: str | None) -> str:
+def resolve_package(ctx: Context, package: str | None) -> str:
     """`package`, else the project's built app, else the app in front, else the app last launched."""
     if package:
         return package

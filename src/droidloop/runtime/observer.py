@@ -17,7 +17,7 @@ from droidloop.formats.logs.events import Event, describe_events
 from droidloop.formats.screen.changes import compare, is_mostly_new, title_of
 from droidloop.formats.screen.system import is_system_ui, permission_request
 from droidloop.formats.screen.view import View
-from droidloop.runtime.client_view import Told
+from droidloop.runtime.client_view import ClientView
 from droidloop.runtime.default_app import last_launched, project_apps
 from droidloop.runtime.operation import Context
 
@@ -60,8 +60,8 @@ class Observer:
         self.ctx = ctx
         self.device = device = ctx.device
         self.session = Session(device)
-        self.told = Told.load(device)
-        self._apps = {self.told.app}
+        self.client = ClientView.load(device)
+        self._apps = {self.client.app}
         self._events: list[Event] = []
         self._began = time.monotonic()
 
@@ -75,16 +75,16 @@ class Observer:
 
     def note_front(self, view: View) -> None:
         """Record which app is in front before an action, so that leaving it is noticed."""
-        self.told.front = view.screen.package
-        if not is_system_ui(self.told.front):
-            self.told.app = self.told.front
-            self.follow(self.told.front)
+        self.client.front = view.screen.package
+        if not is_system_ui(self.client.front):
+            self.client.app = self.client.front
+            self.follow(self.client.front)
 
     def gather(self) -> list[Event]:
         """All the events for this reply so far, with what the log has gained."""
         apps = self._apps | {last_launched(self.ctx) or ""}
         front = self.session.last.view.screen.package if self.session.last else ""
-        if is_system_ui(self.told.front) or not any(apps):
+        if is_system_ui(self.client.front) or not any(apps):
             # An app that is started from its icon and dies at once is never seen in front.
             apps |= {*project_apps(self.ctx), "" if is_system_ui(front) else front}
         self._events += log_events.collect(self.device, sorted(filter(None, apps)))
@@ -110,15 +110,15 @@ class Observer:
         if reading := self.session.last:
             self._events += self._toasts()
             if reading.dump.unresponsive and not self.fatal_event():
-                message = f"{self.told.front or 'the app in front'} gave no screen for {SETTLE_SECONDS:.0f} s"
-                self._events.append(Event("not_responding", message, self.told.front or None))
+                message = f"{self.client.front or 'the app in front'} gave no screen for {SETTLE_SECONDS:.0f} s"
+                self._events.append(Event("not_responding", message, self.client.front or None))
             elif reading.view.screen.front:
                 self._events += self._window_events(reading.view, expects_leaving)
                 self.note_front(reading.view)
                 if shows_screen:
                     result = self._with_screen(result, reading.view, whole_screen)
             notes += self._backend_notes()
-        self.told.save(self.device)
+        self.client.save(self.device)
         events = [*(result.events or []), *self._with_sources(self._events)]
         return structs.replace(result, events=events, notes=notes)
 
@@ -156,46 +156,50 @@ class Observer:
         return AndroidError(_FATAL[event.kind], message, next_step, result=structs.replace(result, summary=None))
 
     def _with_screen(self, result: Observed, view: View, whole_screen: bool) -> Observed:
-        told, lines = self.told, self.device.typed_passwords.hide(view.lines())
+        client, lines = self.client, self.device.typed_passwords.hide(view.lines())
         if self.fatal_event() and is_system_ui(view.screen.package) and "dialog" not in lines:
             # The launcher is all that a crash leaves, and nobody needs to read it.
-            told.lines = None
+            client.lines = None
             return result
-        result = structs.replace(result, changes=compare(told.lines or [], lines))
+        result = structs.replace(result, changes=compare(client.lines or [], lines))
         if whole_screen or is_mostly_new(result.changes or [], lines):
             result.screen = lines
             # A batch does not show every step's screen, so its steps can neither add to the memory nor lean on it.
-            since_last_visit = told.change_screen(lines, remember=not self.ctx.is_nested)
+            since_last_visit = client.change_screen(lines, remember=not self.ctx.is_nested)
             result.since_last_visit = None if whole_screen or self.ctx.is_nested else since_last_visit
-        told.lines = lines
+        client.lines = lines
         return result
 
     def _toasts(self) -> list[Event]:
         assert self.session.last
-        toasts, last_told = self.session.last.dump.toasts, self.told.last_toast
+        toasts, last_told = self.session.last.dump.toasts, self.client.last_toast
         oldest_ms = (time.monotonic() - self._began) * 1000 if last_told is None else _OLDEST_TOAST_MS
-        self.told.last_toast = max([last_told or 0, *(toast.id for toast in toasts)])
+        self.client.last_toast = max([last_told or 0, *(toast.id for toast in toasts)])
         new = (toast for toast in toasts if toast.id > (last_told or 0) and toast.age_ms <= oldest_ms)
         return [Event("toast", toast.text, toast.package) for toast in new]
 
     def _window_events(self, view: View, expects_leaving: bool) -> list[Event]:
-        told, front = self.told, view.screen.package
-        request, told_request = permission_request(view.screen), told.permission_request
-        told.permission_request = request
+        client, front = self.client, view.screen.package
+        request, told_request = permission_request(view.screen), client.permission_request
+        client.permission_request = request
         if request is not None:
             return (
-                [Event("permission_dialog", quoted(request, 200), told.app or None)] if request != told_request else []
+                [Event("permission_dialog", quoted(request, 200), client.app or None)]
+                if request != told_request
+                else []
             )
-        if told.front in self._apps - {"", front} and not (expects_leaving or self.fatal_event()):
-            return [Event("left_app", f"{told.front} for {front}", told.front)]
+        if client.front in self._apps - {"", front} and not (expects_leaving or self.fatal_event()):
+            return [Event("left_app", f"{client.front} for {front}", client.front)]
         return []
 
     def _backend_notes(self) -> list[str]:
-        limitation, told = self.session.ui.limitation, self.told.limitation
-        self.told.limitation = limitation
+        limitation, client = self.session.ui.limitation, self.client.limitation
+        self.client.limitation = limitation
         if limitation is None:
             return []
-        return ["plain adb" if limitation == told else f"plain adb (slow, no toasts, ASCII typing only): {limitation}"]
+        return [
+            "plain adb" if limitation == client else f"plain adb (slow, no toasts, ASCII typing only): {limitation}"
+        ]
 
     def _with_sources(self, events: list[Event]) -> list[Event]:
         if not any(event.crash for event in events):

@@ -67,14 +67,14 @@ def collect(device: Device, packages: Collection[str]) -> list[Event]:
             waiting_since = dump.now
             if not any(map(_may_be_news, chain.from_iterable(by_app.values()))):
                 break
-            from droidloop.formats.logs.collector import News
+            from droidloop.formats.logs.collector import EventCollector
 
-            news = News(device.settings, device.typed_passwords, cursor.position.is_new, cursor.told)
+            collector = EventCollector(device.settings, device.typed_passwords, cursor.position.is_new, cursor.told)
             for package, own in by_app.items():
-                news.add(package, own)
-            if news.is_complete(dump.now) or not patience.remaining:
-                events, waiting_since = news.events(call_start), news.waiting_since(dump.now)
-                cursor.told = news.told_after(dump.now)
+                collector.add(package, own)
+            if collector.is_complete(dump.now) or not patience.remaining:
+                events, waiting_since = collector.events(call_start), collector.waiting_since(dump.now)
+                cursor.told = collector.told_after(dump.now)
                 break
             device.deadline.sleep(_POLL_SECONDS)
         cursor.position = cursor.position.after(list(chain.from_iterable(by_app.values())), dump.now)
@@ -95,7 +95,7 @@ def mark_told(device: Device, reports: Iterable[Report]) -> None:
 
 def _stored_cursor(device: Device) -> Cursor | None:
     cursor = device.client_state.read("log_cursor", Cursor)
-    if cursor is None or cursor.boot_id != device.link.boot_id:
+    if cursor is None or cursor.boot_id != device.connection.boot_id:
         return None
     call_start = time.time() - _elapsed(device) / SECOND
     return cursor if call_start - cursor.host_time < _IDLE_SECONDS else None
@@ -105,7 +105,7 @@ def _new_cursor(device: Device) -> Cursor:
     elapsed = _elapsed(device)
     clock = read_clock(device)
     start = clock.nanoseconds - elapsed
-    return Cursor(device.link.boot_id, clock.utc_offset, Position(start), start, time.time())
+    return Cursor(device.connection.boot_id, clock.utc_offset, Position(start), start, time.time())
 
 
 def _elapsed(device: Device) -> int:

@@ -41,10 +41,10 @@ def open_ui(device: Device) -> UiBackend:
                 # A start that came too early says nothing about the next one.
                 if device.adb.run("getprop", "sys.boot_completed").strip() != "1":
                     raise still_booting() from None
-                failure = _FailedStart(error.message, device.link.boot_id, files.version(), time.time())
+                failure = _FailedStart(error.message, device.connection.boot_id, files.version(), time.time())
                 device.state.write("helper-failure", failure)
                 return _plain(device, error.message)
-    device.link.idle_streams.append(stream)
+    device.connection.idle_streams.append(stream)
     return HelperBackend(device)
 
 
@@ -56,7 +56,7 @@ def release_helper(device: Device) -> bool:
 
 def _recent_failure(device: Device) -> str | None:
     failure = device.state.read("helper-failure", _FailedStart)
-    if failure is None or (failure.boot_id, failure.version) != (device.link.boot_id, files.version()):
+    if failure is None or (failure.boot_id, failure.version) != (device.connection.boot_id, files.version()):
         return None
     return failure.reason if 0 <= time.time() - failure.at < _RETRY_SECONDS else None
 

@@ -71,30 +71,30 @@ class Session:
         device, ui = self.device, self.ui
         with device.lock():
             dump = ui.dump(quiet, timeout)
-            known = device.link.memory.read("reading", Reading)
+            known = device.connection.memory.read("reading", Reading)
             if known and (known.dump.xml, known.dump.keyboard) == (dump.xml, dump.keyboard):
                 view = known.view
             else:
                 view = View(_screen_of(dump))
                 assign_refs(device.state, view)
             self.last = Reading(dump, view)
-            device.link.memory.write("reading", self.last)
-            device.link.memory.write("view", view)
+            device.connection.memory.write("reading", self.last)
+            device.connection.memory.write("view", view)
         return self.last
 
     def recent_view(self) -> View | None:
         """What this process last read, unless it has acted since. Good for naming things, not for aiming."""
-        return self.device.link.memory.read("view", View)
+        return self.device.connection.memory.read("view", View)
 
     def mark_acted(self) -> None:
-        self.device.link.memory.write("view", None)
+        self.device.connection.memory.write("view", None)
 
     def still_at_rest(self) -> View | None:
         """The screen that the last action has only just seen come to rest, if no UI event has come since.
 
         A dump takes longer than this reading may be old, so a new one would be no fresher. A batch saves one a step.
         """
-        reading = self.device.link.memory.read("reading", Reading)
+        reading = self.device.connection.memory.read("reading", Reading)
         if reading is None or reading.view is not self.recent_view() or self.ui.limitation:
             return None
         if reading.view.screen.changes_silently or time.monotonic() - reading.at_rest_at > _FRESH_SECONDS:

@@ -23,7 +23,7 @@ _MAX_CALLS = 50
 _MAX_ERRORS = 200
 
 
-class News:
+class EventCollector:
     def __init__(
         self, settings: Settings, passwords: Secrets, is_new: Callable[[Entry], bool], told: Mapping[str, int]
     ) -> None:

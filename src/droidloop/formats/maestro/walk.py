@@ -16,7 +16,7 @@ MAX_REACHED = 100_000
 MAX_NESTING = 50
 
 
-class Place(Struct):
+class ScopedCommand(Struct):
     """A command in its file and its scope."""
 
     command: Command
@@ -30,9 +30,9 @@ class Place(Struct):
         return self.scope.expand(self.flow.app_id if own is None else own)
 
 
-def survey(flow: Flow, scope: Scope) -> list[Place]:
+def walk_commands(flow: Flow, scope: Scope) -> list[ScopedCommand]:
     """Conditions are taken to hold. An error's message starts with its place."""
-    places: list[Place] = []
+    places: list[ScopedCommand] = []
     cost = 0
     pending = [_places_of(flow, scope)]
     where = f"{flow.file}:1"
@@ -55,15 +55,15 @@ def survey(flow: Flow, scope: Scope) -> list[Place]:
     return places
 
 
-def _places_of(flow: Flow, scope: Scope) -> Iterator[Place]:
+def _places_of(flow: Flow, scope: Scope) -> Iterator[ScopedCommand]:
     scope = scope.with_env(flow.header.env)
     for command in chain(flow.header.on_flow_start, flow.commands, flow.header.on_flow_complete):
-        yield Place(command, flow, scope)
+        yield ScopedCommand(command, flow, scope)
 
 
-def _places_inside(place: Place, block: Subflow | Repeat) -> Iterator[Place]:
+def _places_inside(place: ScopedCommand, block: Subflow | Repeat) -> Iterator[ScopedCommand]:
     scope = place.scope.with_env(block.env) if isinstance(block, Subflow) else place.scope
     if place.command.subflow:
         yield from _places_of(place.command.subflow, scope)
     for command in block.commands or ():
-        yield Place(command, place.flow, scope)
+        yield ScopedCommand(command, place.flow, scope)

@@ -15,8 +15,8 @@ from droidloop.device.apps.activities import Launch
 from droidloop.device.apps.foreground import App, current_app, process_ids, read_keyguard, short_activity
 from droidloop.device.apps.packages import clear_data, require_package
 from droidloop.formats.screen.system import is_system_ui
-from droidloop.runtime.action import Action, Turn
-from droidloop.runtime.default_app import remember_launch, the_app, with_pid
+from droidloop.runtime.action import Action, ActionContext
+from droidloop.runtime.default_app import remember_launch, resolve_package, with_pid
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, Effect, Need, OwnApp, ProjectName
 
@@ -77,30 +77,30 @@ class LaunchApp(Action[Launched], kw_only=True):
         return super().time_limit(settings) + _LAUNCH_SECONDS
 
     def needs(self, ctx: Context) -> Iterable[Need]:
-        return [OwnApp(the_app(ctx, self.package), "Wiping data")] if self.clean else []
+        return [OwnApp(resolve_package(ctx, self.package), "Wiping data")] if self.clean else []
 
-    def perform(self, turn: Turn) -> Launched:
-        device = turn.device
-        package = turn.subject = the_app(turn.ctx, self.package)
-        intent = self._intent(turn, package)
-        turn.follow(package)
-        past = turn.excuse_past_events() if self.observe else None
+    def perform(self, action: ActionContext) -> Launched:
+        device = action.device
+        package = action.subject = resolve_package(action.ctx, self.package)
+        intent = self._intent(action, package)
+        action.follow(package)
+        past = action.excuse_past_events() if self.observe else None
         if self.clean:
             # The app in front can change after the dispatcher's check, and a wipe cannot be undone.
-            turn.ctx.permit(OwnApp(package, "Wiping data"))
+            action.ctx.permit(OwnApp(package, "Wiping data"))
             clear_data(device, package)
         elif self.stop_before_start:
             device.adb.run("am", "force-stop", package)
-        remember_launch(turn.ctx, package)
-        launch = _start(turn, package, intent, wait=self.wait)
+        remember_launch(action.ctx, package)
+        launch = _start(action, package, intent, wait=self.wait)
         result = Launched(
             serial=device.serial,
             summary=f"launched {package}{_timing(launch)}",
             events=past,
-            notes=_stale_build_warning(turn.ctx, package),
+            notes=_stale_build_warning(action.ctx, package),
             package=package,
             result=None,
-            current_app=with_pid(turn.ctx, current_app(device)),
+            current_app=with_pid(action.ctx, current_app(device)),
             activity=launch.activity,
             deep_link=self.deep_link,
             cleaned=self.clean,
@@ -110,15 +110,15 @@ class LaunchApp(Action[Launched], kw_only=True):
             total_time_ms=launch.total_time_ms,
             wait_time_ms=launch.wait_time_ms,
         )
-        return _confirmed(turn, result) if self.wait else result
+        return _confirmed(action, result) if self.wait else result
 
-    def _intent(self, turn: Turn, package: str) -> list[str]:
+    def _intent(self, action: ActionContext, package: str) -> list[str]:
         extras = [word for extra in self.extras for word in (_EXTRA_OPTIONS[extra.type], extra.name, extra.value)]
         if self.deep_link:
             return [*_VIEW_INTENT, "-d", self.deep_link, *extras, "-p", package]
         if self.activity:
             return ["-n", f"{package}/{short_activity(package, self.activity)}", *extras]
-        component = activities.launcher_activity(turn.device, package)
+        component = activities.launcher_activity(action.device, package)
         return [*activities.LAUNCHER_INTENT, *activities.LAUNCHER_FLAGS, "-n", component, *extras]
 
 
@@ -140,16 +140,16 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
     def time_limit(self, settings: Settings) -> float:
         return super().time_limit(settings) + _LAUNCH_SECONDS
 
-    def perform(self, turn: Turn) -> LinkOpened:
-        past = turn.excuse_past_events() if self.observe else None
+    def perform(self, action: ActionContext) -> LinkOpened:
+        past = action.excuse_past_events() if self.observe else None
         intent = [*_VIEW_INTENT, "-d", self.uri, *(["-p", self.package] if self.package else [])]
-        launch = _start(turn, self.package, intent, wait=True)
+        launch = _start(action, self.package, intent, wait=True)
         opened = self.package or (launch.activity or "").partition("/")[0]
         if opened and not is_system_ui(opened):
-            turn.subject = opened
-            turn.follow(opened)
+            action.subject = opened
+            action.follow(opened)
         return LinkOpened(
-            serial=turn.device.serial,
+            serial=action.device.serial,
             summary=f"opened the link in {launch.activity or opened or 'an app'}",
             events=past,
             uri=self.uri,
@@ -159,24 +159,24 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
         )
 
 
-def _start(turn: Turn, package: str | None, intent: list[str], *, wait: bool) -> Launch:
+def _start(action: ActionContext, package: str | None, intent: list[str], *, wait: bool) -> Launch:
     try:
-        return activities.start_activity(turn.device, *intent, wait=wait)
+        return activities.start_activity(action.device, *intent, wait=wait)
     except AndroidError as error:
         if package and error.code is Code.LAUNCH_FAILED:
-            require_package(turn.device, package)
+            require_package(action.device, package)
         raise
 
 
-def _confirmed(turn: Turn, result: Launched) -> Launched:
+def _confirmed(action: ActionContext, result: Launched) -> Launched:
     """`am start` says "ok" even when the activity ends before it is drawn."""
     if result.current_app.package == result.package:
         return result
-    if not process_ids(turn.device, result.package):
-        result = turn.conclude(result, expects_leaving=True)
+    if not process_ids(action.device, result.package):
+        result = action.conclude(result, expects_leaving=True)
         message = f"{result.package} ended right after it started."
         raise AndroidError(Code.LAUNCH_FAILED, message, "See get_logcat for the cause.", result=result)
-    locked = read_keyguard(turn.device).showing
+    locked = read_keyguard(action.device).showing
     note = "the lock screen is over it; use wake_and_unlock" if locked else f"{result.current_app} is in front"
     return structs.replace(result, notes=[*result.notes, note])
 

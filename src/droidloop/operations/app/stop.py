@@ -10,8 +10,8 @@ from droidloop.device.apps.foreground import current_app, process_ids
 from droidloop.device.apps.packages import require_package
 from droidloop.device.device import Device
 from droidloop.device.ui.keys import KEY_CODES
-from droidloop.runtime.action import Action, Turn
-from droidloop.runtime.default_app import the_app
+from droidloop.runtime.action import Action, ActionContext
+from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.observer import Observation
 
 _KILL_SECONDS = 10
@@ -30,12 +30,12 @@ class StopApp(Action[Stopped], kw_only=True):
 
     leaves_app = checks_itself = True
 
-    def perform(self, turn: Turn) -> Stopped:
-        device = turn.device
-        package = turn.subject = the_app(turn.ctx, self.package)
+    def perform(self, action: ActionContext) -> Stopped:
+        device = action.device
+        package = action.subject = resolve_package(action.ctx, self.package)
         # Both commands succeed silently for a package that does not exist.
         require_package(device, package)
-        past = turn.excuse_past_events() if self.observe else None
+        past = action.excuse_past_events() if self.observe else None
         if self.mode == "kill":
             _kill_in_background(device, package)
         else:

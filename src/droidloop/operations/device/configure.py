@@ -91,11 +91,11 @@ class ConfigureDevice(DeviceOperation[Configuration], kw_only=True):
     def _checked_package(self, ctx: Context) -> str | None:
         if not (self.locale or self.package):
             return None
-        from droidloop.runtime.default_app import the_app
+        from droidloop.runtime.default_app import resolve_package
 
         if self.locale:
             configuration.check_locale(ctx.device)
-        return require_package(ctx.device, the_app(ctx, self.package)).package
+        return require_package(ctx.device, resolve_package(ctx, self.package)).package
 
     def _ignored(self, now: Configuration) -> list[str]:
         values = {

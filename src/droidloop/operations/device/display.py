@@ -8,7 +8,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import DeviceResult
 from droidloop.device.display import read_rotation
 from droidloop.device.restore import get_setting, put_setting
-from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, DeviceOperation
 
@@ -26,8 +26,8 @@ class SetOrientation(Action[Rotated], kw_only=True):
 
     orientation: Literal["natural", "left", "right", "upsidedown", "portrait", "landscape"]
 
-    def perform(self, turn: Turn) -> Rotated:
-        device = turn.device
+    def perform(self, action: ActionContext) -> Rotated:
+        device = action.device
         name = _OTHER_NAMES.get(self.orientation, self.orientation)
         rotation = _ROTATIONS.index(name)
         put_setting(device, "system", "accelerometer_rotation", "0")

@@ -16,7 +16,7 @@ from droidloop.device.apps.packages import require_package
 from droidloop.formats.anr import Anr, Thread, parse_anrs
 from droidloop.formats.logs.stack import fold_frames
 from droidloop.runtime.crash_sources import frames_with_sources
-from droidloop.runtime.default_app import the_app
+from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.download import download
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.runtime.redaction import redactor
@@ -73,7 +73,7 @@ class PullAnrTraces(DeviceOperation[AnrTraces], kw_only=True):
 
 
 def _from_device(ctx: Context, package: str | None) -> list[tuple[Anr, str]]:
-    app = require_package(ctx.device, the_app(ctx, package))
+    app = require_package(ctx.device, resolve_package(ctx, package))
     dump = ctx.device.adb.run("dumpsys", "dropbox", "--print", "system_app_anr" if app.system else "data_app_anr")
     # The newest entries come last, so a dump that was cut short would pass an old one for the latest.
     if "DUMP TIMEOUT" in dump[-200:]:

@@ -16,7 +16,7 @@ from droidloop.device.logcat import events as log_events
 from droidloop.formats.logs.events import Event, describe_events
 from droidloop.operations.app.launch import LaunchApp, Launched
 from droidloop.runtime.crash_sources import with_sources
-from droidloop.runtime.default_app import the_app
+from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.operation import Context, DeviceOperation
 
 # Time for a crash just after the first frame to show, and for the device to calm down before the next run.
@@ -63,7 +63,7 @@ class MeasureColdStart(DeviceOperation[ColdStart], kw_only=True):
     def run(self, ctx: Context) -> ColdStart:
         from statistics import median
 
-        app = require_package(ctx.device, the_app(ctx, self.package))
+        app = require_package(ctx.device, resolve_package(ctx, self.package))
         result = ColdStart(serial=ctx.device.serial, package=app.package, debuggable=app.debuggable, times_ms=[])
         log_events.mark(ctx.device)
         for number in range(1, self.runs + 1):

@@ -14,7 +14,7 @@ from droidloop.core.result import DeviceResult, Reply, counted, quoted
 from droidloop.core.settings import Settings
 from droidloop.device.apps.files import DatabaseFile, list_databases
 from droidloop.formats.sqlite.database import Cell, Rows, Table
-from droidloop.runtime.default_app import the_app
+from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 _BOOKKEEPING = ("android_metadata", "room_master_table", "sqlite_sequence")
@@ -86,7 +86,7 @@ class PullRoomDatabase(DeviceOperation[PulledDatabase], kw_only=True):
         from droidloop.operations.diagnose.snapshot import take_copy
         from droidloop.runtime.download import download
 
-        package = the_app(ctx, self.package)
+        package = resolve_package(ctx, self.package)
         databases = list_databases(ctx.device, package, self.database)
         pulled = PulledDatabase(serial=ctx.device.serial, package=package, databases=databases)
         file = self._choose(pulled)

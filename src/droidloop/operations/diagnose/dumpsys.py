@@ -12,7 +12,7 @@ from droidloop.core.result import Reply, Result, quoted
 from droidloop.core.textfile import read_text
 from droidloop.formats.dumpsys import Memory, Percentiles, Rendering, parse_gfxinfo, parse_meminfo
 from droidloop.formats.logs.app import is_process_of
-from droidloop.runtime.default_app import the_app
+from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 _MAX_FILE_BYTES = 32 * 2**20
@@ -44,7 +44,7 @@ class DumpsysMeminfo(DeviceOperation[MemoryUse], kw_only=True):
             if not found:
                 raise _not_in_file("meminfo", self.package)
             return MemoryUse(processes=found)
-        name = the_app(ctx, self.package)
+        name = resolve_package(ctx, self.package)
         dump = _dumpsys(ctx, name, "meminfo", *([] if ":" in name else ["--package"]), name)
         if found := parse_meminfo(dump):
             return MemoryUse(serial=ctx.serial, processes=found)
@@ -82,7 +82,7 @@ class DumpsysGfxinfo(DeviceOperation[RenderingStats], kw_only=True):
             if not found:
                 raise _not_in_file("gfxinfo", self.package)
             return RenderingStats(processes=found)
-        name = the_app(ctx, self.package)
+        name = resolve_package(ctx, self.package)
         dump = _dumpsys(ctx, name, "gfxinfo", name, *(["reset"] if self.reset else []))
         if found := parse_gfxinfo(dump):
             return RenderingStats(serial=ctx.serial, processes=found, was_reset=self.reset)

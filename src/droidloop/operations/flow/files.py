@@ -104,23 +104,23 @@ def validate(name: str, library: Library, suite: Suite, settings: Settings) -> V
     """Raises for errors. A flow that only lacks the permission to run scripts comes back as not valid."""
     from droidloop.formats.maestro.library import with_subflows
     from droidloop.formats.maestro.variables import Scope
-    from droidloop.formats.maestro.walk import survey
+    from droidloop.formats.maestro.walk import walk_commands
     from droidloop.formats.maestro.yaml_tree import FlowError
 
     errors = library.findings.errors
     try:
         for flow in suite.flows:
-            survey(flow, Scope({}))
+            walk_commands(flow, Scope({}))
     except FlowError as error:
         errors.append(error.message)
     files = list(with_subflows(suite.flows))
-    scripts = [place for flow in files for place in flow.scripts]
-    beyond_native = [place for flow in files for place in flow.beyond_native]
+    scripts = [scoped for flow in files for scoped in flow.scripts]
+    beyond_native = [scoped for flow in files for scoped in flow.beyond_native]
     result = Validation(
         flow_name=name,
         valid=not errors and (settings.allow_flow_scripts or not scripts),
         errors=errors,
-        warnings=library.findings.warnings + [f"{place} runs JavaScript" for place in scripts],
+        warnings=library.findings.warnings + [f"{scoped} runs JavaScript" for scoped in scripts],
         has_run_script=bool(scripts),
         engine="maestro" if beyond_native else "native",
         needs_maestro=beyond_native,

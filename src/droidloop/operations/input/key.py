@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.device.ui.keys import HIDE_KEYBOARD, KEY_CODES, key_code, key_name
-from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.observer import Observation
 
 
@@ -26,16 +26,16 @@ class PressKey(Action[Pressed], kw_only=True):
     def __post_init__(self) -> None:
         key_name(self.key)
 
-    def perform(self, turn: Turn) -> Pressed:
+    def perform(self, action: ActionContext) -> Pressed:
         name = key_name(self.key)
         if name != HIDE_KEYBOARD:
-            turn.session.ui.press_key(key_code(name))
+            action.session.ui.press_key(key_code(name))
             summary = f"pressed {name}"
-        elif turn.read().screen.keyboard:
+        elif action.read().screen.keyboard:
             # An open keyboard takes Back for itself. With none, Back would leave the screen.
-            turn.session.ui.press_key(KEY_CODES["back"])
+            action.session.ui.press_key(KEY_CODES["back"])
             summary = "hid the keyboard"
         else:
-            turn.at_rest = True
+            action.at_rest = True
             summary = "the keyboard was not shown"
-        return Pressed(serial=turn.device.serial, summary=summary, key=self.key)
+        return Pressed(serial=action.device.serial, summary=summary, key=self.key)

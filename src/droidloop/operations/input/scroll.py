@@ -17,7 +17,7 @@ from droidloop.formats.screen.model import Node, Rect
 from droidloop.formats.screen.selector import Selector
 from droidloop.formats.screen.view import View
 from droidloop.operations.input.touch import Duration
-from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.element import Match, MatchResult, Target, check_choice, find
 
 Direction = Literal["up", "down", "left", "right"]
@@ -59,23 +59,23 @@ class Scroll(Action[Scrolled], kw_only=True):
     def time_limit(self, settings: Settings) -> float:
         return super().time_limit(settings) + (self.timeout if self.until else 0)
 
-    def perform(self, turn: Turn) -> Scrolled:
-        view = turn.read()
+    def perform(self, action: ActionContext) -> Scrolled:
+        view = action.read()
         match = find(view, self.target, self.selector) if self.target or self.selector else None
         area, sideways = _area(view, match.node if match else None, self.direction)
         direction = self.direction or ("left" if sideways else "up")
-        result = Scrolled(serial=turn.device.serial, direction=direction, amount=self.amount)
+        result = Scrolled(serial=action.device.serial, direction=direction, amount=self.amount)
         if match:
-            turn.aim(view, match.node)
+            action.aim(view, match.node)
             result.set_match(match)
         if self.until is None:
-            _stroke(turn, area, direction, self.amount, self.duration)
+            _stroke(action, area, direction, self.amount, self.duration)
             result.summary = f"scrolled {direction}"
         else:
-            self._search(turn, view, area, self.until, result)
+            self._search(action, view, area, self.until, result)
         return result
 
-    def _search(self, turn: Turn, view: View, area: Rect, until: str, result: Scrolled) -> None:
+    def _search(self, action: ActionContext, view: View, area: Rect, until: str, result: Scrolled) -> None:
         give_up = time.monotonic() + self.timeout
         may_turn_back, strokes = self.direction is None, 0
         while (node := _showing(view, until)) is None:
@@ -86,9 +86,9 @@ class Scroll(Action[Scrolled], kw_only=True):
                     "Call scroll again to carry on, or raise timeout.",
                     details={"last_observation": {"strokes": strokes, "direction": result.direction}},
                 )
-            _stroke(turn, area, result.direction, _SEARCH_AMOUNT, _SEARCH_SECONDS)
+            _stroke(action, area, result.direction, _SEARCH_AMOUNT, _SEARCH_SECONDS)
             strokes += 1
-            settled = turn.session.settle(view)
+            settled = action.session.settle(view)
             moved = settled.changed and _content(settled.view, area) != _content(view, area)
             view = settled.view
             if not moved and not may_turn_back:
@@ -96,11 +96,11 @@ class Scroll(Action[Scrolled], kw_only=True):
             if not moved:
                 may_turn_back, result.direction = False, _OPPOSITES[result.direction]
         if inward := _inward(node, area, result.direction):
-            _stroke(turn, area, inward, _NUDGE_AMOUNT, _SEARCH_SECONDS)
-            view = turn.session.settle(view, expect_change=False).view
+            _stroke(action, area, inward, _NUDGE_AMOUNT, _SEARCH_SECONDS)
+            view = action.session.settle(view, expect_change=False).view
             node = _showing(view, until) or node
-        turn.at_rest = True
-        turn.resolved["direction"] = result.direction
+        action.at_rest = True
+        action.resolved["direction"] = result.direction
         result.strokes = strokes
         result.set_match(Match(view, node, 1))
         result.summary = f"found {view.name_of(node)} after {counted(strokes, 'stroke')}"
@@ -158,9 +158,9 @@ def stroke_across(area: Rect, direction: Direction, amount: float) -> tuple[tupl
     return (x - dx, y - dy), (x + dx, y + dy)
 
 
-def _stroke(turn: Turn, area: Rect, direction: Direction, amount: float, duration: float) -> None:
+def _stroke(action: ActionContext, area: Rect, direction: Direction, amount: float, duration: float) -> None:
     start, end = stroke_across(area, direction, amount)
-    turn.session.ui.swipe(*start, *end, duration)
+    action.session.ui.swipe(*start, *end, duration)
 
 
 def _showing(view: View, target: str) -> Node | None:

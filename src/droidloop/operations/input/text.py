@@ -17,7 +17,7 @@ from droidloop.device.ui.typing import enter_text, is_same_field
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.selector import Selector
 from droidloop.operations.input.touch import touch_element
-from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.element import Match, MatchResult, Target, check_choice, element_info, find
 
 _FOCUS_SECONDS = 2.0
@@ -55,27 +55,27 @@ class InputText(Action[Typed], kw_only=True):
         # Plain ADB needs four slow dumps for this.
         return super().time_limit(settings) + 10
 
-    def perform(self, turn: Turn) -> Typed:
-        text = self._text(turn.device.settings)
-        result = Typed(serial=turn.device.serial, characters=len(text))
-        view, aimed = turn.read(), bool(self.target or self.selector)
+    def perform(self, action: ActionContext) -> Typed:
+        text = self._text(action.device.settings)
+        result = Typed(serial=action.device.serial, characters=len(text))
+        view, aimed = action.read(), bool(self.target or self.selector)
         if aimed:
             match = _field_of(find(view, self.target, self.selector, field=True))
             result.set_match(match)
         else:
             match = Match(view, _focused_node(view.screen.nodes), 1)
             result.focused_element, result.element = True, element_info(match.node)
-        field = _focus(turn, match)
+        field = _focus(action, match)
         if aimed:
-            turn.aim(view, match.node)
+            action.aim(view, match.node)
         if self.secret:
-            turn.secret = self.secret
+            action.secret = self.secret
         elif field.password and text:
-            turn.secret = _parameter_name(match.node)
+            action.secret = _parameter_name(match.node)
             # A password such as "password" is on the screen already, and hiding the word would only point at it.
             if not any(text in line for line in view.lines()):
-                remember_password(turn.device, text)
-        note = enter_text(turn.session, field, text, replace=aimed or self.clear or not text, keys=self.keys)
+                remember_password(action.device, text)
+        note = enter_text(action.session, field, text, replace=aimed or self.clear or not text, keys=self.keys)
         result.summary = (
             f"typed {counted(len(text), 'character')} into {match.name}" if text else f"cleared {match.name}"
         )
@@ -112,12 +112,12 @@ def _focused_node(nodes: list[Node]) -> Node:
     return node
 
 
-def _focus(turn: Turn, match: Match) -> FocusedField:
+def _focus(action: ActionContext, match: Match) -> FocusedField:
     """Give the field the focus, and make sure of it: text must never go into the field that had it before."""
-    node, session = match.node, turn.session
+    node, session = match.node, action.session
     wanted = FocusedField.of(node)
     if not node.focused:
-        touch_element(turn, match)
+        touch_element(action, match)
     elif session.ui.limitation:
         return wanted
     fields = [each for each in match.view.screen.nodes if each.editable]
@@ -127,14 +127,14 @@ def _focus(turn: Turn, match: Match) -> FocusedField:
         field = session.ui.focused_field()
         if field and is_same_field(field, wanted) and (node.focused or not has_twin):
             return field
-        if field and _ref_of_focus(turn) == _ref(match, node):
+        if field and _ref_of_focus(action) == _ref(match, node):
             return field
         if time.monotonic() > give_up:
             next_step = "If it opened another field, use input_text without a target."
             raise AndroidError(
                 Code.TEXT_MISMATCH, f"{match.name} did not take the focus, so nothing was typed.", next_step
             )
-        turn.device.deadline.sleep(0.03)
+        action.device.deadline.sleep(0.03)
 
 
 def _ref(match: Match, node: Node) -> str | None:
@@ -142,8 +142,8 @@ def _ref(match: Match, node: Node) -> str | None:
     return element.ref if element else None
 
 
-def _ref_of_focus(turn: Turn) -> str:
-    focused = (each for each in turn.read().elements if each.node.focused and each.node.editable)
+def _ref_of_focus(action: ActionContext) -> str:
+    focused = (each for each in action.read().elements if each.node.focused and each.node.editable)
     return next((element.ref or "" for element in focused), "")
 
 

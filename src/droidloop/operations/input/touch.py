@@ -10,7 +10,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Coordinate
 from droidloop.formats.screen.match import require_enabled, touch_point
 from droidloop.formats.screen.selector import Selector
-from droidloop.runtime.action import Action, Turn
+from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.element import Match, MatchResult, Point, Target, check_choice, find
 from droidloop.runtime.observer import Observation
 
@@ -21,20 +21,20 @@ TAP_SECONDS = 0.03
 _LONG_PRESS_MARGIN_SECONDS = 0.1
 
 
-def touch_element(turn: Turn, match: Match, hold: float = TAP_SECONDS) -> None:
+def touch_element(action: ActionContext, match: Match, hold: float = TAP_SECONDS) -> None:
     require_enabled(match.view, match.node)
     x, y = touch_point(match.view, match.node)
-    turn.aim(match.view, match.node)
-    turn.session.ui.tap(x, y, hold)
+    action.aim(match.view, match.node)
+    action.session.ui.tap(x, y, hold)
 
 
-def _touch_point(turn: Turn, x: int, y: int, hold: float) -> str:
+def _touch_point(action: ActionContext, x: int, y: int, hold: float) -> str:
     """Touch a point, and say what it was on the screen that the caller last saw."""
-    view = turn.session.recent_view()
+    view = action.session.recent_view()
     element = view.element_at(x, y) if view else None
     if view and element:
-        turn.aim(view, element.node)
-    turn.session.ui.tap(x, y, hold)
+        action.aim(view, element.node)
+    action.session.ui.tap(x, y, hold)
     return f"{x},{y}"
 
 
@@ -49,9 +49,9 @@ class Tap(Action[Tapped], kw_only=True):
     x: Coordinate
     y: Coordinate
 
-    def perform(self, turn: Turn) -> Tapped:
-        where = _touch_point(turn, self.x, self.y, TAP_SECONDS)
-        return Tapped(serial=turn.device.serial, summary=f"tapped {where}", x=self.x, y=self.y)
+    def perform(self, action: ActionContext) -> Tapped:
+        where = _touch_point(action, self.x, self.y, TAP_SECONDS)
+        return Tapped(serial=action.device.serial, summary=f"tapped {where}", x=self.x, y=self.y)
 
 
 class ClickElement(Action[MatchResult], kw_only=True):
@@ -63,10 +63,10 @@ class ClickElement(Action[MatchResult], kw_only=True):
     def __post_init__(self) -> None:
         check_choice(self.target, self.selector, required=True)
 
-    def perform(self, turn: Turn) -> MatchResult:
-        match = find(turn.read(), self.target, self.selector)
-        touch_element(turn, match)
-        result = MatchResult(serial=turn.device.serial, summary=f"tapped {match.name}")
+    def perform(self, action: ActionContext) -> MatchResult:
+        match = find(action.read(), self.target, self.selector)
+        touch_element(action, match)
+        result = MatchResult(serial=action.device.serial, summary=f"tapped {match.name}")
         result.set_match(match)
         return result
 
@@ -91,18 +91,18 @@ class LongPress(Action[LongPressed], kw_only=True):
         if not (self.target or self.selector) and (self.x is None or self.y is None):
             raise AndroidError(Code.INVALID_INPUT, "There is nothing to press.", "Give target, selector, or x and y.")
 
-    def perform(self, turn: Turn) -> LongPressed:
-        result = LongPressed(serial=turn.device.serial, duration=self.duration)
+    def perform(self, action: ActionContext) -> LongPressed:
+        result = LongPressed(serial=action.device.serial, duration=self.duration)
         hold = self.duration + _LONG_PRESS_MARGIN_SECONDS
         if self.target or self.selector:
-            match = find(turn.read(), self.target, self.selector)
-            touch_element(turn, match, hold)
+            match = find(action.read(), self.target, self.selector)
+            touch_element(action, match, hold)
             result.set_match(match)
             result.summary = f"held {match.name}"
         else:
             assert self.x is not None and self.y is not None
             result.x, result.y = self.x, self.y
-            result.summary = f"held {_touch_point(turn, self.x, self.y, hold)}"
+            result.summary = f"held {_touch_point(action, self.x, self.y, hold)}"
         return result
 
 
@@ -119,9 +119,9 @@ class _Stroke(Action[Stroked], kw_only=True):
     to_y: Coordinate
     duration: Duration = 0.5
 
-    def _stroked(self, turn: Turn, verb: str) -> Stroked:
+    def _stroked(self, action: ActionContext, verb: str) -> Stroked:
         return Stroked(
-            serial=turn.device.serial,
+            serial=action.device.serial,
             summary=f"{verb} {self.from_x},{self.from_y} to {self.to_x},{self.to_y}",
             start=Point(self.from_x, self.from_y),
             to=Point(self.to_x, self.to_y),
@@ -132,14 +132,14 @@ class _Stroke(Action[Stroked], kw_only=True):
 class Swipe(_Stroke, kw_only=True):
     """Swipe between two points, in device pixels."""
 
-    def perform(self, turn: Turn) -> Stroked:
-        turn.session.ui.swipe(self.from_x, self.from_y, self.to_x, self.to_y, self.duration)
-        return self._stroked(turn, "swiped")
+    def perform(self, action: ActionContext) -> Stroked:
+        action.session.ui.swipe(self.from_x, self.from_y, self.to_x, self.to_y, self.duration)
+        return self._stroked(action, "swiped")
 
 
 class Drag(_Stroke, kw_only=True):
     """Hold a point until it is picked up, then move it to another."""
 
-    def perform(self, turn: Turn) -> Stroked:
-        turn.session.ui.drag(self.from_x, self.from_y, self.to_x, self.to_y, self.duration)
-        return self._stroked(turn, "dragged")
+    def perform(self, action: ActionContext) -> Stroked:
+        action.session.ui.drag(self.from_x, self.from_y, self.to_x, self.to_y, self.duration)
+        return self._stroked(action, "dragged")

@@ -18,7 +18,7 @@ from droidloop.formats.logs.stack import fold_frames, parse_frame
 from droidloop.operations.log.reading import DeviceLog, file_batches
 from droidloop.operations.log.shared import Level, LogLine, LogOperation, SinceSeconds, Tags
 from droidloop.runtime.crash_sources import crashes_with_sources
-from droidloop.runtime.default_app import the_app
+from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.operation import Context, ProjectName
 from droidloop.runtime.redaction import redactor
 
@@ -133,7 +133,7 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
     def _open(self, ctx: Context) -> tuple[str | None, Iterable[list[Entry]]]:
         if self.file:
             return self.package, file_batches(ctx, self.file, self.package)
-        app = the_app(ctx, self.package)
+        app = resolve_package(ctx, self.package)
         log = DeviceLog(ctx, app)
         if self.follow_seconds:
             return app, _follow(ctx, log, self.follow_seconds, self.since_seconds or 0)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from droidloop.project.source.lexer import Code, Span
+from droidloop.project.source.lexer import SourceText, Span
 
 # `this@Outer` and `return@label` are not annotations. A lone literal comes first, which makes the search quick.
 _ANNOTATED = re.compile(r"@(?<!\w@)")
@@ -40,7 +40,7 @@ class Declaration(NamedTuple):
         return any(each.name.rpartition(".")[2] == annotation for each in self.annotations)
 
 
-def declarations(code: Code) -> Iterator[Declaration]:
+def declarations(code: SourceText) -> Iterator[Declaration]:
     masked = code.masked
     at = 0
     starts = _ANNOTATED_OR_CLASS if "annotation " in masked else _ANNOTATED
@@ -57,7 +57,7 @@ def declarations(code: Code) -> Iterator[Declaration]:
         at = max(at, start.end())
 
 
-def function_end(code: Code, function: Declaration) -> int:
+def function_end(code: SourceText, function: Declaration) -> int:
     """The offset just past a function's body, be that a block or an expression."""
     masked = code.masked
     at = end = code.after_bracket(function.name_end)

@@ -12,7 +12,7 @@ from droidloop.core.deadline import Deadline
 from droidloop.project.compose.declarations import declarations
 from droidloop.project.compose.model import ColorLiteral, Overview, Symbol
 from droidloop.project.source.files import ProjectFile, walk
-from droidloop.project.source.lexer import Code, lex
+from droidloop.project.source.lexer import SourceText, lex
 from droidloop.project.source.resources import parse_values, resource_folder, without_comments
 
 _TYPE = re.compile(r"^([ \t]*+)[\w@ ]{0,80}?\b(data class|class|interface|object) (\w+)", re.MULTILINE)
@@ -123,7 +123,7 @@ class _Tally:
         return text or ""
 
 
-def _data_classes(code: Code) -> Iterator[tuple[str, int]]:
+def _data_classes(code: SourceText) -> Iterator[tuple[str, int]]:
     """A nested one is named with its owner, since every screen has a `Success` of its own."""
     owners: list[tuple[int, str]] = []
     for found in _TYPE.finditer(code.masked):

@@ -14,7 +14,7 @@ from droidloop.core.deadline import Deadline
 from droidloop.project.compose.declarations import Annotation, Declaration, declarations, function_end
 from droidloop.project.compose.model import Preview, PreviewOptions
 from droidloop.project.source.files import walk
-from droidloop.project.source.lexer import Code
+from droidloop.project.source.lexer import SourceText
 
 _SNIPPET_LINES = 4
 _SNIPPET_CHARACTERS = 2000
@@ -31,7 +31,7 @@ _NOT_A_PREVIEW = re.compile(r"Preview(Parameter|Test|Wrapper\w*|Api)$|^(Experime
 
 class KotlinFile(NamedTuple):
     path: str
-    code: Code
+    code: SourceText
 
 
 class PreviewScan(NamedTuple):
@@ -59,7 +59,7 @@ def scan_previews(project: Path, deadline: Deadline, under: list[str], max_files
     for path in paths[:max_files]:
         if hint.search(texts.get(path, "")):
             deadline.check()
-            previews += _previews_in(project, KotlinFile(path, Code(texts[path])), annotations)
+            previews += _previews_in(project, KotlinFile(path, SourceText(texts[path])), annotations)
     skipped = [path for path in paths[:max_files] if path not in texts]
     return PreviewScan(previews, max_files is not None and len(paths) > max_files, skipped)
 
@@ -70,7 +70,7 @@ class _AnnotationClasses:
         self._resolve = cache(self._nearest)
         for path, text in texts.items():
             if "annotation class" in text:
-                file = KotlinFile(path, Code(text))
+                file = KotlinFile(path, SourceText(text))
                 for declaration in declarations(file.code):
                     if not declaration.is_function:
                         self._by_name[declaration.name].append((file, declaration))
@@ -139,7 +139,7 @@ def _previews_in(project: Path, file: KotlinFile, annotations: _AnnotationClasse
             )
 
 
-def _options(code: Code, annotation: Annotation, multipreview: str | None) -> PreviewOptions:
+def _options(code: SourceText, annotation: Annotation, multipreview: str | None) -> PreviewOptions:
     options = PreviewOptions(multipreview=multipreview)
     for index, argument in enumerate(code.split(*annotation.arguments) if annotation.arguments else ()):
         named = _NAMED.fullmatch(argument)

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from droidloop.project.scripts.logic import BuildLogic, Function, Script
 from droidloop.project.scripts.plugins import applied_script, plugin_request
-from droidloop.project.scripts.scope import ALL, COMPUTED, CONTAINERS, LOOPS, Place
-from droidloop.project.scripts.statements import Link, Statement
+from droidloop.project.scripts.scope import ALL, COMPUTED, CONTAINERS, LOOPS, ScriptScope
+from droidloop.project.scripts.statements import ChainPart, Statement
 from droidloop.project.scripts.values import Value, flattened
 
 # A script that takes more than this is given up on.
@@ -38,7 +38,7 @@ class Fact(NamedTuple):
 
 class Block(NamedTuple):
     statements: list[Statement]
-    place: Place
+    scope: ScriptScope
 
 
 class Reader:
@@ -67,9 +67,9 @@ class Reader:
         """Take what the root project's script does for the module of this name."""
         self.properties.update({**root.properties, "namespace": None, **self.properties})
         self._closures.update(root._closures)
-        for whom, (statements, place) in root._for_others:
+        for whom, (statements, scope) in root._for_others:
             if whom in (name, name[1:], "subprojects", "allprojects"):
-                self._run(statements, replace(place, properties=self.properties))
+                self._run(statements, replace(scope, properties=self.properties))
 
     def read(self, script: Script | None) -> None:
         if script:
@@ -78,11 +78,11 @@ class Reader:
             self._run(*block)
 
     def _run_script(self, script: Script, *, certain: bool) -> None:
-        self._run(script.statements, Place(self.logic, self.properties, script, ChainMap(), certain=certain))
+        self._run(script.statements, ScriptScope(self.logic, self.properties, script, ChainMap(), certain=certain))
 
-    def _run(self, statements: list[Statement], place: Place, item: Value = None) -> None:
+    def _run(self, statements: list[Statement], scope: ScriptScope, item: Value = None) -> None:
         """`item` is what a closure's parameter holds."""
-        place = replace(place, variables=place.variables.new_child())
+        scope = replace(scope, variables=scope.variables.new_child())
         self._depth += 1
         self._steps += 1
         for statement in statements:
@@ -91,53 +91,53 @@ class Reader:
                 self.gave_up = True
                 break
             if statement.kind == "parameters":
-                place.variables.update(
+                scope.variables.update(
                     {link.name: item if len(statement.links) < 3 else None for link in statement.links}
                 )
             elif statement.kind == "variable":
-                self._declare(statement, place)
+                self._declare(statement, scope)
             elif statement.kind in ("call", "assignment") and statement.links:
-                self._statement(statement, place)
+                self._statement(statement, scope)
             elif statement.kind in ("call", "control"):
-                self._run(statement.body or [], place.unless(True))
-                place = place.unless(any(_LEAVES.match(inner.text) for inner in statement.body or ()))
+                self._run(statement.body or [], scope.unless(True))
+                scope = scope.unless(any(_LEAVES.match(inner.text) for inner in statement.body or ()))
         self._depth -= 1
 
-    def _statement(self, statement: Statement, place: Place) -> None:
+    def _statement(self, statement: Statement, scope: ScriptScope) -> None:
         *owners, last = statement.links
         names = {link.name for link in statement.links}
-        if not names.isdisjoint(_SKIPPED) or (last.name == "dependencies" and place.block != "buildscript"):
+        if not names.isdisjoint(_SKIPPED) or (last.name == "dependencies" and scope.block != "buildscript"):
             return
-        if self._assign(statement, place) or self._apply(statement, place):
+        if self._assign(statement, scope) or self._apply(statement, scope):
             return
         if statement.body is not None and last.name in LOOPS and owners and names.isdisjoint(CONTAINERS):
-            items = place.value(statement.text.rpartition(f".{last.name}")[0].removesuffix("?"))
+            items = scope.value(statement.text.rpartition(f".{last.name}")[0].removesuffix("?"))
             for item in items if isinstance(items, list) else [None]:
-                self._run(statement.body, place.with_it(item).unless(not isinstance(items, list)), item)
+                self._run(statement.body, scope.with_it(item).unless(not isinstance(items, list)), item)
             return
         if last.name == "set" and owners:
             last = owners.pop()._replace(arguments=last.arguments)
         for link in owners:
-            place = self._enter(link, place, opens=False)
-        followed = statement.kind == "call" and self._call(statement, place)
-        if last.name in self._wanted or (last.name == "version" and place.block.endswith("Sdk")):
-            self._note(statement, last, place)
+            scope = self._enter(link, scope, opens=False)
+        followed = statement.kind == "call" and self._call(statement, scope)
+        if last.name in self._wanted or (last.name == "version" and scope.block.endswith("Sdk")):
+            self._note(statement, last, scope)
         if statement.body is not None and statement.kind == "call":
-            self._block(statement, place, is_own_function=followed)
-        elif place.container and not place.element and not followed:
-            self._enter(last, place, opens=False)
+            self._block(statement, scope, is_own_function=followed)
+        elif scope.container and not scope.element and not followed:
+            self._enter(last, scope, opens=False)
 
-    def _enter(self, link: Link, place: Place, *, opens: bool) -> Place:
-        inner = place.enter(link, opens=opens)
-        if inner.container and inner.element not in (place.element, ALL, None):
+    def _enter(self, link: ChainPart, scope: ScriptScope, *, opens: bool) -> ScriptScope:
+        inner = scope.enter(link, opens=opens)
+        if inner.container and inner.element not in (scope.element, ALL, None):
             self.facts.append(Fact("element", [], inner.certain, inner.container, inner.element))
         return inner
 
-    def _note(self, statement: Statement, link: Link, place: Place) -> None:
-        name, element = link.name, place.element
-        values = flattened([place.value(argument) for argument in link.arguments or ()])
+    def _note(self, statement: Statement, link: ChainPart, scope: ScriptScope) -> None:
+        name, element = link.name, scope.element
+        values = flattened([scope.value(argument) for argument in link.arguments or ()])
         if name == "version":
-            name = place.block
+            name = scope.block
         elif name.endswith("Sdk") and link.arguments is None:
             return
         elif name == "initWith":
@@ -146,126 +146,126 @@ class Reader:
             values = [None]
         first = statement.links[0]
         if first.name in ("project", "findProject") and first.arguments:
-            element = str(place.value(first.arguments[0]) or COMPUTED)
-        self.facts.append(Fact(name, values, place.certain, place.container, element))
+            element = str(scope.value(first.arguments[0]) or COMPUTED)
+        self.facts.append(Fact(name, values, scope.certain, scope.container, element))
         if name == "namespace" and values:
-            self.properties[name] = values[0] if place.certain else None
+            self.properties[name] = values[0] if scope.certain else None
 
-    def _block(self, statement: Statement, place: Place, *, is_own_function: bool) -> None:
+    def _block(self, statement: Statement, scope: ScriptScope, *, is_own_function: bool) -> None:
         name, body, argument = statement.name, statement.body or [], "".join(statement.arguments[:1])
         if name in ("subprojects", "allprojects", "project"):
-            self._for_others.append((str(place.value(argument) or name), Block(body, place)))
+            self._for_others.append((str(scope.value(argument) or name), Block(body, scope)))
         elif name == "afterEvaluate":
-            self._waiting[name].append(Block(body, place))
-        elif name in ("withId", "withPlugin") and isinstance(plugin := place.value(argument), str):
+            self._waiting[name].append(Block(body, scope))
+        elif name in ("withId", "withPlugin") and isinstance(plugin := scope.value(argument), str):
             if plugin in self.plugins:
-                self._run(body, place.unless(not self.plugins[plugin]))
+                self._run(body, scope.unless(not self.plugins[plugin]))
             else:
-                self._waiting[plugin].append(Block(body, place))
+                self._waiting[plugin].append(Block(body, scope))
         elif name == "with" and argument.endswith(CONTAINERS):
-            self._run(body, place.enter(Link(_last_word(argument)), opens=True))
+            self._run(body, scope.enter(ChainPart(_last_word(argument)), opens=True))
         elif name == "configure" and "projects" in argument:
-            self._for_others.append(("subprojects", Block(body, place.unless(True))))
+            self._for_others.append(("subprojects", Block(body, scope.unless(True))))
         else:
-            inner = self._enter(statement.links[-1], place, opens=not is_own_function)
+            inner = self._enter(statement.links[-1], scope, opens=not is_own_function)
             inner = inner.with_it(None) if name in ("let", "also") else inner
             self._run(body, inner.unless("?." in statement.text))
 
-    def _declare(self, statement: Statement, place: Place) -> None:
+    def _declare(self, statement: Statement, scope: ScriptScope) -> None:
         name, expression = statement.name, statement.arguments[0]
-        if place.container and not place.element and re.match(r"by (creating|getting|registering)", expression):
-            self._run(statement.body or [], self._enter(Link(name), place, opens=True))
+        if scope.container and not scope.element and re.match(r"by (creating|getting|registering)", expression):
+            self._run(statement.body or [], self._enter(ChainPart(name), scope, opens=True))
         elif extra := re.fullmatch(r"by [\w.]*extra\((.*)\)", expression, re.DOTALL):
-            self.properties[name] = place.value(extra[1]) if place.certain else None
+            self.properties[name] = scope.value(extra[1]) if scope.certain else None
         elif not re.fullmatch(r"by (project|settings|[\w.]*extra)", expression):
-            place.variables[name] = self._assigned(name, statement, expression, place)
+            scope.variables[name] = self._assigned(name, statement, expression, scope)
 
-    def _assign(self, statement: Statement, place: Place) -> bool:
+    def _assign(self, statement: Statement, scope: ScriptScope) -> bool:
         """Take in a change to a variable or to an extra property."""
         first, name, arguments = statement.links[0].name, statement.name, statement.arguments
-        is_extra = place.block in ("ext", "extra") or any(
+        is_extra = scope.block in ("ext", "extra") or any(
             link.name in ("ext", "extra") for link in statement.links[:-1]
         )
         if is_extra and name == "set" and len(arguments) == 2:
-            self.properties[str(place.value(arguments[0]))] = place.value(arguments[1]) if place.certain else None
+            self.properties[str(scope.value(arguments[0]))] = scope.value(arguments[1]) if scope.certain else None
         elif is_extra and statement.kind == "assignment":
-            value = self._assigned(name, statement, arguments[0], place)
-            self.properties[name] = value if place.certain else None
-        elif first not in place.variables or name in self._wanted:
+            value = self._assigned(name, statement, arguments[0], scope)
+            self.properties[name] = value if scope.certain else None
+        elif first not in scope.variables or name in self._wanted:
             return False
         elif statement.kind == "assignment" and first == name:
-            place.assign(name, self._assigned(name, statement, arguments[0], place))
+            scope.assign(name, self._assigned(name, statement, arguments[0], scope))
         elif statement.kind == "assignment" or _CHANGES.match(statement.text):
-            place.assign(first, None)
+            scope.assign(first, None)
         else:
             return False
         return True
 
-    def _assigned(self, name: str, statement: Statement, expression: str, place: Place) -> Value:
+    def _assigned(self, name: str, statement: Statement, expression: str, scope: ScriptScope) -> Value:
         if statement.body is None:
-            return place.value(expression)
+            return scope.value(expression)
         if not expression:
-            self._closures[name] = Block(statement.body, place)
+            self._closures[name] = Block(statement.body, scope)
         return None
 
-    def _apply(self, statement: Statement, place: Place) -> bool:
+    def _apply(self, statement: Statement, scope: ScriptScope) -> bool:
         """Take in a statement that applies a plugin or another script."""
         if (source := applied_script(statement)) is not None:
-            path = place.value(source)
+            path = scope.value(source)
             if script := self.logic.script(posixpath.join(self.folder, path)) if isinstance(path, str) else None:
-                self._run_script(script, certain=place.certain)
+                self._run_script(script, certain=scope.certain)
             self.missed_a_part |= not script
             return True
-        request = plugin_request(statement, in_plugins_block=place.block == "plugins")
+        request = plugin_request(statement, in_plugins_block=scope.block == "plugins")
         if not request:
             return False
-        plugin = request.class_name or place.value(request.id)
+        plugin = request.class_name or scope.value(request.id)
         if not isinstance(plugin, str):
             self.missed_a_part |= request.applied
             return True
-        if isinstance(version := place.value(request.version), str):
+        if isinstance(version := scope.value(request.version), str):
             self.plugin_versions[plugin] = version
-        if request.applied and self.plugins.get(plugin) not in (True, place.certain):
-            self._run_plugin(plugin, place)
+        if request.applied and self.plugins.get(plugin) not in (True, scope.certain):
+            self._run_plugin(plugin, scope)
         return True
 
-    def _run_plugin(self, plugin: str, place: Place) -> None:
-        self.plugins[plugin] = place.certain
+    def _run_plugin(self, plugin: str, scope: ScriptScope) -> None:
+        self.plugins[plugin] = scope.certain
         if script := self.logic.script_plugins.get(plugin):
-            self._run_script(script, certain=place.certain)
+            self._run_script(script, certain=scope.certain)
         elif function := self.logic.apply_function(self.logic.plugin_classes.get(plugin, plugin)):
-            self._run_function(function, [], replace(place, block=""))
+            self._run_function(function, [], replace(scope, block=""))
         for body, waiting in self._waiting.pop(plugin, ()):
-            self._run(body, waiting.unless(not place.certain))
+            self._run(body, waiting.unless(not scope.certain))
 
-    def _call(self, statement: Statement, place: Place) -> bool:
+    def _call(self, statement: Statement, scope: ScriptScope) -> bool:
         """Follow a call into the project's own code, also one such as `defaultConfig(::shared)` or `android shared`."""
         name, arguments = statement.name, statement.arguments
         if len(arguments) == 1 and (arguments[0].startswith("::") or arguments[0] in self._closures):
-            place = place.enter(statement.links[-1], opens=True)
+            scope = scope.enter(statement.links[-1], opens=True)
             name, arguments = arguments[0].removeprefix("::"), []
         if closure := self._closures.get(name):
             self._run(
-                closure.statements, replace(place, script=closure.place.script, variables=closure.place.variables)
+                closure.statements, replace(scope, script=closure.scope.script, variables=closure.scope.variables)
             )
             return True
-        functions = [] if name == "apply" else self.logic.functions(name, place.script)
+        functions = [] if name == "apply" else self.logic.functions(name, scope.script)
         for function in functions[:_MAX_OVERLOADS]:
-            self._run_function(function, arguments, place.unless(len(functions) > 1))
+            self._run_function(function, arguments, scope.unless(len(functions) > 1))
         return bool(functions)
 
-    def _run_function(self, function: Function, arguments: list[str], place: Place) -> None:
+    def _run_function(self, function: Function, arguments: list[str], scope: ScriptScope) -> None:
         if function.declaration in self._running:
             return
-        outer: ChainMap[str, Value] = place.variables if function.script is place.script else ChainMap()
-        variables = outer.new_child(_bound(function.declaration.arguments, arguments, place))
+        outer: ChainMap[str, Value] = scope.variables if function.script is scope.script else ChainMap()
+        variables = outer.new_child(_bound(function.declaration.arguments, arguments, scope))
         self._running.append(function.declaration)
-        inner = replace(place, script=function.script, variables=variables, owners=function.owners)
+        inner = replace(scope, script=function.script, variables=variables, owners=function.owners)
         self._run(function.declaration.body or [], inner)
         self._running.pop()
 
 
-def _bound(parameters: list[str], arguments: list[str], caller: Place) -> dict[str, Value]:
+def _bound(parameters: list[str], arguments: list[str], caller: ScriptScope) -> dict[str, Value]:
     named = {found[1]: found[2] for argument in arguments if (found := _NAMED.fullmatch(argument))}
     positional = [caller.value(argument) for argument in arguments if not _NAMED.fullmatch(argument)]
     values: dict[str, Value] = {}

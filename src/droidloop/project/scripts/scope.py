@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from droidloop.project.scripts.logic import BuildLogic, Script
-from droidloop.project.scripts.statements import Link
+from droidloop.project.scripts.statements import ChainPart
 from droidloop.project.scripts.values import Value, value_of
 
 CONTAINERS = ("buildTypes", "productFlavors", "versionCatalogs")
@@ -24,7 +24,7 @@ _ALWAYS_RUN = re.compile(
 _PROPERTY_OWNERS = re.compile(r"((rootProject|project|target|providers|properties|extra|ext|gradle|settings)\.)*")
 
 
-class Place(Struct):
+class ScriptScope(Struct):
     logic: BuildLogic
     properties: dict[str, Value]
     """The project's extra properties."""
@@ -39,10 +39,10 @@ class Place(Struct):
     element: str | None = None
     """The build type or flavour that it is about: a name, ALL or COMPUTED."""
 
-    def unless(self, doubtful: bool) -> Place:
+    def unless(self, doubtful: bool) -> ScriptScope:
         return replace(self, certain=False) if doubtful else self
 
-    def with_it(self, item: Value) -> Place:
+    def with_it(self, item: Value) -> ScriptScope:
         return replace(self, variables=self.variables.new_child({"it": item}))
 
     def value(self, expression: str) -> Value:
@@ -52,7 +52,7 @@ class Place(Struct):
         """Change a variable, in the scope that declared it."""
         next(scope for scope in self.variables.maps if name in scope)[name] = value if self.certain else None
 
-    def enter(self, link: Link, *, opens: bool) -> Place:
+    def enter(self, link: ChainPart, *, opens: bool) -> ScriptScope:
         """The place inside `link { }`, or after `link.` if it opens no block."""
         if link.name in _SCOPE_FUNCTIONS:
             return self
@@ -67,7 +67,7 @@ class Place(Struct):
             return replace(self, block=link.name, element=self._element_name(link))
         return replace(self, block=link.name).unless(opens and not _ALWAYS_RUN.fullmatch(link.name))
 
-    def _element_name(self, link: Link) -> str:
+    def _element_name(self, link: ChainPart) -> str:
         name: Value = None
         if link.name in LOOPS:
             name = ALL

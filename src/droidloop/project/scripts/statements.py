@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from droidloop.project.source.lexer import Code
+from droidloop.project.source.lexer import SourceText
 
 Kind = Literal["call", "assignment", "variable", "function", "type", "control", "parameters"]
 
@@ -28,7 +28,7 @@ _DOT = re.compile(r"(?:!!)?\s*+(\??\.)")
 _ASSIGNMENT = re.compile(r"\s*+(\+?=(?!=)|<<)")
 
 
-class Link(NamedTuple):
+class ChainPart(NamedTuple):
     """One step of `a.b("c")["d"]`. A literal or a bracket at the start is a name too, and an index is `get`."""
 
     name: str
@@ -40,7 +40,7 @@ class Statement(Struct, eq=False):
     kind: Kind
     text: str
     """Up to its block, without comments."""
-    links: list[Link]
+    links: list[ChainPart]
     """What is called, assigned or declared. An assigned value is the last link's argument."""
     body: list[Statement] | None = None
 
@@ -53,7 +53,7 @@ class Statement(Struct, eq=False):
         return (self.links[-1].arguments if self.links else None) or []
 
 
-def parse_statements(code: Code) -> list[Statement]:
+def parse_statements(code: SourceText) -> list[Statement]:
     masked = code.masked
     blocks: list[list[Statement]] = [[]]
     start = at = 0
@@ -67,7 +67,7 @@ def parse_statements(code: Code) -> list[Statement]:
             at = resumed
             continue
         if token == "->":
-            names = [Link(name) for name in re.findall(r"\w+", masked[start:end])]
+            names = [ChainPart(name) for name in re.findall(r"\w+", masked[start:end])]
             blocks[-1].append(Statement("parameters", "", names))
         elif token == "{" or masked[start:end].strip():
             outer, inner = _statement(code, start, end)
@@ -82,16 +82,16 @@ def parse_statements(code: Code) -> list[Statement]:
         start = at
 
 
-def parse_links(code: Code, at: int, end: int) -> tuple[list[Link], int]:
+def parse_links(code: SourceText, at: int, end: int) -> tuple[list[ChainPart], int]:
     """The chain of names and calls that starts at an offset, and where it stops."""
     masked = code.masked
-    links: list[Link] = []
+    links: list[ChainPart] = []
     while True:
         if not links and _OPENING.match(masked, at, end):
             start, at = at, min(code.after_bracket(at), end)
-            links.append(Link(code.plain[start:at]))
+            links.append(ChainPart(code.plain[start:at]))
         elif name := _NAME.match(masked, at, end):
-            links.append(Link(code.plain[name.start(1) : name.end(1)], None, name[2]))
+            links.append(ChainPart(code.plain[name.start(1) : name.end(1)], None, name[2]))
             at = name.end()
         else:
             return links, at
@@ -99,7 +99,7 @@ def parse_links(code: Code, at: int, end: int) -> tuple[list[Link], int]:
             at = min(code.after_bracket(at), end)
             arguments = code.split(opening.end(), at - 1)
             if opening[0] == "[":
-                links.append(Link("get", arguments))
+                links.append(ChainPart("get", arguments))
             else:
                 links[-1] = links[-1]._replace(arguments=arguments)
         if not (dot := _DOT.match(masked, at, end)):
@@ -107,7 +107,7 @@ def parse_links(code: Code, at: int, end: int) -> tuple[list[Link], int]:
         at = dot.end()
 
 
-def _resumed_at(code: Code, start: int, end: int) -> int | None:
+def _resumed_at(code: SourceText, start: int, end: int) -> int | None:
     """Where to read on, if the statement goes on after this line end."""
     masked = code.masked
     tail = masked[max(start, end - 400) : end].rstrip()
@@ -121,7 +121,7 @@ def _resumed_at(code: Code, start: int, end: int) -> int | None:
     return _skip_space(masked, end) if unfinished else None
 
 
-def _statement(code: Code, start: int, end: int) -> tuple[Statement, Statement]:
+def _statement(code: SourceText, start: int, end: int) -> tuple[Statement, Statement]:
     """A statement, and the one that owns a block after it: in `if (a) b { }` that is `b`."""
     masked = code.masked
     at = start = _skip_space(masked, start)
@@ -137,24 +137,24 @@ def _statement(code: Code, start: int, end: int) -> tuple[Statement, Statement]:
     return outer, outer
 
 
-def _simple(code: Code, text: str, at: int, end: int) -> Statement:
+def _simple(code: SourceText, text: str, at: int, end: int) -> Statement:
     masked = code.masked
     if modifiers := _MODIFIERS.match(masked, at, max(at, end)):
         at = modifiers.end()
     if found := _TYPE.match(masked, at, end):
-        return Statement("type", text, [Link(found[1])])
+        return Statement("type", text, [ChainPart(found[1])])
     if found := _FUNCTION.match(masked, at, end):
         parameters = code.split(found.end() + 1, min(code.after_bracket(found.end()) - 1, end))
-        return Statement("function", text, [Link(found[1], parameters)])
+        return Statement("function", text, [ChainPart(found[1], parameters)])
     if found := _VARIABLE.match(masked, at, end):
         value = code.plain[found.end() : end].strip()
-        return Statement("variable", text, [Link(found[1], [f"by {value}" if found[2] == "by" else value])])
+        return Statement("variable", text, [ChainPart(found[1], [f"by {value}" if found[2] == "by" else value])])
     links, at = parse_links(code, at, end)
     if links and (operator := _ASSIGNMENT.match(masked, at, end)):
         value = code.plain[operator.end() : end].strip()
         if links[-1].name == "get" and links[-1].arguments:
-            links[-1] = Link(links[-1].arguments[0].strip("\"'"))
-        links[-1] = Link(links[-1].name, [value])
+            links[-1] = ChainPart(links[-1].arguments[0].strip("\"'"))
+        links[-1] = ChainPart(links[-1].name, [value])
         return Statement("assignment" if operator[1] == "=" else "call", text, links)
     if links and links[-1].arguments is None and masked[at:end].strip():
         # Groovy needs no brackets around arguments, and either language allows a space before them.
@@ -165,7 +165,7 @@ def _simple(code: Code, text: str, at: int, end: int) -> Statement:
     return Statement("call", text, links)
 
 
-def _after_condition(code: Code, at: int) -> int:
+def _after_condition(code: SourceText, at: int) -> int:
     return code.after_bracket(at) if code.masked.startswith("(", at) else at
 
 

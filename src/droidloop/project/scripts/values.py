@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeAlias
 
-from droidloop.project.scripts.statements import Link, parse_links
-from droidloop.project.source.lexer import Code
+from droidloop.project.scripts.statements import ChainPart, parse_links
+from droidloop.project.source.lexer import SourceText
 
 Value: TypeAlias = "str | int | bool | list[Value] | dict[str, Value] | None"
 Lookup = Callable[[str], Value]
@@ -71,9 +71,9 @@ def accessor(key: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _parsed(expression: str) -> tuple[list[str], list[Link]]:
+def _parsed(expression: str) -> tuple[list[str], list[ChainPart]]:
     """The terms of a sum, and the expression as one chain if that is all it is."""
-    code = Code(_CAST.sub("", expression.strip()).strip())
+    code = SourceText(_CAST.sub("", expression.strip()).strip())
     links, end = parse_links(code, 0, len(code.text))
     rest = code.masked[end:].strip()
     if rest.startswith("?:"):
@@ -82,16 +82,16 @@ def _parsed(expression: str) -> tuple[list[str], list[Link]]:
     return code.split(0, len(code.text), "+"), [] if rest else links
 
 
-def _keeps_value(link: Link) -> bool:
+def _keeps_value(link: ChainPart) -> bool:
     if link.arguments is None:
         return link.name in _SAME_PROPERTY
     return link.name in _SAME_VALUE and not (link.name == "get" and link.arguments)
 
 
-def _chain(links: list[Link], inner: Callable[[str], Value], lookup: Lookup) -> Value:
+def _chain(links: list[ChainPart], inner: Callable[[str], Value], lookup: Lookup) -> Value:
     name, arguments = links[-1].name, links[-1].arguments or []
     if len(links) == 1 and name[0] in "([":
-        code = Code(name)
+        code = SourceText(name)
         return inner(name[1:-1]) if name[0] == "(" else _collection(code.split(1, len(name) - 1), inner)
     if len(links) == 1 and (name[0].isdecimal() or name in ("true", "false")):
         return whole_number(name.replace("_", "")) if name[0].isdecimal() else name == "true"

@@ -12,7 +12,7 @@ from droidloop.core.deadline import Deadline
 from droidloop.project.source.files import ProjectFile, walk
 from droidloop.project.source.frames import Definition, DefinitionKind, source_line
 from droidloop.project.source.labels import FORMAT_ARGUMENT, TEMPLATE, Fit, Label
-from droidloop.project.source.lexer import Code, lex
+from droidloop.project.source.lexer import SourceText, lex
 from droidloop.project.source.resources import (
     ResourceFolder,
     parse_values,
@@ -85,7 +85,7 @@ class _Search:
     def __init__(self, deadline: Deadline, sources: list[_Source]) -> None:
         self._deadline = deadline
         self._sources = {source.path: source for source in sources}
-        self._lexed: dict[str, Code] = {}
+        self._lexed: dict[str, SourceText] = {}
         self._tags_with = cache(self._is_used_as_tag)
 
     def by_id(self, resource_id: str) -> Iterator[_Found]:
@@ -200,7 +200,7 @@ class _Search:
     def _lines(self, path: str) -> list[str]:
         return self._code(self._sources[path]).lines
 
-    def _code(self, source: _Source) -> Code:
+    def _code(self, source: _Source) -> SourceText:
         if source.path not in self._lexed:
             self._lexed[source.path] = lex(source.text, source.path)
         return self._lexed[source.path]

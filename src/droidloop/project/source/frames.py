@@ -11,7 +11,7 @@ from typing import Literal
 
 from droidloop.core.result import Record
 from droidloop.project.source.files import ProjectFile, walk
-from droidloop.project.source.lexer import Code, lex
+from droidloop.project.source.lexer import SourceText, lex
 
 MAX_LINE_CHARACTERS = 200
 _BUILD_INPUTS = (".kt", ".java", ".gradle", ".gradle.kts", ".versions.toml", ".pro", "gradle.properties")
@@ -48,7 +48,7 @@ def locate_frames(project: Path, frames: Iterable[tuple[str, str | None, int | N
     """The source of each (class name, file name, line), or None unless exactly one file of the project fits."""
     frames = list(frames)
     names = {name for _, name, _ in frames if name and name.endswith((".kt", ".java"))}
-    files: defaultdict[str | None, list[tuple[ProjectFile, Code]]] = defaultdict(list)
+    files: defaultdict[str | None, list[tuple[ProjectFile, SourceText]]] = defaultdict(list)
     for file in walk(project, resources=False) if names else ():
         if file.name in names and not _OTHER_PLATFORM.match(file.source_set or "") and (text := file.read()):
             files[file.name].append((file, lex(text, file.name)))
@@ -68,7 +68,7 @@ def newest_source_time(project: Path) -> float:
     return newest
 
 
-def _locate(class_name: str, line: int | None, candidates: list[tuple[ProjectFile, Code]]) -> SourceLine | None:
+def _locate(class_name: str, line: int | None, candidates: list[tuple[ProjectFile, SourceText]]) -> SourceLine | None:
     package, _, name = class_name.rpartition(".")
     outer = name.removeprefix("ComposableSingletons$").partition("$")[0]
     fitting = [(file, code) for file, code in candidates if code.package == package and _yields(file, code, outer)]
@@ -83,7 +83,7 @@ def _locate(class_name: str, line: int | None, candidates: list[tuple[ProjectFil
     return source_line(file.path, code.lines, line) if line and 0 < line <= last else None
 
 
-def _yields(file: ProjectFile, code: Code, class_name: str) -> bool:
+def _yields(file: ProjectFile, code: SourceText, class_name: str) -> bool:
     """Whether a file compiles to this top-level class. A library may share a package and a file name with it."""
     if file.name.endswith(".kt"):
         renamed = re.search(r'@file:[^"\n]{0,40}JvmName\s*\([^"\n]{0,20}"([^"\n]+)"', code.plain)
@@ -94,5 +94,5 @@ def _yields(file: ProjectFile, code: Code, class_name: str) -> bool:
     return _has(code, rf"(class|interface|object|enum|record)\s+`?{re.escape(class_name)}\b")
 
 
-def _has(code: Code, pattern: str) -> bool:
+def _has(code: SourceText, pattern: str) -> bool:
     return re.search(rf"\b{pattern}", code.masked) is not None

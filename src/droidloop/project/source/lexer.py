@@ -31,7 +31,7 @@ _IMPORT = re.compile(r"import(?<![^\s;]import)[ \t]++(?:static[ \t]++)?([\w.*]++
 Span = tuple[int, int]
 
 
-class Code:
+class SourceText:
     """One file. `masked` and `plain` are as long as `text`, so an offset means the same in all three."""
 
     def __init__(self, text: str, *, kotlin: bool = True) -> None:
@@ -148,8 +148,8 @@ class Code:
         return len(self.text)
 
 
-def lex(text: str, file_name: str) -> Code:
-    return Code(text, kotlin=file_name.endswith((".kt", ".kts")))
+def lex(text: str, file_name: str) -> SourceText:
+    return SourceText(text, kotlin=file_name.endswith((".kt", ".kts")))
 
 
 def _blank_lines(text: str) -> str:

@@ -34,7 +34,7 @@ def take_stream(device: Device) -> Stream | None:
     """A connection to a helper that is running. Hand it back to `idle_streams`, or close it."""
     # Another thread may take the last one at any moment.
     with suppress(IndexError):
-        while not (stream := device.link.idle_streams.pop()).is_idle():
+        while not (stream := device.connection.idle_streams.pop()).is_idle():
             stream.close()
         return stream
     return process.find(device)
@@ -118,7 +118,7 @@ class HelperBackend:
             if isinstance(error, Disconnected):
                 process.stop(self._device)
             raise
-        self._device.link.idle_streams.append(stream)
+        self._device.connection.idle_streams.append(stream)
         return answer
 
     def _await_line(self, stream: Stream) -> bytes:

@@ -96,7 +96,7 @@ def find_or_start(device: Device) -> Stream:
 
 def stop(device: Device) -> bool:
     """End the helper, whichever computer or release started it. False if none ran."""
-    device.link.close()
+    device.connection.close()
     with device.lock("helper"):
         address = _published(device.adb)
         if address is None or not _listens(device.adb, address):
@@ -107,7 +107,7 @@ def stop(device: Device) -> bool:
 
 def replace_hung(device: Device, address: Address) -> None:
     """Make way for a new helper, unless another call already has."""
-    device.link.close()
+    device.connection.close()
     with device.lock("helper"):
         if _published(device.adb) == address:
             stop(device)

@@ -32,7 +32,7 @@ _TOAST_MS = 3500
 _MAX_EVENTS = 20
 
 
-class Stage:
+class FlowDriver:
     def __init__(self, ctx: Context, element_timeout: float) -> None:
         self.ctx = ctx
         self.session = Session(ctx.device)

@@ -11,7 +11,7 @@ from droidloop.formats.maestro.yaml_tree import FlowError
 from droidloop.formats.screen.cover import reachable_part
 from droidloop.formats.screen.match import touch_point
 from droidloop.formats.screen.model import Node, Rect
-from droidloop.operations.flow.engine.driver import Stage, not_visible
+from droidloop.operations.flow.engine.driver import FlowDriver, not_visible
 from droidloop.operations.input.touch import LongPress, Swipe, Tap
 
 # Longer than the slowest setting of Android's touch-and-hold delay.
@@ -26,51 +26,51 @@ _SWIPE_END = {"UP": (50, 10), "DOWN": (50, 90), "LEFT": (10, 50), "RIGHT": (90, 
 _OPPOSITE = {"UP": "DOWN", "DOWN": "UP", "LEFT": "RIGHT", "RIGHT": "LEFT"}
 
 
-def tap(stage: Stage, name: str, query: Query) -> None:
-    x, y = _aim(stage, query)
+def tap(driver: FlowDriver, name: str, query: Query) -> None:
+    x, y = _aim(driver, query)
     settle_ms = query.wait_to_settle_timeout_ms
     if name == "longPressOn":
-        stage.act(LongPress(x=x, y=y, duration=_LONG_PRESS_SECONDS, observe=False), settle_ms)
+        driver.act(LongPress(x=x, y=y, duration=_LONG_PRESS_SECONDS, observe=False), settle_ms)
         return
     touch = Tap(x=x, y=y, observe=False)
     for _ in range((2 if name == "doubleTapOn" else min(query.repeat, _MAX_REPEATS)) - 1):
         next_tap = time.monotonic() + query.delay / 1000
-        stage.call(touch)
-        stage.ctx.deadline.sleep(max(0, next_tap - time.monotonic()))
+        driver.call(touch)
+        driver.ctx.deadline.sleep(max(0, next_tap - time.monotonic()))
     # A slow app gets a moment to react, or the next "Next" would be tapped on the old screen.
-    if not stage.act(touch, settle_ms, expect_change=True) and query.retry_tap_if_no_change:
-        stage.act(touch, settle_ms, expect_change=True)
+    if not driver.act(touch, settle_ms, expect_change=True) and query.retry_tap_if_no_change:
+        driver.act(touch, settle_ms, expect_change=True)
 
 
-def _aim(stage: Stage, query: Query, *, optional: bool = False) -> tuple[int, int]:
+def _aim(driver: FlowDriver, query: Query, *, optional: bool = False) -> tuple[int, int]:
     if not query.names_an_element:
         if query.point is None:
             raise FlowError("The selector names no element and no point.")
-        return values.point(query.point).within(stage.view().screen.bounds)
-    node = stage.find(query, optional=optional or query.optional)
+        return values.point(query.point).within(driver.view().screen.bounds)
+    node = driver.find(query, optional=optional or query.optional)
     if query.point:
         return values.point(query.point).within(node.bounds)
 
     def uncovered() -> Node | None:
-        first = next(iter(stage.matches(query)), None)
-        return first if first and reachable_part(stage.last_view.screen, first) else None
+        first = next(iter(driver.matches(query)), None)
+        return first if first and reachable_part(driver.last_view.screen, first) else None
 
     # A keyboard or a sheet may be on its way out. If it stays, a tap would hit that instead.
-    node = stage.wait(uncovered, min(_UNCOVER_SECONDS, stage.timeout)) or stage.find(query)
-    return touch_point(stage.last_view, node)
+    node = driver.wait(uncovered, min(_UNCOVER_SECONDS, driver.timeout)) or driver.find(query)
+    return touch_point(driver.last_view, node)
 
 
-def swipe(stage: Stage, options: commands.Swipe) -> None:
+def swipe(driver: FlowDriver, options: commands.Swipe) -> None:
     if options.start and options.end:
-        screen = stage.view().screen.bounds
+        screen = driver.view().screen.bounds
         start, end = (values.point(each).within(screen) for each in (options.start, options.end))
     else:
         direction = values.choice(options.direction or "", values.DIRECTIONS)
-        origin = _aim(stage, options.origin, optional=options.optional) if options.origin else None
-        screen = stage.view().screen.bounds
+        origin = _aim(driver, options.origin, optional=options.optional) if options.origin else None
+        screen = driver.view().screen.bounds
         start = origin or values.Point(*_SWIPE_START[direction], percent=True).within(screen)
         end = _towards(direction, start, screen)
-    _swipe(stage, start, end, options.duration, options.wait_to_settle_timeout_ms)
+    _swipe(driver, start, end, options.duration, options.wait_to_settle_timeout_ms)
 
 
 def _towards(direction: str, start: tuple[int, int], screen: Rect) -> tuple[int, int]:
@@ -79,14 +79,14 @@ def _towards(direction: str, start: tuple[int, int], screen: Rect) -> tuple[int,
 
 
 def _swipe(
-    stage: Stage, start: tuple[int, int], end: tuple[int, int], duration_ms: float, settle_ms: int | None
+    driver: FlowDriver, start: tuple[int, int], end: tuple[int, int], duration_ms: float, settle_ms: int | None
 ) -> bool:
     seconds = max(duration_ms, 10) / 1000
     gesture = Swipe(from_x=start[0], from_y=start[1], to_x=end[0], to_y=end[1], duration=seconds, observe=False)
-    return stage.act(gesture, settle_ms)
+    return driver.act(gesture, settle_ms)
 
 
-def scroll_until_visible(stage: Stage, options: commands.ScrollUntilVisible) -> None:
+def scroll_until_visible(driver: FlowDriver, options: commands.ScrollUntilVisible) -> None:
     finger = _OPPOSITE[values.choice(options.direction, values.DIRECTIONS)]
     timeout, speed = values.number(options.timeout), values.number(options.speed)
     seconds = timeout / 1000 if timeout >= 0 else 20
@@ -94,8 +94,8 @@ def scroll_until_visible(stage: Stage, options: commands.ScrollUntilVisible) -> 
     end = time.monotonic() + seconds
     adjustments = 0
     while True:
-        found = stage.matches(options.element)
-        view = stage.last_view
+        found = driver.matches(options.element)
+        view = driver.last_view
         start = view.screen.bounds.center
         target = _towards(finger, start, view.screen.bounds)
         if found:
@@ -105,18 +105,18 @@ def scroll_until_visible(stage: Stage, options: commands.ScrollUntilVisible) -> 
             target = (start[0] + (target[0] - start[0]) // 2, start[1] + (target[1] - start[1]) // 2)
         elif time.monotonic() > end:
             raise not_visible(options.element, seconds)
-        _swipe(stage, start, target, duration_ms, options.wait_to_settle_timeout_ms)
-        if _has_moved(stage, view.screen.nodes):
+        _swipe(driver, start, target, duration_ms, options.wait_to_settle_timeout_ms)
+        if _has_moved(driver, view.screen.nodes):
             continue
         if found:
             return
-        if not stage.wait(lambda: _has_moved(stage, view.screen.nodes), min(_LOAD_MORE_SECONDS, stage.timeout)):  # noqa: B023
+        if not driver.wait(lambda: _has_moved(driver, view.screen.nodes), min(_LOAD_MORE_SECONDS, driver.timeout)):  # noqa: B023
             sought = not_visible(options.element, seconds).facts
             raise AndroidError(Code.ELEMENT_NOT_FOUND, "The list ended without the element.", details=sought)
 
 
-def _has_moved(stage: Stage, before: list[Node]) -> bool:
-    now = stage.view().screen.nodes
+def _has_moved(driver: FlowDriver, before: list[Node]) -> bool:
+    now = driver.view().screen.nodes
     return [(node.bounds, node.text) for node in now] != [(node.bounds, node.text) for node in before]
 
 

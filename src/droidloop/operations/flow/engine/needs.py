@@ -13,7 +13,7 @@ from droidloop.core.params import Package
 from droidloop.formats.maestro import commands
 from droidloop.formats.maestro.library import Library
 from droidloop.formats.maestro.variables import has_script, has_variables
-from droidloop.formats.maestro.walk import Place
+from droidloop.formats.maestro.walk import ScopedCommand
 from droidloop.formats.maestro.yaml_tree import FlowError
 from droidloop.runtime.operation import Dangerous, Need, OwnApp
 
@@ -29,56 +29,56 @@ def is_package(text: str) -> bool:
     return True
 
 
-def wipes(place: Place) -> bool:
-    options = place.command.options
-    return place.command.name == "clearState" or (isinstance(options, commands.LaunchApp) and options.clear_state)
+def wipes(scoped: ScopedCommand) -> bool:
+    options = scoped.command.options
+    return scoped.command.name == "clearState" or (isinstance(options, commands.LaunchApp) and options.clear_state)
 
 
-def needs_of(places: Iterable[Place]) -> Iterator[Need]:
+def needs_of(reachable: Iterable[ScopedCommand]) -> Iterator[Need]:
     """What the commands themselves ask for, on either engine."""
-    for place in places:
-        command, options = place.command, place.command.options
-        if wipes(place):
-            yield _own_app(place, "clearState")
+    for scoped in reachable:
+        command, options = scoped.command, scoped.command.options
+        if wipes(scoped):
+            yield _own_app(scoped, "clearState")
         if isinstance(options, commands.LaunchApp | commands.SetPermissions) and options.permissions:
-            yield _own_app(place, "Setting permissions")
+            yield _own_app(scoped, "Setting permissions")
         if isinstance(options, commands.AddMedia):
             yield Dangerous(f"addMedia ({command.where})")
 
 
-def maestro_needs_of(places: Iterable[Place], library: Library) -> Iterator[Need]:
+def maestro_needs_of(reachable: Iterable[ScopedCommand], library: Library) -> Iterator[Need]:
     """What Maestro would do beyond that, where we cannot hold it back. Raises for a file that it must not touch."""
-    for place in places:
-        options, where = place.command.options, place.command.where
+    for scoped in reachable:
+        options, where = scoped.command.options, scoped.command.where
         if isinstance(options, commands.LaunchApp) and options.permissions is None:
-            yield _own_app(place, "Maestro's grant of every permission to a launchApp without `permissions: {}`")
-        if isinstance(options, commands.AppCommand | commands.OpenLink) and not is_package(place.app_id):
+            yield _own_app(scoped, "Maestro's grant of every permission to a launchApp without `permissions: {}`")
+        if isinstance(options, commands.AppCommand | commands.OpenLink) and not is_package(scoped.app_id):
             yield Dangerous(f"An appId that is not a plain package name, which Maestro gives to a shell ({where}),")
-        if isinstance(options, commands.OpenLink) and _ENDS_THE_QUOTES.search(place.scope.expand(options.link)):
+        if isinstance(options, commands.OpenLink) and _ENDS_THE_QUOTES.search(scoped.scope.expand(options.link)):
             yield Dangerous(f"A link with shell syntax or a script, which Maestro gives to a shell ({where}),")
         paths = options.files if isinstance(options, commands.AddMedia) else []
         for path in [options.path] if isinstance(options, commands.Capture) else paths:
             if has_script(path):
                 yield Dangerous(f"A host path that a script works out ({where})")
             else:
-                _confine(place, place.scope.expand(path), library)
+                _confine(scoped, scoped.scope.expand(path), library)
 
 
-def _own_app(place: Place, action: str) -> Need:
-    action = f"{action} ({place.command.where})"
-    if has_variables(place.app_id):
+def _own_app(scoped: ScopedCommand, action: str) -> Need:
+    action = f"{action} ({scoped.command.where})"
+    if has_variables(scoped.app_id):
         return Dangerous(f"{action} for an app that a script names")
-    if not is_package(place.app_id):
-        message = f"{place.command.where}: appId is not a package name."
+    if not is_package(scoped.app_id):
+        message = f"{scoped.command.where}: appId is not a package name."
         raise AndroidError(Code.INVALID_FLOW, message, "Correct it, or pass its variable in params.")
-    return OwnApp(place.app_id, action)
+    return OwnApp(scoped.app_id, action)
 
 
-def _confine(place: Place, path: str, library: Library) -> None:
+def _confine(scoped: ScopedCommand, path: str, library: Library) -> None:
     try:
-        if place.command.name in ("assertScreenshot", "addMedia"):
-            library.referenced(path, place.flow.path)
+        if scoped.command.name in ("assertScreenshot", "addMedia"):
+            library.referenced(path, scoped.flow.path)
         elif (written := PureWindowsPath(path)).anchor or ".." in written.parts:
             raise FlowError("A capture's path must stay inside the run's folder.")
     except FlowError as error:
-        raise AndroidError(Code.PERMISSION_DENIED, f"{place.command.where}: {error.message}") from None
+        raise AndroidError(Code.PERMISSION_DENIED, f"{scoped.command.where}: {error.message}") from None

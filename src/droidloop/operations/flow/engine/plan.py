@@ -13,7 +13,7 @@ from droidloop.formats.maestro.commands import Flow, InputText
 from droidloop.formats.maestro.library import Library, with_subflows
 from droidloop.formats.maestro.suite import load_suite
 from droidloop.formats.maestro.variables import Scope, has_script
-from droidloop.formats.maestro.walk import Place, survey
+from droidloop.formats.maestro.walk import ScopedCommand, walk_commands
 from droidloop.formats.maestro.yaml_tree import FlowError
 from droidloop.operations.flow.engine.needs import maestro_needs_of, needs_of, wipes
 from droidloop.operations.flow.files import open_library, validate
@@ -28,7 +28,7 @@ class PlannedFlow(Struct):
     params: dict[str, str]
     """The caller's, and the secrets that the flow names."""
     variables: dict[str, str]
-    places: list[Place]
+    commands: list[ScopedCommand]
     scripts: list[str]
     for_maestro: str | None
     """Why it goes to Maestro."""
@@ -44,11 +44,11 @@ class Plan(Struct):
 
     @property
     def wipes(self) -> bool:
-        return any(wipes(place) for planned in self.flows for place in planned.places)
+        return any(wipes(scoped) for planned in self.flows for scoped in planned.commands)
 
     def permit(self, ctx: Context) -> None:
-        needs = [need for planned in self.flows for need in needs_of(planned.places)]
-        scripts = [place for planned in self.flows for place in planned.scripts]
+        needs = [need for planned in self.flows for need in needs_of(planned.commands)]
+        scripts = [scoped for planned in self.flows for scoped in planned.scripts]
         ctx.permit(*map(FlowScripts, scripts[:1]))
         for_maestro = [planned for planned in self.flows if planned.for_maestro]
         if for_maestro and self.request.engine == "native":
@@ -57,7 +57,7 @@ class Plan(Struct):
         ctx.permit(*_distinct(needs))
         if for_maestro:
             self.maestro = _require_maestro(ctx.settings, str(for_maestro[0].for_maestro))
-            needs = [need for planned in for_maestro for need in maestro_needs_of(planned.places, self.library)]
+            needs = [need for planned in for_maestro for need in maestro_needs_of(planned.commands, self.library)]
             ctx.permit(*_distinct(needs))
 
 
@@ -82,27 +82,27 @@ def _plan_flow(ctx: Context, flow: Flow, request: RunMaestroFlow) -> PlannedFlow
         built_in["MAESTRO_DEVICE_UDID"] = ctx.device.serial
     variables = inherited | params | built_in
     try:
-        places = survey(flow, Scope(variables))
+        commands = walk_commands(flow, Scope(variables))
     except FlowError as error:
         raise AndroidError(Code.INVALID_FLOW, error.message, "Check params.") from None
-    scripts = [place for each in files for place in each.scripts]
-    reasons = [place for each in files for place in each.beyond_native]
+    scripts = [scoped for each in files for scoped in each.scripts]
+    reasons = [scoped for each in files for scoped in each.beyond_native]
     if request.engine == "maestro":
         reasons.append('engine "maestro"')
     if reasons:
         # Maestro evaluates the values that it is given too, the file's name among them.
         scripts += [f"the value of {name}" for name, value in variables.items() if has_script(value)]
-    return PlannedFlow(flow, params, variables, places, scripts, reasons[0] if reasons else None)
+    return PlannedFlow(flow, params, variables, commands, scripts, reasons[0] if reasons else None)
 
 
 def _require_typed_values(planned: PlannedFlow) -> None:
     """A flow that is sure to type "undefined" is better stopped before its first step than half way."""
     unconditional = {id(command) for command in planned.flow.commands}
     missing: list[str] = []
-    for place in planned.places if not planned.for_maestro else ():
-        if id(place.command) in unconditional and isinstance(place.command.options, InputText):
-            scope = Scope(place.scope.values)
-            scope.expand(place.command.options.text)
+    for scoped in planned.commands if not planned.for_maestro else ():
+        if id(scoped.command) in unconditional and isinstance(scoped.command.options, InputText):
+            scope = Scope(scoped.scope.values)
+            scope.expand(scoped.command.options.text)
             missing += scope.missing
     if missing:
         names = ", ".join(dict.fromkeys(missing))

@@ -12,10 +12,10 @@ from droidloop.device import journal
 from droidloop.formats.maestro import commands, values
 from droidloop.formats.maestro.commands import Command, Flow
 from droidloop.formats.maestro.variables import Scope
-from droidloop.formats.maestro.walk import Place
+from droidloop.formats.maestro.walk import ScopedCommand
 from droidloop.formats.maestro.yaml_tree import FlowError
 from droidloop.formats.screen.match import near_misses
-from droidloop.operations.flow.engine.driver import SOFT_CODES, Stage
+from droidloop.operations.flow.engine.driver import SOFT_CODES, FlowDriver
 from droidloop.operations.flow.engine.needs import is_package
 from droidloop.operations.flow.engine.outcome import Failure
 from droidloop.operations.flow.engine.steps import Steps
@@ -41,14 +41,14 @@ class Runner:
     def __init__(self, ctx: Context, element_timeout: float, params: Mapping[str, str]) -> None:
         self._ctx = ctx
         self._params = params
-        self._stage = Stage(ctx, element_timeout)
+        self._driver = FlowDriver(ctx, element_timeout)
         self._last: Command | None = None
-        self.steps = Steps(self._stage, params)
+        self.steps = Steps(self._driver, params)
         self.count = 0
         self.trace: deque[str] = deque(maxlen=_TRACE_LINES)
 
-    def run(self, flow: Flow, scope: Scope, places: list[Place]) -> Failure | None:
-        for event in self._stage.begin(set(filter(is_package, {place.app_id for place in places}))):
+    def run(self, flow: Flow, scope: Scope, commands: list[ScopedCommand]) -> Failure | None:
+        for event in self._driver.begin(set(filter(is_package, {scoped.app_id for scoped in commands}))):
             self.steps.warn(f"before the flow began: {event.message}")
         try:
             with journal.withholding(self._params):
@@ -82,16 +82,16 @@ class Runner:
         """A crash or a freeze that came late must not leave a pass behind."""
         if self._last:
             try:
-                self._stage.check_apps()
-                if (reading := self._stage.session.last) and reading.dump.unresponsive:
-                    self._stage.session.read()
+                self._driver.check_apps()
+                if (reading := self._driver.session.last) and reading.dump.unresponsive:
+                    self._driver.session.read()
             except AndroidError as error:
                 raise _StepFailed(error, self._last) from None
 
     def _commands(self, listed: list[Command], flow: Flow, scope: Scope) -> None:
         for command in listed:
             try:
-                self._command(Place(command, flow, scope))
+                self._command(ScopedCommand(command, flow, scope))
             except _StepFailed as failed:
                 if not (command.options.optional and failed.error.code in SOFT_CODES):
                     if failed.command is not command and command.subflow:
@@ -99,72 +99,74 @@ class Runner:
                     raise
                 self.steps.warn(f"{failed.command.where}: optional, and failed: {failed.error.message}")
 
-    def _command(self, place: Place) -> None:
-        command = place.command
+    def _command(self, scoped: ScopedCommand) -> None:
+        command = scoped.command
         self.trace.append(f"{command.where} {command.summary}")
         self._ctx.progress(f"{command.where} {command.name}")
         try:
             self._ctx.deadline.check()
             match command.options:
                 case commands.RunFlow() as block:
-                    if self._holds(block.when, place.scope):
-                        self._subflow(block, place)
+                    if self._holds(block.when, scoped.scope):
+                        self._subflow(block, scoped)
                 case commands.Retry() as block:
-                    self._retry(block, place)
+                    self._retry(block, scoped)
                 case commands.Repeat() as block:
-                    self._repeat(block, place)
+                    self._repeat(block, scoped)
                 case _:
                     self.count += 1
                     self._last = command
-                    self.steps.perform(place)
+                    self.steps.perform(scoped)
         except FlowError as error:
             raise _StepFailed(AndroidError(Code.FLOW_FAILED, error.message), command) from None
         except AndroidError as error:
             if error.code is Code.CANCELLED:
                 raise
-            raise _StepFailed(self._stage.explain(error), command) from None
+            raise _StepFailed(self._driver.explain(error), command) from None
 
-    def _subflow(self, block: commands.Subflow, place: Place) -> None:
-        scope = place.scope.with_env(block.env)
-        if place.command.subflow:
-            self._flow(place.command.subflow, scope)
-        self._commands(block.commands or [], place.flow, scope)
+    def _subflow(self, block: commands.Subflow, scoped: ScopedCommand) -> None:
+        scope = scoped.scope.with_env(block.env)
+        if scoped.command.subflow:
+            self._flow(scoped.command.subflow, scope)
+        self._commands(block.commands or [], scoped.flow, scope)
 
-    def _retry(self, block: commands.Retry, place: Place) -> None:
-        for _ in range(min(int(values.number(place.scope.expand(block.max_retries))), _MAX_RETRIES)):
+    def _retry(self, block: commands.Retry, scoped: ScopedCommand) -> None:
+        for _ in range(min(int(values.number(scoped.scope.expand(block.max_retries))), _MAX_RETRIES)):
             try:
-                self._subflow(block, place)
+                self._subflow(block, scoped)
                 return
             except _StepFailed as failed:
                 if failed.error.code not in SOFT_CODES:
                     raise
                 self.steps.warn(f"{failed.command.where}: retried after: {failed.error.message}")
-        self._subflow(block, place)
+        self._subflow(block, scoped)
 
-    def _repeat(self, block: commands.Repeat, place: Place) -> None:
-        for _ in count() if block.times is None else range(int(values.number(place.scope.expand(block.times)))):
+    def _repeat(self, block: commands.Repeat, scoped: ScopedCommand) -> None:
+        for _ in count() if block.times is None else range(int(values.number(scoped.scope.expand(block.times)))):
             self._ctx.deadline.check()
-            if not self._holds(block.condition, place.scope):
+            if not self._holds(block.condition, scoped.scope):
                 return
-            self._commands(block.commands, place.flow, place.scope)
+            self._commands(block.commands, scoped.flow, scoped.scope)
 
     def _holds(self, condition: commands.Condition | None, scope: Scope) -> bool:
         if condition is None:
             return True
-        stage, condition = self._stage, scope.fill(condition)
+        driver, condition = self._driver, scope.fill(condition)
         if condition.platform and values.choice(condition.platform, values.PLATFORMS) != "Android":
             return False
         if condition.true is not None and not values.is_true(condition.true):
             return False
         visible, hidden = condition.visible, condition.not_visible
-        if visible and not stage.wait(lambda: stage.shows(visible), stage.short_timeout, since_action=True):
+        if visible and not driver.wait(lambda: driver.shows(visible), driver.short_timeout, since_action=True):
             return False
-        return not hidden or bool(stage.wait(lambda: not stage.shows(hidden), stage.short_timeout, since_action=True))
+        return not hidden or bool(
+            driver.wait(lambda: not driver.shows(hidden), driver.short_timeout, since_action=True)
+        )
 
     def _evidence(self, failed: _StepFailed) -> Failure:
         if failed.failure:
             return failed.failure
-        error, command, stage = failed.error, failed.command, self._stage
+        error, command, driver = failed.error, failed.command, self._driver
         failure = failed.failure = Failure(
             message=error.message,
             code=error.code,
@@ -172,12 +174,12 @@ class Runner:
             line=command.line,
             command=command.summary,
             next_step=error.next_step,
-            events=stage.events,
+            events=driver.events,
         )
         # The device may be gone, or the time up, and the failure itself still has to be told.
         with suppress(AndroidError, OSError):
             failure.screenshot = self._ctx.call(TakeScreenshot(path_only=True)).saved_path
-        if stage.session.last:
-            failure.screen = stage.last_view.lines()
-            failure.near_misses = near_misses(stage.last_view, str(error.facts.get("sought", "")).replace(".*", ""))
+        if driver.session.last:
+            failure.screen = driver.last_view.lines()
+            failure.near_misses = near_misses(driver.last_view, str(error.facts.get("sought", "")).replace(".*", ""))
         return failure

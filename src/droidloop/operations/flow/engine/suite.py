@@ -48,7 +48,7 @@ def _run_flow(ctx: Context, plan: Plan, planned: PlannedFlow, outcome: FlowOutco
         output = _run_in_maestro(ctx, plan.maestro, planned, outcome)
     else:
         runner = Runner(ctx, plan.request.element_timeout, planned.params)
-        outcome.failure = runner.run(planned.flow, Scope(planned.variables), planned.places)
+        outcome.failure = runner.run(planned.flow, Scope(planned.variables), planned.commands)
         outcome.steps, outcome.warnings, outcome.artifacts = runner.count, runner.steps.warnings, runner.steps.artifacts
         output = list(runner.trace)
     outcome.status = "failed" if outcome.failure else "passed"

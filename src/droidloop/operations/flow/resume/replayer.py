@@ -10,7 +10,7 @@ from droidloop.device.journal import Step
 from droidloop.formats.screen.locator import Locator, locate
 from droidloop.formats.screen.match import near_misses, require_enabled, touch_point
 from droidloop.formats.screen.model import Node
-from droidloop.operations.flow.engine.driver import Stage
+from droidloop.operations.flow.engine.driver import FlowDriver
 from droidloop.runtime.operation import Context
 
 _ELEMENT_SECONDS = 5
@@ -20,12 +20,12 @@ _ABOUT_AN_APP = ("launch_app", "stop_app", "open_deep_link")
 class Replayer:
     def __init__(self, ctx: Context, package: str) -> None:
         self._package = package
-        self.stage = Stage(ctx, _ELEMENT_SECONDS)
-        self.stage.events = self.stage.begin({package})
+        self.driver = FlowDriver(ctx, _ELEMENT_SECONDS)
+        self.driver.events = self.driver.begin({package})
 
     def perform(self, step: Step, secret: str | None) -> None:
         """`secret` is the text or link that the step withheld."""
-        stage, package = self.stage, self._package
+        driver, package = self.driver, self._package
         if step.package not in ("", package):
             raise AndroidError(Code.FLOW_FAILED, f"it was done in {step.package}, outside the app")
         name, arguments = step.operation, {**step.arguments, "observe": False}
@@ -33,17 +33,17 @@ class Replayer:
             arguments["text" if name == "input_text" else "uri"] = secret
         if name in _ABOUT_AN_APP:
             arguments["package"] = package
-        elif not stage.wait(lambda: stage.view().screen.package == package, stage.timeout):
-            raise AndroidError(Code.FLOW_FAILED, f"{stage.last_view.screen.package} is in front, not the app")
+        elif not driver.wait(lambda: driver.view().screen.package == package, driver.timeout):
+            raise AndroidError(Code.FLOW_FAILED, f"{driver.last_view.screen.package} is in front, not the app")
         if step.element:
             name = self._aim(name, arguments, step.element)
         with journal.withholding({step.secret: secret} if step.secret and secret else {}):
-            stage.act(stage.ctx.runner.build(name, arguments), expect_change=step.element is not None)
+            driver.act(driver.ctx.runner.build(name, arguments), expect_change=step.element is not None)
 
     def _aim(self, name: str, arguments: dict[str, Any], locator: Locator) -> str:
         """Point the arguments at the element as it is now. Returns the operation that can act on it."""
         node = self._find(locator)
-        view = self.stage.last_view
+        view = self.driver.last_view
         require_enabled(view, node)
         element = view.element_of(node)
         if name in ("input_text", "scroll"):
@@ -63,10 +63,10 @@ class Replayer:
         return "tap" if name == "click_element" else name
 
     def _find(self, locator: Locator) -> Node:
-        stage = self.stage
-        nodes = stage.wait(lambda: locate(locator, stage.view().screen), stage.timeout)
+        driver = self.driver
+        nodes = driver.wait(lambda: locate(locator, driver.view().screen), driver.timeout)
         if not nodes:
-            misses = near_misses(stage.last_view, locator.text or locator.id or "")
+            misses = near_misses(driver.last_view, locator.text or locator.id or "")
             message = "its element is not on the screen" + (f"; near misses: {'; '.join(misses)}" if misses else "")
             raise AndroidError(Code.ELEMENT_NOT_FOUND, message)
         if len(nodes) > 1:

@@ -94,7 +94,7 @@ def replay(ctx: Context, plan: ResumePlan) -> Resumed:
     result = Resumed(replayed=[], complete=False, reason=None if plan.steps else "no action followed the last launch")
     start = 0
     with suppress(AndroidError):
-        start = _starting_point(replayer.stage.view().lines(), plan)
+        start = _starting_point(replayer.driver.view().lines(), plan)
     result.skipped = [planned.summary for planned in plan.steps[:start]]
     for position, planned in list(enumerate(plan.steps))[start:]:
         try:
@@ -108,17 +108,17 @@ def replay(ctx: Context, plan: ResumePlan) -> Resumed:
         except AndroidError as error:
             if error.code is Code.CANCELLED:
                 raise
-            result.stopped_before, result.reason = planned.summary, replayer.stage.explain(error).message
+            result.stopped_before, result.reason = planned.summary, replayer.driver.explain(error).message
             if position != plan.stop_at:
                 _keep_for_another_try(ctx, plan)
             break
     else:
         result.complete = True
     with suppress(AndroidError):
-        result.screen = replayer.stage.view().lines()
+        result.screen = replayer.driver.view().lines()
     if result.complete and plan.screen_before is not None:
         result.changes = compare(plan.screen_before, result.screen)
-    result.events = replayer.stage.events
+    result.events = replayer.driver.events
     return Secrets(plan.params.values()).hide(result)
 
 
