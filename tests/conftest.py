@@ -1,13 +1,16 @@
 """Fixtures that every test shares: real tools where they are installed, and a virtual device behind adb."""
 
+import json
 import os
 import shutil
+import textwrap
 from pathlib import Path
 
 import pytest
+from apks import build_apk
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
-from rig import CORPUS, Client
+from rig import CORPUS, NOTES, Client, sign_in
 
 from droidloop.core.errors import AndroidError
 from droidloop.core.sdk import find_adb
@@ -144,3 +147,74 @@ def offline(client, environ):
 def droid(client, device_environ):
     """A client of `phone`."""
     return client(device_environ)
+
+
+@pytest.fixture
+def owner(client, device_environ):
+    """A client to whom the notes app is an own app."""
+    return client(device_environ, OWN_PACKAGES=NOTES)
+
+
+@pytest.fixture
+def trusted(client, device_environ):
+    return client(device_environ, ENABLE_DANGEROUS="true")
+
+
+@pytest.fixture
+def built(workdir):
+    """`built("app", "free/debug", "freeDebug")` leaves an APK in the project as the Android plugin does."""
+    (workdir / "settings.gradle").write_text("include ':app', ':wear'\n")
+
+    def build(module="app", folder="debug", variant="debug", *, package=NOTES, abis=(None,), **options):
+        directory = workdir / module / "build/outputs/apk" / folder
+        elements = []
+        for abi in abis:
+            apk = build_apk(directory / f"{abi or module}.apk", package, **options)
+            elements.append({"outputFile": apk.name, "filters": [{"filterType": "ABI", "value": abi}] if abi else []})
+        metadata = {"artifactType": {"type": "APK"}, "applicationId": package, "variantName": variant}
+        (directory / "output-metadata.json").write_text(json.dumps(metadata | {"elements": elements}))
+        (workdir / module / "build.gradle").touch()
+        return apk
+
+    return build
+
+
+@pytest.fixture(params=["auto", "adb"], ids=["helper", "plain adb"])
+def ui(request, client, device_environ):
+    """A client on each backend in turn, at the notes app's login form."""
+    droid = client(device_environ, UI_BACKEND=request.param, SECRET_PW="correct horse")
+    droid.launch_app(package=NOTES)
+    return droid
+
+
+@pytest.fixture
+def home(ui):
+    sign_in(ui)
+    return ui
+
+
+@pytest.fixture
+def more(home):
+    home.click_element(target="More")
+    return home
+
+
+@pytest.fixture
+def flows_root(workdir):
+    path = workdir / ".maestro"
+    path.mkdir()
+    return path
+
+
+@pytest.fixture
+def flow(flows_root):
+    """`flow(commands)` writes a flow for the notes app, whose first command is on line 3, and returns its name."""
+
+    def write(commands, name="flow", header=""):
+        path = flows_root / f"{name}.yaml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = f"appId: {NOTES}\n{textwrap.dedent(header)}---\n{textwrap.dedent(commands).strip()}\n"
+        path.write_text(text, encoding="utf-8")
+        return name
+
+    return write

@@ -130,8 +130,8 @@ def test_assertions_share_one_read(droid, flow, phone):
         "evalScript: ${1}",
     ],
 )
-def test_a_flow_is_permitted_whole_before_its_first_step(droid, flow, root, phone, command):
-    (root / "a.png").touch()
+def test_a_flow_is_permitted_whole_before_its_first_step(droid, flow, flows_root, phone, command):
+    (flows_root / "a.png").touch()
     flow(f"- {command}", "inner")
     name = flow("- launchApp\n- runFlow: {when: {platform: iOS}, file: inner.yaml}")
     assert "inner.yaml:3" in droid.fails("PERMISSION_DENIED", "run_maestro_flow", name=name).message
@@ -173,13 +173,13 @@ def test_a_missing_password_is_not_typed(droid, client, device_environ, flow):
     assert client(device_environ, SECRET_PIN="correct horse").run_maestro_flow(name=name).success
 
 
-def test_a_suite_runs_by_tags_and_writes_one_report(droid, flow, root):
+def test_a_suite_runs_by_tags_and_writes_one_report(droid, flow, flows_root):
     flow("- assertTrue: true", "a", header="tags: [smoke]\nproperties: {junitId: A-1}\n")
     flow('- assertVisible: "No\\x01thing"', "b", header="tags: [smoke]\n")
     flow("- assertTrue: true", "c", header="tags: [smoke]\n")
     flow("- clearState", "d", header="tags: [smoke, slow]\n")
     flow("- clearState", "e")
-    (root / "config.yaml").write_text("executionOrder: {continueOnFailure: false, flowsOrder: [b, c]}")
+    (flows_root / "config.yaml").write_text("executionOrder: {continueOnFailure: false, flowsOrder: [b, c]}")
     arguments = {"name": ".", "include_tags": ["smoke"], "exclude_tags": ["slow"], "element_timeout": 0}
     result = droid.fails("FLOW_FAILED", "run_maestro_flow", **arguments).result
     assert [(each.name, each.status) for each in result.flows] == [("b", "failed"), ("c", "skipped"), ("a", "passed")]

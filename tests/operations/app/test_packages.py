@@ -1,6 +1,7 @@
 import pytest
 from rig import NOTES
 
+from droidloop.core.errors import Code
 from droidloop.virtual.system.packages import Package
 
 PERMISSION = "android.permission."
@@ -135,3 +136,8 @@ def test_a_grant_that_exits_with_zero_and_does_nothing_is_a_failure(trusted, pho
 @pytest.mark.parametrize("arguments", [{}, {"grant": ["camera"], "revoke": ["Camera"]}, {"grant": ["--user"]}])
 def test_contradictory_or_empty_requests_are_refused(offline, arguments):
     offline.fails("INVALID_INPUT", "set_permissions", package=APP, **arguments)
+
+
+def test_an_app_without_a_launcher_is_not_called_missing(droid, phone):
+    phone.install(Package("com.example.service", launchers=()))
+    assert "no launcher" in droid.fails(Code.LAUNCH_FAILED, "launch_app", package="com.example.service").message

@@ -68,10 +68,10 @@ def test_a_cycle_is_named(offline, flow):
     ]
 
 
-def test_paths_are_confined(offline, flow, root, tmp_path):
+def test_paths_are_confined(offline, flow, flows_root, tmp_path):
     outside = tmp_path / "outside.yaml"
     outside.write_text("private: words")
-    (root / "link.yaml").symlink_to(outside)
+    (flows_root / "link.yaml").symlink_to(outside)
     for target in ("../../outside.yaml", "link.yaml"):
         assert "outside the allowed roots" in errors_of(offline, flow(f"- runFlow: {target}"))[0]
         offline.fails("PERMISSION_DENIED", "validate_maestro_flow", name=target)
@@ -110,8 +110,8 @@ def test_flows_that_multiply_are_refused(offline, flow):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_as_windows_saves_them(offline, root, encoding):
-    (root / "a.yml").write_bytes("appId: a.b\r\n---\r\n\r\n- tapOn: é\r\n- bak\r\n".encode(encoding))
+def test_files_as_windows_saves_them(offline, flows_root, encoding):
+    (flows_root / "a.yml").write_bytes("appId: a.b\r\n---\r\n\r\n- tapOn: é\r\n- bak\r\n".encode(encoding))
     assert errors_of(offline, "a") == ['a.yml:5: There is no command "bak". Did you mean back?']
     assert offline.list_maestro_flows().flows[0].preview.startswith("appId: a.b\n---")
 
@@ -161,9 +161,9 @@ def test_escaped_text_comes_back_and_is_no_script(text):
 
 @pytest.fixture
 def validate(client, environ):
-    def run(root, name):
+    def run(flows_root, name):
         try:
-            return client(environ, FLOWS_ROOT=root, ALLOW_FLOW_SCRIPTS=1).validate_maestro_flow(name=name)
+            return client(environ, FLOWS_ROOT=flows_root, ALLOW_FLOW_SCRIPTS=1).validate_maestro_flow(name=name)
         except AndroidError as error:
             return error.result or error
 

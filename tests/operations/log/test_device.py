@@ -2,9 +2,10 @@
 
 import json
 import threading
+import time
 
 import pytest
-from rig import NOTES
+from rig import NOTES, run_cli
 
 from droidloop.core.errors import Code
 from droidloop.virtual.apps.notes_data import PLANTED_TOKEN, login_exchange
@@ -136,3 +137,22 @@ def test_resizing_needs_no_serial(client, environ, adb_server, phone):
     result = client(environ | adb_server.env).resize_logcat_buffer(size_mb=16)
     assert (result.resized, result.size_mb, result.serial) == (True, 16, phone.serial)
     assert phone.run(lambda android: android.logs.rings["main"].size) == 16 * 2**20
+
+
+def test_recent_log_lines_are_chosen_by_the_devices_clock(device_environ, phone, monkeypatch):
+    phone.log("I", "Mine", "an hour ago")
+    # The phone lives in this process, and the CLI keeps the true time.
+    now = time.time_ns
+    monkeypatch.setattr(time, "time_ns", lambda: now() + 3600 * 10**9)
+    phone.log("I", "Mine", "just now")
+    reply = run_cli(device_environ, "get_logcat", "--tags", "Mine", "--since-seconds", "600").stdout
+    assert [line["message"] for line in json.loads(reply)["data"]["entries"]] == ["just now"]
+
+
+def test_following_errors_does_not_take_a_lost_device_for_a_quiet_app(droid, phone):
+    droid.launch_app(package=NOTES, observe=False)
+    unplug = threading.Timer(0.3, phone.unplug)
+    unplug.start()
+    reply = droid.text("get_app_errors", package=NOTES, follow_seconds=200)
+    unplug.join()
+    assert reply.startswith(("CONNECTION_LOST", "DEVICE_NOT_READY", "DEVICE_NOT_FOUND"))

@@ -55,14 +55,14 @@ def test_a_crash_is_saved_as_its_reproduction(droid, phone):
     assert failure.code == "APP_CRASHED" and "export" in failure.command
 
 
-def test_a_flow_is_not_overwritten_unasked(droid, root):
+def test_a_flow_is_not_overwritten_unasked(droid, flows_root):
     droid.fails("NOT_FOUND", "save_flow", name="mine")
-    (root / "mine.yml").write_text("my work")
+    (flows_root / "mine.yml").write_text("my work")
     droid.launch_app(package=NOTES)
     droid.fails("INVALID_INPUT", "save_flow", name="mine")
     droid.fails("INVALID_INPUT", "save_flow", name="../mine")
-    assert (root / "mine.yml").read_text() == "my work"
-    assert droid.save_flow(name="mine", overwrite=True).yaml == (root / "mine.yml").read_text()
+    assert (flows_root / "mine.yml").read_text() == "my work"
+    assert droid.save_flow(name="mine", overwrite=True).yaml == (flows_root / "mine.yml").read_text()
 
 
 def test_two_passwords_get_two_names(droid):
@@ -72,8 +72,8 @@ def test_two_passwords_get_two_names(droid):
     assert droid.save_flow(name="twice").params == ["PASSWORD", "PASSWORD_2"]
 
 
-def test_a_flow_saved_by_the_first_release_still_runs(owner, root):
-    shutil.copy(Path(__file__).parent / "saved/0.1.0.yaml", root)
+def test_a_flow_saved_by_the_first_release_still_runs(owner, flows_root):
+    shutil.copy(Path(__file__).parent / "saved/0.1.0.yaml", flows_root)
     assert owner.run_maestro_flow(name="0.1.0", params=PASSWORD).success
 
 
