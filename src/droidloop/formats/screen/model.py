@@ -43,6 +43,14 @@ class Rect(NamedTuple):
         )
 
 
+class Range(NamedTuple):
+    """The value of a slider, a rating bar or a progress bar."""
+
+    minimum: float
+    maximum: float
+    current: float
+
+
 class Node(Struct, eq=False):
     """One accessibility node. Nodes compare and hash by identity."""
 
@@ -70,6 +78,19 @@ class Node(Struct, eq=False):
     editable: bool = False
     error: str = ""
     state_description: str = ""
+    identity: str | None = None
+    """`window id:node id`, the same in every dump while the view lives. A list reuses it for other rows."""
+    labeled_by: str | None = None
+    """The identity of the node that the app declares as this one's label."""
+    tooltip: str = ""
+    role_description: str = ""
+    pane_title: str = ""
+    heading: bool = False
+    range: Range | None = None
+    indeterminate: bool = False
+    """It shows progress without a value, as a spinner does."""
+    drawing_order: int = 0
+    """Among its siblings, higher is drawn later. 0 when the toolkit does not say."""
     last_id: int = 0
     """The id of its last descendant, or its own."""
     parent: Node | None = None
@@ -117,6 +138,9 @@ class Window(Struct, eq=False):
     nodes: list[Node]
     """In document order, so the root comes first."""
     active: bool = False
+    id: str | None = None
+    touchable_region: list[Rect] | None = None
+    """Where it takes touches, if the dump says. A floating keyboard's is much smaller than its bounds."""
 
     @property
     def root(self) -> Node:

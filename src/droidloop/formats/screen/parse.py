@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from xml.parsers import expat
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.formats.screen.model import Node, Rect, Screen, Window
+from droidloop.formats.screen.model import Node, Range, Rect, Screen, Window
 from droidloop.formats.screen.system import is_system_ui
 
 MAX_DUMP_BYTES = 64 * 1024 * 1024
@@ -19,6 +20,7 @@ _BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\
 _CHARACTER_REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,6});)+")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BAR_PROPORTION = 5
+_MOST_RECTANGLES = 200
 _FIELD_CLASSES = ("EditText", "AutoCompleteTextView", "SearchAutoComplete")
 # Before Android 15, `uiautomator dump` does not mark a hint. Only text that reads like one is let out of a password.
 _PASSWORD_HINT = re.compile(
@@ -54,6 +56,7 @@ class _Reader:
         self.nodes: list[Node] = []
         self.roots: list[tuple[Node, dict[str, str]]] = []
         self.open: list[Node | None] = []
+        self.window_id: str | None = None
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if not self.open:
@@ -63,7 +66,9 @@ class _Reader:
         if len(self.open) > MAX_DEPTH:
             raise _not_a_dump(f"it nests deeper than the limit of {MAX_DEPTH} levels")
         parent = self.open[-1]
-        node = _node(len(self.nodes), attributes, parent)
+        if parent is None:
+            self.window_id = attributes.get("window-id")
+        node = _node(len(self.nodes), attributes, parent, self.window_id)
         if parent:
             parent.children.append(node)
         elif len(self.roots) == MAX_WINDOWS:
@@ -86,6 +91,8 @@ class _Reader:
                 _rect(attributes["window-bounds"]) if "window-bounds" in attributes else root.bounds,
                 self.nodes[root.id : root.last_id + 1],
                 attributes.get("window-active") == "true",
+                attributes.get("window-id"),
+                _region(attributes.get("touchable-region", "")),
             )
             for root, attributes in self.roots
         ]
@@ -95,7 +102,7 @@ class _Reader:
         return Screen(windows, bounds, self.rotation)
 
 
-def _node(position: int, attributes: dict[str, str], parent: Node | None) -> Node:
+def _node(position: int, attributes: dict[str, str], parent: Node | None, window_id: str | None) -> Node:
     get = attributes.get
     text, hint, class_name = get("text", ""), get("hint", ""), get("class", "")
     password = get("password") == "true"
@@ -132,8 +139,33 @@ def _node(position: int, attributes: dict[str, str], parent: Node | None) -> Nod
         editable,
         get("error", ""),
         get("state-description", ""),
+        _identity(window_id, get("node-id")),
+        _identity(window_id, get("labeled-by")),
+        get("tooltip", ""),
+        get("role-description", ""),
+        get("pane-title", ""),
+        get("heading") == "true",
+        _range(attributes["range"]) if "range" in attributes else None,
+        get("range") == "indeterminate",
+        int(order) if (order := get("drawing-order", "")).isdecimal() and len(order) < 10 else 0,
         parent=parent,
     )
+
+
+def _identity(window_id: str | None, node_id: str | None) -> str | None:
+    return f"{window_id}:{node_id}" if window_id and node_id else None
+
+
+def _range(text: str) -> Range | None:
+    try:
+        minimum, maximum, current = map(float, text.split(","))
+    except ValueError:
+        return None
+    return Range(minimum, maximum, current) if math.isfinite(current) else None
+
+
+def _region(rectangles: str) -> list[Rect] | None:
+    return [Rect._make(map(int, found)) for found in _BOUNDS.findall(rectangles)[:_MOST_RECTANGLES]] or None
 
 
 def _rect(bounds: str) -> Rect:
