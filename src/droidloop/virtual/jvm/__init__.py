@@ -1,0 +1,1 @@
+"""The JVM device: real apps on Android's framework code, run by Robolectric."""
