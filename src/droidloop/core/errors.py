@@ -82,6 +82,7 @@ class AndroidError(Exception):
         *,
         result: Result | None = None,
         details: Mapping[str, object] | None = None,
+        last_observation: Mapping[str, object] | None = None,
     ) -> None:
         super().__init__(message)
         self.code = code
@@ -90,13 +91,16 @@ class AndroidError(Exception):
         self.result = result
         self.retryable = code.retryable
         self.facts = dict(details or {})
+        self.last_observation = dict(last_observation or {})
+        """What a wait or a search saw when its time ran out. It ran its course, so the call was not cut short."""
         self.operation: str | None = None
         self.serial: str | None = None
 
     @property
     def details(self) -> dict[str, object]:
         """The whole result as JSON data, with the facts that belong to the error itself."""
-        return {**(self.result.to_data() if self.result else {}), **self.facts}
+        observed = {"last_observation": self.last_observation} if self.last_observation else {}
+        return {**(self.result.to_data() if self.result else {}), **observed, **self.facts}
 
     def __str__(self) -> str:
         return " ".join(filter(None, (f"{self.code}: {self.message}", self.next_step)))

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 
 from droidloop.adb.client import Adb
 from droidloop.adb.stream import Stream
@@ -64,18 +63,14 @@ class Device:
         self.typed_passwords = typed_passwords
         self.state: FileStore = connection.state
         """Shared by every process of this user: refs, the journal, settings to restore."""
-        self.has_acted = False
-        self._one_shot = one_shot
-
-    @cached_property
-    def client_state(self) -> Store:
-        """What this client has been told, so that none consumes another's news. CLI calls count as one client."""
-        return FileStore(self.state.directory / "cli") if self._one_shot else self.connection.memory
+        self.before_sending: Callable[[], None] = lambda: None
+        self.client_state: Store = FileStore(self.state.directory / "cli") if one_shot else connection.memory
+        """What this client has been told, so that none consumes another's events. CLI calls count as one client."""
 
     @contextmanager
     def sending(self, action: str) -> Iterator[None]:
         """Around what must not happen twice. A lost answer does not mean that nothing happened."""
-        self.has_acted = True
+        self.before_sending()
         try:
             yield
         except AndroidError as error:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from contextvars import ContextVar
 from functools import cached_property
 from typing import Any, Self
 
@@ -25,8 +24,6 @@ from droidloop.runtime.operation import Context, Effect, Need, Operation, R
 _RECONNECT_SECONDS = 0.3
 # With these a device turns a call away. Any other error may have come after the call's commands went out.
 _REFUSALS = (Code.DEVICE_BUSY, Code.DEVICE_NOT_READY, Code.UIAUTOMATOR_CONNECT_FAILED)
-# One answer for a call and all that it runs within it, such as the steps of a flow.
-_may_have_acted: ContextVar[bool] = ContextVar("may_have_acted")
 
 
 class OperationDispatcher:
@@ -57,7 +54,7 @@ class OperationDispatcher:
         cancelled: threading.Event | None = None,
     ) -> Result:
         """Run an operation and return its typed result. Setting `cancelled` stops it at its next action or poll."""
-        token = _may_have_acted.set(False)
+        ctx: Context | None = None
         try:
             operation = self.build(name, {} if arguments is None else arguments)
             deadline = Deadline(operation.time_limit(self.settings), cancelled)
@@ -65,11 +62,9 @@ class OperationDispatcher:
             return self._secrets.hide(self._run(ctx, operation))
         except Exception as cause:
             error = self._reported(cause, name)
-            if _may_have_acted.get():
+            if ctx and ctx.may_have_acted:
                 _warn_against_repeating(error)
             raise error from None
-        finally:
-            _may_have_acted.reset(token)
 
     def describe(self, name: str | None = None) -> dict[str, Any]:
         from droidloop.dispatch.schema import input_schema, summary
@@ -130,9 +125,8 @@ class OperationDispatcher:
             if not (retry and operation.effect is Effect.READ):
                 raise
         finally:
-            device = vars(ctx).get("device")
-            if device and operation.effect is not Effect.READ and (device.has_acted or not refused):
-                _may_have_acted.set(True)
+            if ctx.opened_device and operation.effect is not Effect.READ and not refused:
+                ctx.note_acting()
         ctx.deadline.sleep(_RECONNECT_SECONDS)
         return self._run(ctx.child(operation), operation, retry=False)
 
@@ -149,6 +143,7 @@ class OperationDispatcher:
         hide = self._secrets.hide
         error.message, error.next_step = hide(error.message), hide(error.next_step)
         error.result, error.facts = hide(error.result), hide(error.facts)
+        error.last_observation = hide(error.last_observation)
         error.args = (error.message,)
         return error
 
@@ -171,7 +166,7 @@ def _warn_against_repeating(error: AndroidError) -> None:
     """The text of a reply has no `retryable`, so the next step says it too."""
     interrupted = error.code.retryable or error.code in (Code.ADB_NOT_FOUND, Code.HOST_FILE_FAILED)
     # A wait or a search that ran its course says for itself where it stopped.
-    if interrupted and "last_observation" not in error.facts:
+    if interrupted and not error.last_observation:
         warning = "Some or all of the call may have been carried out: look before repeating it."
         error.next_step = " ".join(filter(None, (warning, error.next_step)))
     error.retryable = False

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 import time
-from functools import cached_property
 from itertools import count
 from pathlib import Path
 
+from droidloop.core.cached import cached_property
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings, expand_home
 from droidloop.core.store import FileStore, short_hash, write_atomically

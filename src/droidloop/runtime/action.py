@@ -16,11 +16,9 @@ from droidloop.formats.screen.locator import Locator, locator_of
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.view import View
 from droidloop.runtime.observer import Observed, Observer
-from droidloop.runtime.operation import Context, DeviceOperation
+from droidloop.runtime.operation import Context, ScreenOperation
 
 Observe = Annotated[bool, Meta(description="false skips waiting for the screen and reporting changes and events")]
-# Starting the helper, and settling on a slow phone, come on top of the time for the action itself.
-OBSERVING_SECONDS = 15
 _NOT_JOURNALLED = ("serial", "observe", "target", "selector", "secret", "project")
 
 
@@ -51,7 +49,7 @@ class ActionContext(Observer):
         self.element = locator_of(node, view.screen)
 
 
-class Action(DeviceOperation[Observed], kw_only=True):
+class Action(ScreenOperation[Observed], kw_only=True):
     observe: Observe = True
 
     leaves_app: ClassVar[bool] = False
@@ -65,7 +63,7 @@ class Action(DeviceOperation[Observed], kw_only=True):
         raise NotImplementedError
 
     def time_limit(self, settings: Settings) -> float:
-        return settings.timeout_seconds + OBSERVING_SECONDS + float(getattr(self, "duration", 0))
+        return super().time_limit(settings) + float(getattr(self, "duration", 0))
 
     def run(self, ctx: Context) -> Observed:
         with ctx.device.lock():

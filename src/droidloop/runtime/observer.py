@@ -14,15 +14,15 @@ from droidloop.core.result import DeviceResult, Reply, quoted
 from droidloop.device.logcat import events as log_events
 from droidloop.device.ui.session import SETTLE_SECONDS, Session
 from droidloop.formats.logs.events import Event, describe_events
-from droidloop.formats.screen.changes import compare, is_mostly_new, title_of
+from droidloop.formats.screen.changes import compare, is_mostly_new
 from droidloop.formats.screen.system import is_system_ui, permission_request
 from droidloop.formats.screen.view import View
 from droidloop.runtime.client_view import ClientView
 from droidloop.runtime.default_app import last_launched, project_apps
+from droidloop.runtime.fatal import FATAL_KINDS, fatal_event, raise_if_fatal
 from droidloop.runtime.operation import Context
 
 _OLDEST_TOAST_MS = 60_000
-_FATAL = {"crash": Code.APP_CRASHED, "anr": Code.APP_NOT_RESPONDING, "not_responding": Code.APP_NOT_RESPONDING}
 MORE_OF_THE_SCREEN = "use inspect_screen with search or target"
 
 
@@ -31,8 +31,6 @@ class Observation(DeviceResult, kw_only=True):
     changes: list[str] | None = None
     screen: list[str] | None = None
     """The whole screen, when most of it is new."""
-    since_last_visit: list[str] | None = None
-    """For a return to a screen that this client was lately told: how it differs. The text then shows only this."""
     settled: bool | None = None
     events: list[Event] | None = None
     notes: list[str] = []
@@ -41,13 +39,9 @@ class Observation(DeviceResult, kw_only=True):
         if self.summary:
             reply.line(self.summary)
         events = self.events or []
-        describe_events((event for event in events if event.kind in _FATAL), reply)
-        lines = self.screen or self.changes or []
-        if self.since_last_visit is not None:
-            reply.line(f"back on {title_of(lines)}, as you last saw it{', but' * bool(self.since_last_visit)}")
-            lines = self.since_last_visit
-        reply.lines(lines, more=MORE_OF_THE_SCREEN)
-        describe_events((event for event in events if event.kind not in _FATAL), reply)
+        describe_events((event for event in events if event.kind in FATAL_KINDS), reply)
+        reply.lines(self.screen or self.changes or [], more=MORE_OF_THE_SCREEN)
+        describe_events((event for event in events if event.kind not in FATAL_KINDS), reply)
         for note in self.notes:
             reply.line(note)
 
@@ -91,7 +85,7 @@ class Observer:
         return self._events
 
     def fatal_event(self) -> Event | None:
-        return next((event for event in self._events if event.kind in _FATAL and not event.stale), None)
+        return fatal_event(self._events)
 
     def excuse_past_events(self) -> list[Event]:
         """Take what has happened so far out of this call's outcome, as before a relaunch. It is still to be told."""
@@ -125,8 +119,7 @@ class Observer:
     def conclude(self, result: Observed, *, expects_leaving: bool = False) -> Observed:
         """Report, and raise if the app crashed or froze."""
         result = self.report(result, expects_leaving=expects_leaving)
-        if self.fatal_event():
-            raise self._fatal_error(result)
+        raise_if_fatal(self._events, result.summary, structs.replace(result, summary=None))
         return result
 
     @contextmanager
@@ -135,25 +128,14 @@ class Observer:
         try:
             yield
         except AndroidError as error:
-            about_the_screen = error.code.startswith(("ELEMENT_", "TEXT_", "APP_")) or "last_observation" in error.facts
+            about_the_screen = error.code.startswith(("ELEMENT_", "TEXT_", "APP_")) or error.last_observation
             if error.result or not about_the_screen:
                 raise
             lost = error.code in (Code.ELEMENT_NOT_FOUND, Code.ELEMENT_STALE, Code.TIMEOUT)
             error.result = evidence = self.report(Observation(serial=self.device.serial), whole_screen=lost)
-            event = self.fatal_event()
-            if event and event.kind != "not_responding":
-                raise self._fatal_error(structs.replace(evidence, summary=error.message.rstrip("."))) from None
+            causes = (event for event in self._events if event.crash and event.crash.error_code is not error.code)
+            raise_if_fatal(causes, error.message.rstrip("."), evidence)
             raise
-
-    def _fatal_error(self, result: Observation) -> AndroidError:
-        event = self.fatal_event()
-        assert event
-        if event.kind == "crash":
-            what, next_step = "crashed", "Fix the cause, then run_app or launch_app."
-        else:
-            what, next_step = "is not responding", "See pull_anr_traces for what blocks its main thread."
-        message = f"{result.summary}; the app {what}" if result.summary else f"The app {what}."
-        return AndroidError(_FATAL[event.kind], message, next_step, result=structs.replace(result, summary=None))
 
     def _with_screen(self, result: Observed, view: View, whole_screen: bool) -> Observed:
         client, lines = self.client, self.device.typed_passwords.hide(view.lines())
@@ -164,9 +146,6 @@ class Observer:
         result = structs.replace(result, changes=compare(client.lines or [], lines))
         if whole_screen or is_mostly_new(result.changes or [], lines):
             result.screen = lines
-            # A batch does not show every step's screen, so its steps can neither add to the memory nor lean on it.
-            since_last_visit = client.change_screen(lines, remember=not self.ctx.is_nested)
-            result.since_last_visit = None if whole_screen or self.ctx.is_nested else since_last_visit
         client.lines = lines
         return result
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
-from functools import cached_property
 from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 
 from msgspec import Meta, Struct
@@ -21,6 +20,9 @@ from droidloop.project.workspace import Workspace
 
 R = TypeVar("R", bound=Result)
 R_co = TypeVar("R_co", bound=Result, covariant=True)
+
+# Starting the helper, and settling on a slow phone, come on top of the time for the operation itself.
+OBSERVING_SECONDS = 15
 
 
 class Effect(Enum):
@@ -93,6 +95,13 @@ class DeviceOperation(Operation[R_co], kw_only=True):
     serial: Annotated[Serial, Meta(description="The device, when several are connected")] | None = None
 
 
+class ScreenOperation(DeviceOperation[R_co], kw_only=True):
+    """An operation that reads the screen."""
+
+    def time_limit(self, settings: Settings) -> float:
+        return super().time_limit(settings) + OBSERVING_SECONDS
+
+
 ProjectName = Annotated[HostPath, Meta(description="The Gradle project's folder, when there are several")]
 
 
@@ -130,17 +139,25 @@ class Context:
         self.settings = runner.settings
         self.deadline = deadline
         self.progress = progress
-        self.is_nested = parent is not None
+        self.root: Context = parent.root if parent else self
+        self.may_have_acted = False
+        """Read on the root: whether this call, or one nested in it, may have changed the device."""
+        self.opened_device: Device | None = None
         self.serial: str | None = getattr(operation, "serial", None) or (parent.serial if parent else None)
         project: str | None = getattr(operation, "project", None)
         self.workspace: Workspace = parent.workspace if parent and not project else Workspace(self.settings, project)
 
-    @cached_property
+    @property
     def device(self) -> Device:
-        device = self.runner.devices.open(self.serial, self.deadline)
-        self.serial = device.serial
-        recall_passwords(device)
-        return device
+        if self.opened_device is None:
+            device = self.opened_device = self.runner.devices.open(self.serial, self.deadline)
+            device.before_sending = self.note_acting
+            self.serial = device.serial
+            recall_passwords(device)
+        return self.opened_device
+
+    def note_acting(self) -> None:
+        self.root.may_have_acted = True
 
     def child(self, operation: Operation[Any]) -> Context:
         deadline = self.deadline.within(operation.time_limit(self.settings))

@@ -30,12 +30,9 @@ def test_a_new_screen_comes_whole_and_nothing_new_is_said_so(home):
     assert "no change within" in home.text("tap", x=540, y=2000)
 
 
-def test_a_return_to_a_known_screen_says_only_how_it_differs(home):
+def test_a_return_to_an_earlier_screen_shows_it_whole(home):
     home.click_element(target="Note 2")
-    assert home.text("press_key", key="back").splitlines()[1] == 'back on "Notes", as you last saw it'
-    again = home.click_element(target="Note 3")
-    assert '"Edit note"' in again.screen and all("ote 3" in line for line in again.since_last_visit)
-    assert '"Note 1"' in home.text("launch_app", package=NOTES, stop_before_start=True)
+    assert '"Note 1"' in home.text("press_key", key="back")
 
 
 def test_scrolling_back_is_not_a_return_to_the_screen_as_last_seen(home):

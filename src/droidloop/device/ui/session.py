@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import time
-from functools import cached_property
 
 from msgspec import Struct
 
+from droidloop.core.cached import cached_property
 from droidloop.core.errors import AndroidError, Code
 from droidloop.device.device import Device
 from droidloop.device.ui.backend import Dump, UiBackend

@@ -17,6 +17,7 @@ from droidloop.formats.logs.events import Event, describe_events
 from droidloop.operations.app.launch import LaunchApp, Launched
 from droidloop.runtime.crash_sources import with_sources
 from droidloop.runtime.default_app import resolve_package
+from droidloop.runtime.fatal import raise_if_fatal
 from droidloop.runtime.operation import Context, DeviceOperation
 
 # Time for a crash just after the first frame to show, and for the device to calm down before the next run.
@@ -110,6 +111,5 @@ def _flaw(launch: Launched, process_survived: bool) -> str | None:
 def _check_for_crash(ctx: Context, result: ColdStart) -> None:
     crashes = with_sources(ctx, [event for event in log_events.collect(ctx.device, [result.package]) if event.crash])
     result.events += crashes
-    if fresh := next((event.crash for event in crashes if event.seconds_before is None), None):
-        message = f"{result.package} did not survive its start."
-        raise AndroidError(fresh.error_code, message, "Fix that first.", result=result)
+    during_the_call = (event for event in crashes if event.seconds_before is None)
+    raise_if_fatal(during_the_call, f"{result.package} did not survive its start", result)

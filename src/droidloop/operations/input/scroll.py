@@ -84,7 +84,7 @@ class Scroll(Action[Scrolled], kw_only=True):
                     Code.TIMEOUT,
                     f"{quoted(until, 80)} did not show within {self.timeout:g} s, and the list goes on.",
                     "Call scroll again to carry on, or raise timeout.",
-                    details={"last_observation": {"strokes": strokes, "direction": result.direction}},
+                    last_observation={"strokes": strokes, "direction": result.direction},
                 )
             _stroke(action, area, result.direction, _SEARCH_AMOUNT, _SEARCH_SECONDS)
             strokes += 1

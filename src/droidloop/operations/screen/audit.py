@@ -12,7 +12,7 @@ from droidloop.core.params import HostPath
 from droidloop.core.result import Record, Reply, Result, counted
 from droidloop.formats.screen.audit import SMALLEST_TARGET_DP, Fault, Rule, audit, dp
 from droidloop.formats.screen.elements import Element
-from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.runtime.operation import Context, Effect, ProjectName, ScreenOperation
 from droidloop.runtime.screen_source import load_view
 
 _SEARCH_SECONDS = 5
@@ -65,7 +65,7 @@ class Audit(Result, kw_only=True):
             reply.line(f"not checked: {part}")
 
 
-class AuditScreen(DeviceOperation[Audit], kw_only=True):
+class AuditScreen(ScreenOperation[Audit], kw_only=True):
     """Accessibility faults on screen: unlabelled controls, targets under 48 dp, duplicate labels, overlaps.
 
     `file` reads a saved dump. That does not state its density, so sizes are judged only if `density` is given.

@@ -7,10 +7,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.core.result import DeviceResult, Reply, quoted
-from droidloop.core.settings import Settings
 from droidloop.device.ui.session import Session
-from droidloop.runtime.action import OBSERVING_SECONDS
-from droidloop.runtime.operation import Context, DeviceOperation, Effect
+from droidloop.runtime.operation import Context, Effect, ScreenOperation
 
 
 class Hierarchy(DeviceResult, kw_only=True):
@@ -25,7 +23,7 @@ class Hierarchy(DeviceResult, kw_only=True):
             reply.verbatim(self.xml, more="pass save, compressed or max_depth")
 
 
-class GetUiHierarchy(DeviceOperation[Hierarchy], kw_only=True):
+class GetUiHierarchy(ScreenOperation[Hierarchy], kw_only=True):
     """The raw UI tree as XML. inspect_screen is far shorter."""
 
     compressed: Annotated[bool, Meta(description="Leave out nodes that only lay others out")] = False
@@ -33,9 +31,6 @@ class GetUiHierarchy(DeviceOperation[Hierarchy], kw_only=True):
     save: bool = False
 
     effect = Effect.READ
-
-    def time_limit(self, settings: Settings) -> float:
-        return settings.timeout_seconds + OBSERVING_SECONDS
 
     def run(self, ctx: Context) -> Hierarchy:
         from droidloop.formats.screen.xml import tidy_dump

@@ -8,18 +8,17 @@ from msgspec import Meta
 
 from droidloop.core.params import HostPath
 from droidloop.core.result import Record, Reply, Result, counted
-from droidloop.core.settings import Settings
 from droidloop.device.apps.foreground import App, ask_focus, current_app
 from droidloop.formats.logs.events import Event, describe_events
 from droidloop.formats.screen.match import find_target, folded
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.system import is_system_ui
 from droidloop.formats.screen.view import View
-from droidloop.runtime.action import OBSERVING_SECONDS, Observe
+from droidloop.runtime.action import Observe
 from droidloop.runtime.default_app import with_pid
 from droidloop.runtime.element import Target
 from droidloop.runtime.observer import Observation, Observer
-from droidloop.runtime.operation import Context, DeviceOperation, Effect
+from droidloop.runtime.operation import Context, Effect, ScreenOperation
 from droidloop.runtime.screen_source import load_view
 
 
@@ -67,7 +66,7 @@ class Inspected(Result, kw_only=True):
             reply.line(note)
 
 
-class InspectScreen(DeviceOperation[Inspected], kw_only=True):
+class InspectScreen(ScreenOperation[Inspected], kw_only=True):
     """Read the screen: one line an element, with refs. search or target narrows it.
 
     `search` keeps the elements whose label or id holds the text. `target` keeps one element and what is inside it.
@@ -81,9 +80,6 @@ class InspectScreen(DeviceOperation[Inspected], kw_only=True):
     observe: Observe = True
 
     effect = Effect.READ
-
-    def time_limit(self, settings: Settings) -> float:
-        return settings.timeout_seconds + OBSERVING_SECONDS
 
     def run(self, ctx: Context) -> Inspected:
         if self.file:

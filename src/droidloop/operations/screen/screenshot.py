@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from droidloop.core.result import DeviceResult, Record, Reply, quoted
-from droidloop.core.settings import Settings
 from droidloop.device.ui.screenshot import capture, shows_secure_window
 from droidloop.device.ui.session import Session
-from droidloop.runtime.action import OBSERVING_SECONDS
-from droidloop.runtime.operation import Context, DeviceOperation, Effect
+from droidloop.runtime.operation import Context, Effect, ScreenOperation
 
 # Hosts shrink anything larger themselves, which would shift coordinates without saying so.
 _LONGEST_SIDE, _MOST_PIXELS = 1568, 1_150_000
@@ -48,7 +46,7 @@ class Screenshot(DeviceResult, kw_only=True):
         reply.line(f"shown at {size[0]}x{size[1]}: multiply by {scale:.4g} for device pixels")
 
 
-class TakeScreenshot(DeviceOperation[Screenshot], kw_only=True):
+class TakeScreenshot(ScreenOperation[Screenshot], kw_only=True):
     """Take a screenshot. refs draws the refs on it; path_only saves it and returns no image.
 
     The saved file and the CLI's `png` are lossless and full size. MCP gets a smaller picture and its scale.
@@ -59,9 +57,6 @@ class TakeScreenshot(DeviceOperation[Screenshot], kw_only=True):
     refs: bool = False
 
     effect = Effect.READ
-
-    def time_limit(self, settings: Settings) -> float:
-        return settings.timeout_seconds + OBSERVING_SECONDS
 
     def run(self, ctx: Context) -> Screenshot:
         session = Session(ctx.device)

@@ -14,9 +14,10 @@ from droidloop.core.settings import Settings
 from droidloop.device.apps.foreground import process_ids
 from droidloop.formats.screen.system import is_system_ui
 from droidloop.formats.screen.view import View
-from droidloop.runtime.action import OBSERVING_SECONDS, Observe
+from droidloop.runtime.action import Observe
+from droidloop.runtime.fatal import raise_if_fatal
 from droidloop.runtime.observer import Observed, Observer
-from droidloop.runtime.operation import Context, DeviceOperation, Effect
+from droidloop.runtime.operation import OBSERVING_SECONDS, Context, DeviceOperation, Effect
 
 PollInterval = Annotated[float, Meta(gt=0, le=60)]
 # Not every change sends an event.
@@ -53,9 +54,7 @@ class Wait(DeviceOperation[Observed], kw_only=True):
         attempt = 1
         yield attempt
         while time.monotonic() < give_up:
-            observer.gather()
-            if observer.fatal_event():
-                raise AndroidError(Code.APP_CRASHED, "Stopped waiting.")
+            raise_if_fatal(observer.gather(), "Stopped waiting")
             attempt += 1
             yield attempt
 
@@ -98,5 +97,5 @@ class Wait(DeviceOperation[Observed], kw_only=True):
             Code.TIMEOUT,
             f"{what} within {self.seconds(observer.ctx.settings):g} s.",
             "Check the screen, or wait longer.",
-            details={"last_observation": last_observation},
+            last_observation=last_observation,
         )

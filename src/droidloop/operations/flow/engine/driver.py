@@ -16,6 +16,7 @@ from droidloop.formats.screen.locator import visible_nodes
 from droidloop.formats.screen.model import Node, Rect
 from droidloop.formats.screen.view import View
 from droidloop.runtime.crash_sources import with_sources
+from droidloop.runtime.fatal import raise_if_fatal
 from droidloop.runtime.operation import Context, Operation, R
 
 T = TypeVar("T")
@@ -91,12 +92,8 @@ class FlowDriver:
 
     def check_apps(self) -> None:
         events = log_events.collect(self.ctx.device, self.packages)
-        fatal = next((event for event in events if event.kind in ("crash", "anr")), None)
-        self.events = [*self.events[-_MAX_EVENTS:], *(with_sources(self.ctx, events) if fatal else events)]
-        if fatal and fatal.kind == "anr":
-            raise AndroidError(Code.APP_NOT_RESPONDING, f"{fatal.package} stopped responding.")
-        if fatal:
-            raise AndroidError(Code.APP_CRASHED, f"{fatal.package} crashed.")
+        self.events = [*self.events[-_MAX_EVENTS:], *with_sources(self.ctx, events)]
+        raise_if_fatal(events)
 
     def matches(self, query: Query) -> list[Node]:
         view = self.view()

@@ -1,0 +1,30 @@
+"""Whether a crash or a freeze fails the call that sees it, and with which error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import Result
+from droidloop.formats.logs.events import Event
+
+FATAL_KINDS = ("crash", "anr", "not_responding")
+
+
+def fatal_event(events: Iterable[Event]) -> Event | None:
+    """The first crash or freeze that is recent enough to be this call's outcome."""
+    return next((event for event in events if event.kind in FATAL_KINDS and not event.stale), None)
+
+
+def raise_if_fatal(events: Iterable[Event], summary: str | None = None, result: Result | None = None) -> None:
+    """`summary` is what the call did before the app failed."""
+    event = fatal_event(events)
+    if event is None:
+        return
+    if event.kind == "crash":
+        code, what, next_step = Code.APP_CRASHED, "crashed", "Fix the cause, then run_app or launch_app."
+    else:
+        code, what = Code.APP_NOT_RESPONDING, "is not responding"
+        next_step = "See pull_anr_traces for what blocks its main thread."
+    message = f"{summary}; the app {what}" if summary else f"{event.package or 'The app'} {what}."
+    raise AndroidError(code, message, next_step, result=result) from None
