@@ -1,10 +1,11 @@
-"""Values that must reach no reply: `ANDROID_MCP_SECRET_*` variables and text typed into password fields."""
+"""Values known to be secret: `ANDROID_MCP_SECRET_*` variables, flow parameters and typed passwords."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 from typing import TypeVar, cast
+from weakref import WeakSet
 
 import msgspec
 from msgspec import Struct, structs
@@ -16,9 +17,20 @@ REDACTED = "[REDACTED]"
 SHORTEST = 4
 # A shorter value, such as a PIN, also occurs by chance inside words and numbers.
 _DISTINCTIVE = 8
+# A word also starts after an escape, such as `%3D` or `\n`.
+_WORD_START = r"(?:(?<![A-Za-z0-9_])|(?<=%[0-9A-Fa-f]{2})|(?<=\\[nrt]))"
+_WORD_END = r"(?![A-Za-z0-9_])"
+# The fields of results that hold paths, names, or text from the project and the caller, and none from the device.
+_NOT_DEVICE_TEXT = re.compile(
+    r"(?:\w+_)?(?:path|file|source|source_text|log|report|screenshot|artifacts|package|serial|variant|module|yaml)"
+    r"|build|replayed|skipped|stopped_before"
+)
+_in_use: WeakSet[Secrets] = WeakSet()
 
 
 class Secrets:
+    """Hides its values wherever they occur."""
+
     def __init__(self, values: Iterable[str] = ()) -> None:
         self._forms: set[str] = set()
         self._pattern = re.compile("")
@@ -31,18 +43,20 @@ class Secrets:
     def add(self, value: str) -> None:
         if len(value) < SHORTEST:
             return
-        import html
-        import json
-        from urllib.parse import quote, quote_plus
-
-        # Apps log what they send, so a secret also turns up escaped for JSON, XML or a URL.
-        self._forms |= {value, quote(value, safe=""), quote_plus(value), html.escape(value).replace("&#x27;", "'")}
-        self._forms |= {json.dumps(value, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)}
-        self._pattern = re.compile("|".join(map(_pattern, sorted(self._forms, key=len, reverse=True))))
+        forms = self._forms | _escaped_forms(value)
+        self._pattern = re.compile("|".join(map(self._pattern_of, sorted(forms, key=len, reverse=True))))
+        self._forms = forms
+        _in_use.add(self)
 
     def hide(self, value: T) -> T:
         """A copy of a text, or of a result at any depth, with each secret replaced."""
         return cast("T", self._hide(value)) if self._forms and self._may_hold_one(value) else value
+
+    def _pattern_of(self, form: str) -> str:
+        return re.escape(form) if len(form) >= _DISTINCTIVE else _WORD_START + re.escape(form) + _WORD_END
+
+    def _applies_to(self, field: str) -> bool:
+        return True
 
     def _may_hold_one(self, value: object) -> bool:
         """Hardly any result does, and searching its JSON is far quicker than walking it."""
@@ -50,15 +64,18 @@ class Secrets:
             return True
         try:
             encoded = msgspec.json.encode(value)
+            return any(msgspec.json.encode(form)[1:-1] in encoded for form in self._forms)
         except UnicodeEncodeError:
             return True
-        return any(msgspec.json.encode(form)[1:-1] in encoded for form in tuple(self._forms))
 
     def _hide(self, value: object) -> object:
         if type(value) is str:
             return self._pattern.sub(REDACTED, value)
         if isinstance(value, Struct):
-            return structs.replace(value, **{name: self._hide(item) for name, item in structs.asdict(value).items()})
+            fields = structs.asdict(value)
+            return structs.replace(
+                value, **{name: self._hide(fields[name]) for name in filter(self._applies_to, fields)}
+            )
         if isinstance(value, dict):
             return {name: self._hide(item) for name, item in value.items()}
         if type(value) in (list, tuple):
@@ -67,5 +84,39 @@ class Secrets:
         return value
 
 
-def _pattern(form: str) -> str:
-    return re.escape(form) if len(form) >= _DISTINCTIVE else rf"(?<![A-Za-z0-9_]){re.escape(form)}(?![A-Za-z0-9_])"
+class TypedPasswords(Secrets):
+    """What this process typed into password fields. It is never stored.
+
+    Test accounts have passwords such as `test`, so one is hidden only as a whole word, in text from the device.
+    """
+
+    def _pattern_of(self, form: str) -> str:
+        word = _WORD_START + re.escape(form) + _WORD_END
+        if len(form) >= _DISTINCTIVE and not form.isalpha():
+            return word
+        # Not as a part of an address, a path or a dotted name.
+        return rf"(?<![/\\@])(?<!\w[.-]){word}(?![/@]|[.\\-]\w\w)"
+
+    def _applies_to(self, field: str) -> bool:
+        return not _NOT_DEVICE_TEXT.fullmatch(field)
+
+
+def secrets_in_use() -> list[Secrets]:
+    """Those of every client in this process, for what they share: the debug log."""
+    return list(_in_use)
+
+
+def _escaped_forms(value: str) -> set[str]:
+    """Apps log what they send, so a secret also turns up escaped for JSON, XML or a URL."""
+    import html
+    import json
+    from urllib.parse import quote, quote_plus
+
+    return {
+        value,
+        quote(value, safe="", errors="replace"),
+        quote_plus(value, errors="replace"),
+        html.escape(value).replace("&#x27;", "'"),
+        json.dumps(value)[1:-1],
+        json.dumps(value, ensure_ascii=False)[1:-1],
+    }

@@ -7,18 +7,20 @@ import os
 import shlex
 import sys
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct, field, structs
 
 from droidloop.core.errors import AndroidError, Code
+from droidloop.core.secrets import Secrets
 
 PREFIX = "ANDROID_MCP_"
 _SECRET_PREFIX = PREFIX + "SECRET_"
 _SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("", "0", "false", "no", "off"), False)
 
 
-class Settings(Struct, kw_only=True, frozen=True):
+class Settings(Struct, kw_only=True, frozen=True, dict=True):
     """Each field but the last three is the variable `ANDROID_MCP_<NAME>`; docs/settings.md explains them."""
 
     adb_path: str | None = None
@@ -85,6 +87,11 @@ class Settings(Struct, kw_only=True, frozen=True):
             working_dir=env.working_dir,
             environ=env.values,
         )
+
+    @cached_property
+    def known_secrets(self) -> Secrets:
+        """Hides the values of `secrets`."""
+        return Secrets(self.secrets.values())
 
     def state_root(self) -> Path:
         """The private per-user directory for locks and for what is remembered between calls."""

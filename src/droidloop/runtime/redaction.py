@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from droidloop.core.secrets import Secrets
 from droidloop.runtime.operation import Context
 
 if TYPE_CHECKING:
@@ -15,4 +14,4 @@ def redactor(ctx: Context, *, on_device: bool = True) -> Redactor:
     from droidloop.formats.logs.redact import Redactor
 
     typed = [ctx.device.typed_passwords] if on_device else []
-    return Redactor(Secrets(ctx.settings.secrets.values()), *typed)
+    return Redactor(ctx.settings.known_secrets, *typed)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from droidloop.formats.logs.redact import redact
+from droidloop.core.credentials import redact
 
 SECRET = "Zq7Xw9Kp2Lm4"
 HEADERS = [

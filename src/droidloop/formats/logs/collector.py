@@ -29,7 +29,7 @@ class EventCollector:
     ) -> None:
         """`told` has the start of the latest told report of each key."""
         self._settings = settings
-        self._redactor = Redactor(passwords, Secrets(settings.secrets.values()))
+        self._redactor = Redactor(passwords, settings.known_secrets)
         self._is_new = is_new
         self._told = told
         self._reports: dict[str, list[Report]] = {}

@@ -53,7 +53,7 @@ class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
             raise AndroidError(Code.INVALID_INPUT, "The trace must be given once.", "Pass stacktrace or file.")
 
     def run(self, ctx: Context) -> Deobfuscated:
-        from droidloop.formats.logs.redact import redact
+        from droidloop.core.credentials import redact
         from droidloop.formats.retrace.frames import map_id_of
         from droidloop.formats.retrace.mapping import read_mapping
         from droidloop.formats.retrace.trace_text import class_names, retrace_lines, split_trace
