@@ -15,6 +15,9 @@ def remember_undo(device: Device, name: str, *commands: list[str]) -> None:
         undo = device.state.read("restore", _Undo) or {}
         if name not in undo:
             device.state.write("restore", {**undo, name: list(commands)})
+        recent = device.state.read("checkpoint", _Undo)
+        if recent is not None and name not in recent:
+            device.state.write("checkpoint", {**recent, name: list(commands)})
 
 
 def get_setting(device: Device, namespace: str, key: str) -> str | None:
@@ -43,3 +46,26 @@ def restore_settings(device: Device, keep: Collection[str] = ()) -> list[str]:
                 device.adb.run(*command)
             device.state.write("restore", undo)
         return names
+
+
+def set_checkpoint(device: Device) -> None:
+    """Start to note the settings that change from now on, for `roll_back`."""
+    device.state.write("checkpoint", {})
+
+
+def clear_checkpoint(device: Device) -> None:
+    device.state.write("checkpoint", None)
+
+
+def roll_back(device: Device) -> list[str]:
+    """Put the settings back as they were at the checkpoint, and name them. Earlier changes stay remembered."""
+    with device.lock("restore"):
+        recent = device.state.read("checkpoint", _Undo) or {}
+        undo = device.state.read("restore", _Undo) or {}
+        for name, commands in reversed(recent.items()):
+            for command in commands:
+                device.adb.run(*command)
+            if undo.get(name) == commands:
+                del undo[name]
+                device.state.write("restore", undo)
+        return list(recent)

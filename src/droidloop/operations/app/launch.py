@@ -21,7 +21,8 @@ from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, Effect, Need, OwnApp, ProjectName
 
 _EXTRA_OPTIONS = {"string": "--es", "boolean": "--ez", "int": "--ei", "long": "--el", "float": "--ef"}
-_VIEW_INTENT = ("-a", "android.intent.action.VIEW", "-c", "android.intent.category.BROWSABLE")
+_VIEW_INTENT = ("-a", "android.intent.action.VIEW")
+_BROWSABLE = ("-c", "android.intent.category.BROWSABLE")
 # A cold start of a debug build can take this long on an emulator.
 _LAUNCH_SECONDS = 20
 
@@ -115,7 +116,7 @@ class LaunchApp(Action[Launched], kw_only=True):
     def _intent(self, action: ActionContext, package: str) -> list[str]:
         extras = [word for extra in self.extras for word in (_EXTRA_OPTIONS[extra.type], extra.name, extra.value)]
         if self.deep_link:
-            return [*_VIEW_INTENT, "-d", self.deep_link, *extras, "-p", package]
+            return [*_VIEW_INTENT, *_BROWSABLE, "-d", self.deep_link, *extras, "-p", package]
         if self.activity:
             return ["-n", f"{package}/{short_activity(package, self.activity)}", *extras]
         component = activities.launcher_activity(action.device, package)
@@ -130,10 +131,14 @@ class LinkOpened(Observation, kw_only=True):
 
 
 class OpenDeepLink(Action[LinkOpened], kw_only=True):
-    """Open a link, in package if given, and return the screen."""
+    """Open a link, in package if given, and return the screen.
+
+    The intent has the BROWSABLE category, as from a browser. Without `browsable` it is one that another app could send.
+    """
 
     uri: Uri
     package: Package | None = None
+    browsable: bool = True
 
     leaves_app = opens_app = checks_itself = True
 
@@ -142,7 +147,8 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
 
     def perform(self, action: ActionContext) -> LinkOpened:
         past = action.excuse_past_events() if self.observe else None
-        intent = [*_VIEW_INTENT, "-d", self.uri, *(["-p", self.package] if self.package else [])]
+        category = _BROWSABLE if self.browsable else ()
+        intent = [*_VIEW_INTENT, *category, "-d", self.uri, *(["-p", self.package] if self.package else [])]
         launch = _start(action, self.package, intent, wait=True)
         opened = self.package or (launch.activity or "").partition("/")[0]
         if opened and not is_system_ui(opened):
