@@ -54,10 +54,8 @@ def test_the_sweeps_cover_the_catalog(calls):
 
 
 def test_no_operation_lets_a_secret_out(trusted, phone, calls, project, tmp_path):
-    def start():
-        return trusted(one_shot=True, SECRET_WORD=SECRET)
-
-    said = {"signing in": fail_to_sign_in(start())}
+    droid = trusted(one_shot=True, SECRET_WORD=SECRET)
+    said = {"signing in": fail_to_sign_in(droid)}
     assert "api.example.com/login?api_key=[REDACTED]" in said["signing in"]
     (project / ".maestro/failing").mkdir()
     (project / ".maestro/failing/a.yaml").write_text(f"appId: {NOTES}\n---\n- pressKey: Enter\n- tapOn: Nothing\n")
@@ -70,10 +68,10 @@ def test_no_operation_lets_a_secret_out(trusted, phone, calls, project, tmp_path
     }
     for operation, argument_sets in calls.items():
         for number, arguments in enumerate(failing.get(operation, []) + argument_sets):
-            # An action reports only what is new. A new client knows the password only as a later process would.
+            # An action reports only what is new.
             for line in (*LEAKY_LINES, f"tried {PASSWORD} and {SECRET}"):
                 phone.log("E", "Notes", line, package=NOTES if phone.pid(NOTES) else None)
-            said[f"{operation} {number}"] = everything_said(start(), operation, arguments)
+            said[f"{operation} {number}"] = everything_said(droid, operation, arguments)
 
     assert {call: leaks(text) for call, text in said.items() if leaks(text)} == {}
     for call in ("get_logcat 0", "get_app_errors 0", "get_network_calls 0", "run_shell 0", "batch 0", "tap 0"):

@@ -10,6 +10,7 @@ from droidloop.adb.server import AdbServer
 from droidloop.adb.shell import MAX_OUTPUT_BYTES, ShellCommand, ShellResult, command_line
 from droidloop.adb.stream import Stream
 from droidloop.core.deadline import Deadline
+from droidloop.core.debuglog import timed
 from droidloop.core.errors import AndroidError, Code
 
 
@@ -24,6 +25,10 @@ class Adb:
 
     def open(self, service: str) -> Stream:
         """A raw stream to a service such as `exec:…` or `localabstract:…`."""
+        with timed("adb", "%s open %s", self.serial, service):
+            return self._open(service)
+
+    def _open(self, service: str) -> Stream:
         transport = f"host:transport:{self.serial}"
         try:
             return self.server.open(self.deadline, transport, service)
@@ -50,16 +55,16 @@ class Adb:
 
     def start(self, script: str) -> ShellCommand:
         """Like `script`, for output that is streamed, or collected while other work goes on."""
-        return ShellCommand(self.open(f"shell,v2,raw:{script}"))
+        return ShellCommand(self._open(f"shell,v2,raw:{script}"), f"{self.serial} shell {script}")
 
     def stat(self, path: str) -> sync.RemoteStat | None:
-        with self.open("sync:") as stream:
+        with timed("adb", "%s stat %s", self.serial, path), self._open("sync:") as stream:
             return sync.stat(stream, path)
 
     def pull(self, path: str) -> Iterator[bytes]:
-        with self.open("sync:") as stream:
+        with timed("adb", "%s pull %s", self.serial, path), self._open("sync:") as stream:
             yield from sync.receive(stream, path)
 
     def push(self, source: BinaryIO, path: str, mode: int = 0o644) -> int:
-        with self.open("sync:") as stream:
+        with timed("adb", "%s push %s", self.serial, path), self._open("sync:") as stream:
             return sync.send(stream, source, path, mode)

@@ -10,6 +10,7 @@ from pathlib import Path
 from droidloop.adb.devices import DeviceEntry, not_ready, parse_devices
 from droidloop.adb.stream import Stream, connection_lost
 from droidloop.core.deadline import Deadline
+from droidloop.core.debuglog import timed
 from droidloop.core.errors import AndroidError, Code
 
 # A request's length is four hex digits.
@@ -54,7 +55,9 @@ class AdbServer:
 
     def query(self, service: str, deadline: Deadline) -> str:
         """Ask a host service that answers with one message."""
-        with self.open(deadline, service) as stream:
+        # What follows `host:pair:` is the pairing code.
+        shown = "host:pair" if service.startswith("host:pair:") else service
+        with timed("adb", "%s", shown), self.open(deadline, service) as stream:
             return read_message(stream)
 
     def open(self, deadline: Deadline, *services: str) -> Stream:

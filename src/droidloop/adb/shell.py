@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import shlex
 import struct
+import time
 from collections.abc import Iterator
 from typing import Self
 
 from msgspec import Struct
 
 from droidloop.adb.stream import Stream, too_much_output
+from droidloop.core.debuglog import debug
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import quoted
 
@@ -73,8 +75,10 @@ def refused_input(message: str) -> AndroidError | None:
 class ShellCommand:
     """A command that is running. Closing it sends the command SIGHUP."""
 
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: Stream, description: str = "shell") -> None:
         self.stream = stream
+        self._description = description
+        self._started = time.monotonic()
         self.stderr = bytearray()
         self.status: int | None = None
 
@@ -112,3 +116,6 @@ class ShellCommand:
 
     def __exit__(self, *_: object) -> None:
         self.stream.close()
+        milliseconds = (time.monotonic() - self._started) * 1000
+        status = "unfinished" if self.status is None else f"status {self.status} {self.stderr.decode(errors='replace')}"
+        debug("adb", "%s (%d ms, %s)", self._description, milliseconds, status.strip())

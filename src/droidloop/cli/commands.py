@@ -45,7 +45,7 @@ def run_command(line: CommandLine, show: Print) -> None:
         show(operation_help(line.command) if line.command and is_operation else overview())
     elif line.command == "describe":
         options = convert_arguments(arguments_of(line, Describe), Describe)
-        show(OperationDispatcher(Settings()).describe(options.describe_operation))
+        show(OperationDispatcher(Settings(working_dir=Path())).describe(options.describe_operation))
     elif line.command == "virtual-device":
         _serve_virtual_device(convert_arguments(arguments_of(line, VirtualDevice), VirtualDevice), show)
     else:

@@ -67,6 +67,8 @@ def _json_arguments(line: CommandLine) -> dict[str, Any]:
         raise _invalid("Give --json or --json-file, not both.", "Drop one of them.")
     if line.json_file == "-":
         text = decode_text(sys.stdin.buffer.read(MAX_ARGUMENT_BYTES + 1), MAX_ARGUMENT_BYTES, "The standard input")
+        if not text.strip():
+            raise _invalid("The standard input is empty or closed.", "Pipe the JSON arguments in, or use --json.")
     elif line.json_file is not None:
         try:
             text = read_text(Path(line.json_file), MAX_ARGUMENT_BYTES)

@@ -7,13 +7,16 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
 import msgspec
 
 from droidloop.cli.flags import CommandLine, arguments_of, read_command_line
-from droidloop.core.errors import AndroidError
+from droidloop.core.debuglog import log_to_stderr
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.settings import Settings
+from droidloop.core.streams import replace_closed_streams
 from droidloop.dispatch.catalog import operation_type
 from droidloop.dispatch.dispatcher import OperationDispatcher
 from droidloop.dispatch.render import error_data, render
@@ -22,6 +25,7 @@ _INTERRUPTED = 130
 
 
 def main(argv: list[str] | None = None) -> int:
+    replace_closed_streams()
     line = CommandLine()
     try:
         read_command_line(sys.argv[1:] if argv is None else argv, line)
@@ -34,7 +38,8 @@ def main(argv: list[str] | None = None) -> int:
     except AndroidError as error:
         error.operation = error.operation or line.command or "android-cli"
         output = render(error).text if line.format == "text" else {"ok": False, "error": error_data(error)}
-        _print(sys.stderr, output, line)
+        with suppress(AndroidError):
+            _print(sys.stderr, output, line)
         return error.code.exit_status
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -47,7 +52,10 @@ def _run_operation(line: CommandLine) -> None:
     if line.format == "text" and line.command == "take_screenshot":
         # Text cannot hold the picture.
         arguments.setdefault("path_only", True)
-    with OperationDispatcher(one_shot=True) as dispatcher, _progress_line() as progress:
+    settings = Settings.from_env()
+    if settings.log_level == "debug":
+        log_to_stderr(settings.log_level)
+    with OperationDispatcher(settings, one_shot=True) as dispatcher, _progress_line() as progress:
         result = dispatcher.call(line.command, arguments, progress=progress, cancelled=_cancel_on_signal())
     output = render(result).text if line.format == "text" else {"ok": True, "operation": line.command, "data": result}
     _print(sys.stdout, output, line)
@@ -96,6 +104,10 @@ def _print(stream: TextIO, output: object, line: CommandLine) -> None:
     try:
         stream.buffer.write(data + b"\n")
         stream.buffer.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has what it wants. Without this, Python complains again at exit.
+    except OSError as error:
+        # Without this, Python tries the write again at exit, and complains.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # A reader that has left, such as `head`, has what it wants.
+        if not isinstance(error, BrokenPipeError):
+            message = f"The command ran, but its output could not be written: {error.strerror}."
+            raise AndroidError(Code.HOST_FILE_FAILED, message, "Check where the output is sent.") from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Self
 import psutil
 
 from droidloop.core.deadline import Deadline
+from droidloop.core.debuglog import debug
 
 MAX_LINE_BYTES = 16 * 1024
 _CHUNK_BYTES = 256 * 1024
@@ -45,6 +47,8 @@ class Child:
                 argv, cwd=cwd, env=environ, stdin=subprocess.DEVNULL, stdout=output, stderr=output, creationflags=_FLAGS
             )
         _running.add(self)
+        self._started = time.monotonic()
+        debug("process", "started %d in %s: %s", self._process.pid, cwd, " ".join(argv))
 
     @property
     def exit_code(self) -> int | None:
@@ -76,6 +80,8 @@ class Child:
             _end_tree(self._process.pid)
             self._process.wait()
         _running.discard(self)
+        seconds = time.monotonic() - self._started
+        debug("process", "%d ended with status %s after %.1f s", self._process.pid, self.exit_code, seconds)
 
     def __enter__(self) -> Self:
         return self

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 import shlex
-import sys
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -13,10 +12,13 @@ from pathlib import Path
 from msgspec import Struct, field, structs
 
 from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import without_surrogates
 from droidloop.core.secrets import Secrets
 
 PREFIX = "ANDROID_MCP_"
 _SECRET_PREFIX = PREFIX + "SECRET_"
+# A week. Sockets and locks overflow on a wait of a few weeks.
+_LONGEST_TIMEOUT_SECONDS = 7 * 24 * 3600
 _SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("", "0", "false", "no", "off"), False)
 
 
@@ -44,7 +46,7 @@ class Settings(Struct, kw_only=True, frozen=True, dict=True):
     toolsets: tuple[str, ...] = ()
     ui_backend: str = "auto"
     state_dir: Path | None = None
-    working_dir: Path = field(default_factory=Path.cwd)
+    working_dir: Path = field(default_factory=lambda: _working_dir())
     environ: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
     """Where the SDK and the adb server are looked up, and what child processes inherit."""
     secrets: Mapping[str, str] = {}
@@ -61,14 +63,18 @@ class Settings(Struct, kw_only=True, frozen=True, dict=True):
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] | None = None, working_dir: Path | None = None) -> Settings:
-        env = _Variables(dict(os.environ if environ is None else environ), working_dir or Path.cwd())
+        env = _Variables(dict(os.environ if environ is None else environ), working_dir or _working_dir())
         defaults = cls(working_dir=env.working_dir, environ=env.values)
+        for name, value in defaults.secrets.items():
+            if without_surrogates(value) != value:
+                message = f"{_SECRET_PREFIX}{without_surrogates(name)} is not UTF-8 text."
+                raise AndroidError(Code.INVALID_INPUT, message, "Set it in UTF-8, or unset it.")
         return cls(
             adb_path=env.text("ADB_PATH"),
             default_serial=env.text("DEFAULT_SERIAL") or env.values.get("ANDROID_SERIAL") or None,
             artifacts_dir=env.path("ARTIFACTS_DIR"),
             allowed_host_roots=tuple(map(env.resolve, env.items("ALLOWED_HOST_ROOTS", os.pathsep))),
-            timeout_seconds=env.number("TIMEOUT_SECONDS", defaults.timeout_seconds),
+            timeout_seconds=min(env.number("TIMEOUT_SECONDS", defaults.timeout_seconds), _LONGEST_TIMEOUT_SECONDS),
             logcat_max_lines=math.ceil(env.number("LOGCAT_MAX_LINES", defaults.logcat_max_lines)),
             max_pull_bytes=math.ceil(env.number("MAX_PULL_BYTES", defaults.max_pull_bytes)),
             enable_dangerous=env.switch("ENABLE_DANGEROUS"),
@@ -97,19 +103,22 @@ class Settings(Struct, kw_only=True, frozen=True, dict=True):
         """The private per-user directory for locks and for what is remembered between calls."""
         if self.state_dir:
             return self.state_dir
-        # Where platformdirs puts it, whose import would cost a CLI call a sixth of its time.
-        if sys.platform == "win32":
-            base = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local")
-        elif sys.platform == "darwin":
-            base = Path.home() / "Library/Application Support"
-        else:
-            base = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-        return base / "droidloop"
+        from platformdirs import user_state_path
+
+        return user_state_path("droidloop", appauthor=False)
 
     def __repr__(self) -> str:
         # Test runners print the arguments of a failing call, and the environment holds other tools' secrets.
         shown = (name for name in self.__struct_fields__ if name not in ("environ", "secrets"))
         return f"Settings({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
+
+
+def _working_dir() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        message = "The working directory has been deleted."
+        raise AndroidError(Code.HOST_FILE_FAILED, message, "Change to a directory that exists.") from None
 
 
 def expand_home(path: str | Path) -> Path:

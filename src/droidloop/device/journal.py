@@ -52,7 +52,8 @@ def withholding(params: Mapping[str, str]) -> Iterator[None]:
 
 def record(device: Device, step: Step) -> None:
     """Add a step. The caller holds the device's lock."""
-    step = _without_params(step)
+    step = _without_params(step, {**device.settings.secrets, **_withheld.get({})})
+    step = device.settings.known_secrets.hide(step)
     path = device.state.directory / "journal.jsonl"
     with path.open("ab") as file:
         # The leading line break keeps this step apart from one that a killed process left unfinished.
@@ -100,14 +101,14 @@ def parameter_names(steps: list[Step], secrets: Collection[str]) -> list[str | N
     return names
 
 
-def _without_params(step: Step) -> Step:
+def _without_params(step: Step, params: Mapping[str, str]) -> Step:
     for key in ("text", "uri", "deep_link", "extras"):
         given = step.arguments.get(key)
         texts = [str(extra.get("value")) for extra in given] if isinstance(given, list) else [given or ""]
         held = [
             name if value == text else f"{key.upper()}_WITH_{name}"
             for text in texts
-            for name, value in _withheld.get({}).items()
+            for name, value in params.items()
             if value and (value == text or (len(value) >= SHORTEST and value in text))
         ]
         if held:

@@ -15,11 +15,11 @@ from droidloop.device.device import Connection, Device
 
 
 class DevicePool:
-    def __init__(self, server: AdbServer, settings: Settings, secrets: Secrets, *, one_shot: bool) -> None:
+    def __init__(self, server: AdbServer, settings: Settings, typed_passwords: Secrets, *, one_shot: bool) -> None:
         self.server = server
         self._settings = settings
         self._one_shot = one_shot
-        self._secrets = secrets
+        self._typed_passwords = typed_passwords
         self._connections: dict[str, tuple[str | None, Connection]] = {}
         self._guard = threading.RLock()
         self._device_tracker: Stream | None = None
@@ -37,7 +37,7 @@ class DevicePool:
         # A new transport means a replug or a reboot, or another emulator under the same serial.
         if known is None or known[0] != entry.transport_id:
             known = self._remember(entry.serial, entry.transport_id, Connection(adb, self._settings))
-        return Device(adb, known[1], self._settings, self._secrets, one_shot=self._one_shot)
+        return Device(adb, known[1], self._settings, self._typed_passwords, one_shot=self._one_shot)
 
     def forget(self, serial: str) -> None:
         """Have the next call identify the device again, as after a lost connection."""

@@ -12,7 +12,7 @@ from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import Result
 from droidloop.core.sdk import find_adb
-from droidloop.core.secrets import Secrets
+from droidloop.core.secrets import TypedPasswords
 from droidloop.core.settings import Settings
 from droidloop.device.pool import DevicePool
 from droidloop.dispatch import policy
@@ -33,13 +33,14 @@ class OperationDispatcher:
         """`one_shot` is for a process that makes one call: what it has been told is kept on disk for the next."""
         self.settings = settings or Settings.from_env()
         self._one_shot = one_shot
-        self._secrets = Secrets(self.settings.secrets.values())
+        self._secrets = self.settings.known_secrets
+        self._typed_passwords = TypedPasswords()
 
     @cached_property
     def devices(self) -> DevicePool:
         settings = self.settings
         server = AdbServer(settings.environ, lambda: find_adb(settings, Workspace(settings).project_or_none))
-        return DevicePool(server, settings, self._secrets, one_shot=self._one_shot)
+        return DevicePool(server, settings, self._typed_passwords, one_shot=self._one_shot)
 
     def invoke(self, name: str, arguments: Mapping[str, object] | None = None) -> dict[str, Any]:
         """Run an operation and return its result as JSON data."""
@@ -59,7 +60,7 @@ class OperationDispatcher:
             operation = self.build(name, {} if arguments is None else arguments)
             deadline = Deadline(operation.time_limit(self.settings), cancelled)
             ctx = Context(self, operation, deadline, lambda message: progress(self._secrets.hide(message)))
-            return self._secrets.hide(self._run(ctx, operation))
+            return self._typed_passwords.hide(self._secrets.hide(self._run(ctx, operation)))
         except Exception as cause:
             error = self._reported(cause, name)
             if ctx and ctx.may_have_acted:
@@ -140,11 +141,8 @@ class OperationDispatcher:
         else:
             error = AndroidError(Code.INTERNAL_ERROR, "An unexpected error occurred.", self._log_traceback(cause, name))
         error.operation = name
-        hide = self._secrets.hide
-        error.message, error.next_step = hide(error.message), hide(error.next_step)
-        error.result, error.facts = hide(error.result), hide(error.facts)
-        error.last_observation = hide(error.last_observation)
-        error.args = (error.message,)
+        self._secrets.hide_in_error(error)
+        self._typed_passwords.hide_in_error(error)
         return error
 
     def _log_traceback(self, cause: Exception, name: str) -> str:
@@ -156,7 +154,7 @@ class OperationDispatcher:
         try:
             log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with log.open("a", encoding="utf-8", errors="replace") as file:
-                file.write(self._secrets.hide(entry))
+                file.write(self._typed_passwords.hide(self._secrets.hide(entry)))
         except OSError:
             return f"Please report it. The traceback could not be written to {log}."
         return f"Please report it, with the traceback from {log}."

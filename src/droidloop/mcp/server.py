@@ -13,14 +13,17 @@ from contextlib import asynccontextmanager
 from functools import cache
 from importlib.metadata import version
 from itertools import count
+from pathlib import Path
 
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from droidloop.core.debuglog import log_to_stderr
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import without_surrogates
 from droidloop.core.settings import Settings
+from droidloop.core.streams import replace_closed_streams
 from droidloop.dispatch.arguments import convert_arguments
 from droidloop.dispatch.catalog import operation_type
 from droidloop.dispatch.dispatcher import OperationDispatcher
@@ -116,12 +119,18 @@ async def _serve(server: Server[Jobs]) -> None:
 
 
 def main() -> None:
+    replace_closed_streams()
     try:
         settings = Settings.from_env()
         server = create_server(settings)
     except AndroidError as problem:
         _log.error("%s", problem)
-        settings = Settings()
+        settings = Settings(working_dir=Path.home())
         server = create_server(settings, problem=problem)
-    logging.basicConfig(stream=sys.stderr, level=settings.log_level.upper())
-    asyncio.run(_serve(server))
+    log_to_stderr(settings.log_level)
+    try:
+        asyncio.run(_serve(server))
+    except* OSError as errors:
+        _log.error("The host's connection failed: %s", errors.exceptions[0])
+        # The thread that reads stdin would keep the process alive.
+        os._exit(1)

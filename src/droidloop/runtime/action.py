@@ -108,7 +108,7 @@ class Action(ScreenOperation[Observed], kw_only=True):
     def _step(self, action: ActionContext, view: View | None) -> journal.Step:
         arguments: dict[str, Any] = msgspec.to_builtins(self) | action.resolved
         left_out = (*_NOT_JOURNALLED, "text") if action.secret else _NOT_JOURNALLED
-        step = journal.Step(
+        return journal.Step(
             operation=self.operation_name(),
             arguments={name: value for name, value in arguments.items() if name not in left_out},
             element=action.element,
@@ -117,4 +117,3 @@ class Action(ScreenOperation[Observed], kw_only=True):
             screen_title=title_of(lines) if (lines := view.lines() if view else action.client.lines) else None,
             screen_size=(view.screen.bounds.width, view.screen.bounds.height) if view else None,
         )
-        return action.device.typed_passwords.hide(step)

@@ -14,7 +14,6 @@ from droidloop.core.params import HostPath, Serial
 from droidloop.core.result import Result
 from droidloop.core.settings import Settings
 from droidloop.device.device import Device
-from droidloop.device.passwords import recall_passwords
 from droidloop.device.pool import DevicePool
 from droidloop.project.workspace import Workspace
 
@@ -153,7 +152,6 @@ class Context:
             device = self.opened_device = self.runner.devices.open(self.serial, self.deadline)
             device.before_sending = self.note_acting
             self.serial = device.serial
-            recall_passwords(device)
         return self.opened_device
 
     def note_acting(self) -> None:

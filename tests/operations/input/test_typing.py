@@ -77,13 +77,6 @@ def test_passwords_and_secrets_reach_no_reply_file_or_log(ui, phone, tmp_path):
     assert "PW" in ui.fails(Code.INVALID_INPUT, "input_text", secret="OTHER").next_step
 
 
-def test_a_later_process_also_hides_a_typed_password(ui, phone, client, device_environ):
-    ui.input_text(target="Password", text="first secret")
-    ui.input_text(target="Password", text="second secret")
-    phone.log("I", "Auth", "tried first secret, then second secret", package=NOTES)
-    assert "tried [REDACTED], then [REDACTED]" in client(device_environ, one_shot=True).text("get_logcat")
-
-
 def test_a_refused_form_shows_the_fields_error(droid):
     sign_in(droid)
     droid.click_element(target="New note")

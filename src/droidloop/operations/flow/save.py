@@ -66,8 +66,7 @@ class SaveFlow(DeviceOperation[SavedFlow], kw_only=True):
         path = next((each for each in paths if each.exists()), paths[0])
         if path.stem == "config":
             raise AndroidError(Code.INVALID_INPUT, "Maestro keeps its settings under that name.", "Choose another.")
-        # Text that was recorded as plain may since have turned out to be a password.
-        steps = ctx.device.typed_passwords.hide(journal.since_last_launch(journal.read_journal(ctx.device)))
+        steps = journal.since_last_launch(journal.read_journal(ctx.device))
         if not steps:
             message = f"There is no launch among the last {journal.MAX_STEPS} actions on this device."
             raise AndroidError(Code.NOT_FOUND, message, "Use launch_app or run_app, act, then save.")

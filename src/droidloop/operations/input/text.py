@@ -8,10 +8,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from droidloop.core.debuglog import withheld
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import counted
 from droidloop.core.settings import Settings
-from droidloop.device.passwords import remember_password
 from droidloop.device.ui.backend import FocusedField
 from droidloop.device.ui.typing import enter_text, is_same_field
 from droidloop.formats.screen.model import Node
@@ -74,8 +74,9 @@ class InputText(Action[Typed], kw_only=True):
             action.secret = _parameter_name(match.node)
             # A password such as "password" is on the screen already, and hiding the word would only point at it.
             if not any(text in line for line in view.lines()):
-                remember_password(action.device, text)
-        note = enter_text(action.session, field, text, replace=aimed or self.clear or not text, keys=self.keys)
+                action.device.typed_passwords.add(text)
+        with withheld(bool(action.secret)):
+            note = enter_text(action.session, field, text, replace=aimed or self.clear or not text, keys=self.keys)
         result.summary = (
             f"typed {counted(len(text), 'character')} into {match.name}" if text else f"cleared {match.name}"
         )
