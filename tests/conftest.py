@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from apks import build_apk
+from example import example, example_copy, example_sources  # noqa: F401
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from rig import CORPUS, NOTES, Client, sign_in

@@ -1,0 +1,8 @@
+package com.example.groceries.samples
+
+import androidx.compose.runtime.Composable
+
+/** Screens that each show one kind of UI. The drawer lists them, and `groceries://sample/Counter` opens one. */
+val samples = mapOf<String, @Composable () -> Unit>(
+    "Counter" to { CounterSample() },
+)
