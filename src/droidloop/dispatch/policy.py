@@ -20,7 +20,7 @@ def check(need: Need, ctx: Context) -> None:
         case OwnApp():
             if not settings.enable_dangerous and (reason := _why_not_own(need, ctx)):
                 raise _denied(
-                    f"{need.action} is allowed only for an own app, and {reason}.",
+                    f"{need.action} is allowed only for your project's app, and {reason}.",
                     f"The user can add it to ANDROID_MCP_OWN_PACKAGES, or allow any app with {_DANGEROUS}.",
                 )
         case ShellAccess():
@@ -35,7 +35,7 @@ def check(need: Need, ctx: Context) -> None:
         case FlowScripts():
             if not settings.allow_flow_scripts:
                 raise _denied(
-                    f"The flow runs JavaScript ({need.where}), which can reach the network and read host files.",
+                    f"The flow has a script that can reach the network and upload host files ({need.where}).",
                     "The user can allow it with ANDROID_MCP_ALLOW_FLOW_SCRIPTS=true.",
                 )
         case _:

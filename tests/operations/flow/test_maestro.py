@@ -42,7 +42,7 @@ def received(maestro):
 
 def test_maestro_gets_the_device_to_itself_without_analytics(scripting, flow, maestro, phone):
     scripting.inspect_screen()
-    result = scripting.run_maestro_flow(name=flow("- launchApp\n- evalScript: ${1}"))
+    result = scripting.run_maestro_flow(name=flow("- launchApp\n- evalScript: ${1}"), engine="maestro")
     argv, env, _ = received(maestro)
     assert result.flows[0].engine == "maestro" and argv[:3] == ["--device", phone.serial, "test"]
     assert env["MAESTRO_CLI_NO_ANALYTICS"] and not phone.helper_pid and not phone.pid(NOTES)

@@ -1,9 +1,14 @@
+import threading
 from pathlib import Path
 
 import pytest
 from lxml import etree
 from PIL import Image
 from rig import NOTES
+
+from droidloop import AndroidError
+from droidloop.core.deadline import Deadline
+from droidloop.formats.maestro import library
 
 SIGN_IN = "- runFlow: shared/sign_in.yaml\n"
 
@@ -103,7 +108,8 @@ def test_the_end_of_a_list_ends_the_search(droid, flow):
 
 
 def test_a_button_under_the_keyboard_is_not_tapped(droid, flow, phone):
-    assert "keyboard" in failure_of(droid, flow("- launchApp\n- tapOn: Password\n- tapOn: Sign in")).message
+    failure = failure_of(droid, flow("- launchApp\n- tapOn: Password\n- tapOn: Sign in"))
+    assert "keyboard" in failure.message and "hideKeyboard" in failure.next_step
     assert taps(phone) == 1
 
 
@@ -127,15 +133,18 @@ def test_assertions_share_one_read(droid, flow, phone):
         "launchApp: {permissions: {camera: allow}}",
         "setPermissions: {permissions: {all: allow}}",
         "addMedia: [a.png]",
-        "evalScript: ${1}",
+        "evalScript: ${http.get('http://127.0.0.1:1')}",
+        "runScript: a.js",
     ],
 )
 def test_a_flow_is_permitted_whole_before_its_first_step(droid, flow, flows_root, phone, command):
     (flows_root / "a.png").touch()
+    (flows_root / "a.js").touch()
     flow(f"- {command}", "inner")
-    name = flow("- launchApp\n- runFlow: {when: {platform: iOS}, file: inner.yaml}")
+    name = flow("- launchApp\n- runFlow: {when: {visible: Never}, file: inner.yaml}")
     assert "inner.yaml:3" in droid.fails("PERMISSION_DENIED", "run_maestro_flow", name=name).message
     assert not phone.pid(NOTES)
+    assert droid.run_maestro_flow(name=flow("- runFlow: {when: {platform: iOS}, file: inner.yaml}")).success
 
 
 def test_a_parameter_cannot_turn_a_wipe_on_another_app(owner, flow):
@@ -148,7 +157,7 @@ def test_a_plain_launch_grants_permissions_only_to_an_own_app(droid, owner, flow
     def grants():
         return [argv for argv in phone.commands if "grant" in argv]
 
-    assert "not an own app" in droid.run_maestro_flow(name=flow("- launchApp")).flows[0].warnings[0]
+    assert "not your project's app" in droid.run_maestro_flow(name=flow("- launchApp")).flows[0].warnings[0]
     assert not grants()
     owner.run_maestro_flow(name="flow")
     assert any("android.permission.CAMERA" in argv for argv in grants())
@@ -201,6 +210,61 @@ def test_a_recording_is_saved_when_the_flow_fails(droid, flow):
 
 
 def test_a_batch_refuses_a_forbidden_flow_before_its_first_step(droid, flow, phone):
-    run = {"name": "run_maestro_flow", "input": {"name": flow("- evalScript: ${1 + 1}")}}
+    run = {"name": "run_maestro_flow", "input": {"name": flow("- evalScript: ${http.get(URL)}")}}
     error = droid.fails("PERMISSION_DENIED", "batch", actions=[{"name": "wake_device"}, run])
     assert "no step ran" in error.message and phone.commands == []
+
+
+def test_a_batch_reads_a_flow_once_unless_a_step_changes_the_suite(droid, flow, monkeypatch):
+    parsed, parse = [], library.parse_flow
+    monkeypatch.setattr(library, "parse_flow", lambda text, *rest: parsed.append(text) or parse(text, *rest))
+    flow("- launchApp")
+    run = {"name": "run_maestro_flow", "input": {"name": "."}}
+    droid.batch(actions=[run])
+    assert len(parsed) == 1
+    save = {"name": "save_flow", "input": {"name": "added"}}
+    with_saved = droid.batch(actions=[save, run])
+    assert [each.name for each in with_saved.steps[1].data.flows] == ["added", "flow"]
+
+
+def test_an_app_that_is_not_installed_can_be_stopped_and_cleared(droid, flow):
+    name = flow("- stopApp: com.example.absent\n- killApp: com.example.absent\n- clearState: com.example.absent")
+    warnings = droid.run_maestro_flow(name=name).flows[0].warnings
+    assert len(warnings) == 3 and all("not installed" in each for each in warnings)
+
+
+def test_a_link_is_opened_without_a_category(droid, flow, phone):
+    droid.run_maestro_flow(name=flow("- openLink: notes://note?id=3"))
+    (start,) = (argv for argv in phone.commands if "notes://note?id=3" in argv)
+    assert "-c" not in start
+
+
+CHANGES_SETTINGS = """
+    - startRecording: run
+    - setDarkMode: disabled
+    - setAirplaneMode: enabled
+    - repeat: {commands: [{assertTrue: true}]}
+"""
+
+
+@pytest.mark.parametrize("ending", ["CANCELLED", "TIMEOUT"])
+def test_a_flow_that_is_cut_short_stops_its_recording_and_undoes_its_settings(droid, flow, ending, monkeypatch):
+    dispatcher = droid.dispatcher
+    dispatcher.call("configure_device", {"dark_mode": True})
+    cancelled = threading.Event()
+    deadlines, start = [], Deadline.__init__
+    monkeypatch.setattr(Deadline, "__init__", lambda self, *rest: deadlines.append(self) or start(self, *rest))
+
+    def progress(message):
+        if "assertTrue" in message and ending == "CANCELLED":
+            cancelled.set()
+        elif "assertTrue" in message:
+            start(deadlines[0], 0)
+
+    with pytest.raises(AndroidError) as raised:
+        dispatcher.call("run_maestro_flow", {"name": flow(CHANGES_SETTINGS)}, progress=progress, cancelled=cancelled)
+    assert raised.value.code == ending
+    now = dispatcher.call("configure_device")
+    assert (now.dark_mode, now.airplane_mode) == (True, False)
+    assert dispatcher.call("configure_device", {"restore": True}).restored == ["dark_mode"]
+    assert dispatcher.call("record_screen", {"mode": "start"}).recording

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from rig import REPOSITORY
 
 from droidloop.core.errors import AndroidError
-from droidloop.formats.maestro.commands import COMMANDS, MAESTRO_ONLY
+from droidloop.formats.maestro.commands import COMMANDS
 from droidloop.formats.maestro.parse import Findings, parse_flow
 from droidloop.formats.maestro.variables import Scope, escape, has_script
+from droidloop.operations.flow.engine.steps.table import runs_natively
 
 
 def errors_of(client, name):
@@ -46,12 +47,38 @@ def test_each_error_has_its_line_and_the_nearest_name(offline, flow):
         ("- runFlow: {when: {platform: iOS}, file: scripted.yaml}", ""),
     ],
 )
-def test_javascript_is_found_wherever_it_is(offline, client, environ, flow, commands, header):
+def test_javascript_is_found_wherever_it_is(offline, flow, commands, header):
     flow("- assertTrue: ${1 + 1}", "scripted")
     name = flow(commands, header=header)
-    details = offline.fails("INVALID_FLOW", "validate_maestro_flow", name=name).details
-    assert (details["valid"], details["errors"], details["has_run_script"]) == (False, [], True)
-    assert client(environ, ALLOW_FLOW_SCRIPTS=1).validate_maestro_flow(name=name).engine == "maestro"
+    result = offline.validate_maestro_flow(name=name)
+    assert (result.valid, result.has_run_script, result.engine) == (True, True, "native")
+    assert bool(result.needs_script_permission) == ("http" in header)
+    # In Maestro any expression could use the network.
+    handed_over = offline.validate_maestro_flow(name=flow(f"{commands}\n- assertWithAI: fine", header=header))
+    assert handed_over.valid and "ANDROID_MCP_ALLOW_FLOW_SCRIPTS" in handed_over.warnings[0]
+
+
+def test_only_what_android_can_reach_chooses_the_engine(offline, flow):
+    def needs(commands):
+        return offline.validate_maestro_flow(name=flow(commands)).needs_maestro
+
+    assert not needs("- runFlow: {when: {platform: iOS}, commands: [assertNoDefectsWithAI]}")
+    assert needs("- runFlow: {when: {platform: Android}, commands: [assertNoDefectsWithAI]}")
+    assert needs("- tapOn: {below: {css: p}}") == ["flow.yaml:3: css"]
+    assert not needs("- inputText: ${faker.name().firstName()}")
+    assert needs("- inputText: ${faker.beer().hop()}") == ["flow.yaml:3: faker.beer.hop"]
+
+
+def test_extra_keys_on_input_text_are_ignored(offline, flow):
+    result = offline.validate_maestro_flow(name=flow("- inputText: {text: a, id: b}"))
+    assert result.valid and 'no option "id"' in result.warnings[0]
+
+
+def test_a_flow_named_twice_in_the_order_keeps_its_first_place(offline, flow, flows_root):
+    flow("- back", "start")
+    flow("- back", "check")
+    (flows_root / "config.yaml").write_text("executionOrder: {flowsOrder: [start, check, start]}")
+    assert offline.validate_maestro_flow(name=".").flows == ["start.yaml", "check.yaml"]
 
 
 def test_plain_substitution_is_no_script(offline, flow):
@@ -133,7 +160,7 @@ def test_listing_creates_nothing(offline, workdir):
 def test_the_docs_table_says_where_each_command_runs():
     rows = [line for line in (REPOSITORY / "docs/flows.md").read_text("utf-8").splitlines() if line.startswith("| ")]
     for name in COMMANDS:
-        engine = "| Maestro |" if name in MAESTRO_ONLY else "| Native |"
+        engine = "| Native |" if runs_natively(name) else "| Maestro |"
         assert any(f"`{name}`" in row.split("|")[1] and engine in row for row in rows), name
 
 
@@ -181,7 +208,7 @@ def test_real_flows_are_judged_as_maestro_judges_them(corpus, validate):
             assert not result.valid, name
         elif not note.startswith("invalid workspace"):
             assert all("There is no file" in error and ".js" in error for error in result.errors), name
-            if not result.has_run_script and not any("AI" in each for each in result.needs_maestro):
+            if result.valid:
                 plain.append(result.engine)
     assert len(plain) > 100
     assert plain.count("native") >= 0.9 * len(plain)

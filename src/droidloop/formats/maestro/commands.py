@@ -126,9 +126,13 @@ class SetPermissions(AppOrUrlCommand, kw_only=True):
     permissions: dict[str, str]
 
 
-class InputText(Options, kw_only=True):
+class SetClipboard(Options, kw_only=True):
     shorthand = "text"
     text: str
+
+
+class InputText(SetClipboard, kw_only=True):
+    lenient = True
 
 
 class InputRandom(Options, kw_only=True):
@@ -273,7 +277,8 @@ COMMANDS: dict[str, type[Options]] = {
     "launchApp": LaunchApp,
     **dict.fromkeys(("stopApp", "killApp", "clearState"), AppCommand),
     "setPermissions": SetPermissions,
-    **dict.fromkeys(("inputText", "setClipboard"), InputText),
+    "inputText": InputText,
+    "setClipboard": SetClipboard,
     **dict.fromkeys(("inputRandomText", "inputRandomNumber"), InputRandom),
     **dict.fromkeys((f"inputRandom{kind}" for kind in ("Email", "PersonName", "CityName")), Options),
     **dict.fromkeys(("inputRandomCountryName", "inputRandomColorName"), Options),
@@ -302,12 +307,11 @@ COMMANDS: dict[str, type[Options]] = {
     "assertNoDefectsWithAI": Options,
     "extractTextWithAI": ExtractTextWithAI,
 }
-SCRIPT_COMMANDS = ("runScript", "evalScript")
-MAESTRO_ONLY = (
-    *SCRIPT_COMMANDS,
-    *("assertWithAI", "assertNoDefectsWithAI", "extractTextWithAI"),
-    *("assertScreenshot", "addMedia", "setLocation", "travel"),
-)
+
+
+class ScriptFile(Struct):
+    path: Path
+    source: str
 
 
 class Command(Struct, eq=False):
@@ -319,6 +323,8 @@ class Command(Struct, eq=False):
     """As written, on one line. Its variables are not expanded, so it holds no parameter."""
     subflow: Flow | None = None
     """The loaded file of a runFlow or retry."""
+    script: ScriptFile | None = None
+    """The loaded file of a runScript."""
 
     @property
     def where(self) -> str:
@@ -344,12 +350,11 @@ class Flow(Struct, eq=False):
     header: Header
     commands: list[Command]
     all_commands: list[Command]
-    """Those of hooks and blocks too, but not those of other files."""
+    """Every command in this file, including those in hooks and nested blocks."""
     scripts: list[str]
     """Each place that runs JavaScript, as `file:line: what`."""
-    beyond_native: list[str]
-    """Each place that only Maestro can run, in the same form."""
     variables: set[str]
+    """Every name in its `${…}` and its script files."""
 
     @property
     def name(self) -> str:

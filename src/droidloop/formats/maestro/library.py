@@ -9,12 +9,13 @@ from pathlib import Path
 from droidloop.core.errors import AndroidError, Code, did_you_mean
 from droidloop.core.result import quoted
 from droidloop.core.textfile import read_text
-from droidloop.formats.maestro.commands import AddMedia, Command, Flow, RunScript, Subflow
+from droidloop.formats.maestro.commands import AddMedia, Command, Flow, RunScript, ScriptFile, Subflow
 from droidloop.formats.maestro.parse import Findings, parse_flow
-from droidloop.formats.maestro.variables import has_variables
+from droidloop.formats.maestro.variables import has_variables, identifiers
 from droidloop.formats.maestro.yaml_tree import FlowError, read_documents
 
 MAX_FILE_BYTES = 200_000
+MAX_SCRIPT_BYTES = 2_000_000
 MAX_FILES = 2000
 MAX_SUBFLOW_DEPTH = 16
 SUFFIXES = (".yaml", ".yml")
@@ -28,6 +29,12 @@ class Library:
         self.findings = Findings()
         self._confine = confine
         self._loaded: dict[Path, Flow | None] = {}
+        self._scripts: dict[Path, ScriptFile] = {}
+        self._stamps = {root: _stamp(root)}
+
+    def is_current(self) -> bool:
+        """Whether the loaded files and their folders are unchanged."""
+        return all(_stamp(path) == stamp for path, stamp in self._stamps.items())
 
     def label(self, path: Path) -> str:
         shown = path.relative_to(self.root) if path.is_relative_to(self.root) else path
@@ -77,8 +84,9 @@ class Library:
         return matches[0]
 
     def load(self, path: Path, callers: tuple[Path, ...] = ()) -> Flow | None:
-        """A flow with its subflows. It is whole only if `findings` has no errors."""
+        """A flow with its subflows. It is complete only if `findings` has no errors."""
         if path not in self._loaded:
+            self._stamps |= {each: _stamp(each) for each in (path, path.parent)}
             try:
                 flow = parse_flow(read_flow_text(path), path, self.label(path), self.findings)
             except FlowError as error:
@@ -89,6 +97,9 @@ class Library:
                     self._link(command, (*callers, path))
                 except FlowError as error:
                     self.findings.errors.append(f"{command.where}: {error.message}")
+            if flow:
+                sources = {command.script.source for command in flow.all_commands if command.script}
+                flow.variables.update(*map(identifiers, sources))
             self._loaded[path] = flow
         return self._loaded[path]
 
@@ -116,7 +127,10 @@ class Library:
                     raise FlowError(f"{quoted(name, 200)} leads through a link. Give the file's real path.")
                 command.subflow = self.load(path, callers)
             case RunScript(file=name):
-                self._existing(name, callers[-1])
+                path = self._existing(name, callers[-1])
+                if path not in self._scripts:
+                    self._scripts[path] = ScriptFile(path, read_flow_text(path, MAX_SCRIPT_BYTES))
+                command.script = self._scripts[path]
             case AddMedia(files=names):
                 for name in names:
                     if not has_variables(name):
@@ -132,11 +146,11 @@ class Library:
         return path
 
 
-def read_flow_text(path: Path) -> str:
+def read_flow_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     if not path.is_file():
         raise FlowError("This is not a regular file.")
     try:
-        return read_text(path, MAX_FILE_BYTES)
+        return read_text(path, max_bytes)
     except AndroidError as error:
         raise FlowError(f"{error.message} {error.next_step}") from None
 
@@ -151,6 +165,14 @@ def with_subflows(flows: Iterable[Flow]) -> Iterator[Flow]:
             if command.subflow and command.subflow not in seen:
                 seen.add(command.subflow)
                 pending.append(command.subflow)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def _declared_name(path: Path) -> object:

@@ -16,8 +16,6 @@ from droidloop.core.result import quoted
 from droidloop.formats.maestro import values
 from droidloop.formats.maestro.commands import (
     COMMANDS,
-    MAESTRO_ONLY,
-    SCRIPT_COMMANDS,
     Command,
     Flow,
     Header,
@@ -31,6 +29,7 @@ S = TypeVar("S", bound=Struct)
 
 MAX_ERRORS = 20
 _ACTIONS = ("back", "hideKeyboard", "scroll", "clearKeychain", "pasteText")
+_SCRIPT_COMMANDS = ("runScript", "evalScript")
 _BOOLEANS = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
 _SUMMARY_CHARACTERS = 160
 
@@ -57,7 +56,6 @@ class Parser:
         self.file = file
         self.findings = findings
         self._commands: list[Command] = []
-        self._web: list[str] = []
 
     def flow(self, documents: list[Item], path: Path) -> Flow:
         if not documents or not isinstance(documents[0].value, dict):
@@ -76,13 +74,10 @@ class Parser:
 
         # Every key and value is searched, so no place that Maestro evaluates can be missed.
         texts = [each for document in documents for each in _texts(document) if has_variables(each[0])]
-        scripts = [(command.line, command.name) for command in self._commands if command.name in SCRIPT_COMMANDS]
+        scripts = [(command.line, command.name) for command in self._commands if command.name in _SCRIPT_COMMANDS]
         scripts += [(line, quoted(text, 80)) for text, line in texts if has_script(text)]
-        others = [(command.line, command.name) for command in self._commands if command.name in MAESTRO_ONLY]
-        web = self._web + ([f"{self.file}:{documents[0].value['url'].line}: url"] if header.url else [])
         variables = {name for text, _ in texts for name in names_in(text)}
-        places = self._places(scripts), self._places(others + scripts) + web
-        return Flow(path, self.file, header, commands, self._commands, *places, variables)
+        return Flow(path, self.file, header, commands, self._commands, self._places(scripts), variables)
 
     def report(self, error: FlowError) -> None:
         if len(self.findings.errors) < MAX_ERRORS:
@@ -103,22 +98,20 @@ class Parser:
                 message = f"{what} has no option {quoted(key, 80)}.{hint}"
                 if is_options and not getattr(kind, "lenient", False):
                     raise FlowError(message, value.line)
-                # A header may hold anything, so only a likely slip is worth a word.
+                # A header may hold any key, so only a likely typo gets a warning.
                 if is_options or hint:
                     self.findings.warnings.append(f"{self.file}:{value.line}: {message}")
             elif value.value is not None:
                 arguments[fields[key].name] = self._convert(value, fields[key].type, key)
         if missing := [key for key, field in fields.items() if field.required and field.name not in arguments]:
             raise FlowError(f"{what} needs {' and '.join(missing)}.", item.line)
-        if kind is Query and "css" in arguments:
-            self._web.append(f"{self.file}:{item.line}: css")
         try:
             return kind(**arguments)
         except FlowError as error:
             raise FlowError(error.message, item.line) from None
 
     def _places(self, places: list[tuple[int, str]]) -> list[str]:
-        """One for each line, and the first named there."""
+        """As `file:line: what`, keeping the first entry of each line."""
         return [f"{self.file}:{line}: {what}" for line, what in sorted(dict(reversed(places)).items())]
 
     def _nearest(self, name: str, known: dict[str, Any]) -> str:

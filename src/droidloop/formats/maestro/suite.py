@@ -36,7 +36,7 @@ class SuiteSettings(Struct, rename="camel"):
 class Suite(Struct):
     flows: list[Flow]
     chained: int = 0
-    """So many of the first flows depend on each other: after one fails, the rest of them are skipped."""
+    """How many flows at the start depend on each other. After one of them fails, the others are skipped."""
 
 
 def read_settings(library: Library, folder: Path) -> SuiteSettings:
@@ -71,7 +71,7 @@ def suite_files(library: Library, folder: Path, settings: SuiteSettings) -> list
 
 
 def holds_settings(path: Path) -> bool:
-    """Whether a file is one more config.yaml under another name."""
+    """Whether a file holds suite settings like config.yaml, and so is not a flow."""
     try:
         text = read_flow_text(path)
         documents = [] if "\n---" in text else read_documents(text)
@@ -100,7 +100,8 @@ def load_suite(library: Library, path: Path, include: Collection[str] = (), excl
         library.findings.errors.append(f"{library.label(path)}: {error.message}")
         return Suite([])
     order = settings.execution_order or ExecutionOrder()
-    position = {name: index for index, name in enumerate(order.flows_order)}
+    # A flow that is named twice keeps its first place.
+    position = {name: index for index, name in enumerate(dict.fromkeys(order.flows_order))}
     flows.sort(key=lambda flow: position.get(flow.name, len(order.flows_order)))
     return Suite(flows, 0 if order.continue_on_failure else sum(flow.name in position for flow in flows))
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from droidloop.formats.maestro.commands import AppCommand, Command, Flow, Repeat, Subflow
+from droidloop.formats.maestro.commands import AppCommand, Command, Flow, Repeat, RunFlow, RunScript, Subflow
 from droidloop.formats.maestro.parse import check_expanded
 from droidloop.formats.maestro.variables import Scope
 from droidloop.formats.maestro.yaml_tree import FlowError
@@ -31,7 +31,7 @@ class ScopedCommand(Struct):
 
 
 def walk_commands(flow: Flow, scope: Scope) -> list[ScopedCommand]:
-    """Conditions are taken to hold. An error's message starts with its place."""
+    """Leaves out blocks for other platforms, and takes all other conditions to hold. Errors name their line."""
     places: list[ScopedCommand] = []
     cost = 0
     pending = [_places_of(flow, scope)]
@@ -41,18 +41,39 @@ def walk_commands(flow: Flow, scope: Scope) -> list[ScopedCommand]:
             if not (place := next(pending[-1], None)):
                 pending.pop()
                 continue
-            places.append(place)
             command, where = place.command, place.command.where
             cost += 1
-            check_expanded(command.options, place.scope)
-            if isinstance(command.options, Subflow | Repeat):
-                cost += len(place.scope.values) // 10
-                pending.append(_places_inside(place, command.options))
+            if not is_for_another_platform(command):
+                places.append(place)
+                check_expanded(command.options, place.scope)
+                if isinstance(command.options, Subflow | Repeat):
+                    cost += len(place.scope.values) // 10
+                    pending.append(_places_inside(place, command.options))
             if cost > MAX_REACHED or len(pending) > MAX_NESTING:
                 raise FlowError(f"The flow unfolds past {MAX_REACHED:,} commands or {MAX_NESTING} levels.")
     except FlowError as error:
         raise FlowError(f"{where}: {error.message}") from None
     return places
+
+
+def is_for_another_platform(command: Command) -> bool:
+    match command.options:
+        case RunFlow(when=condition) | RunScript(when=condition) | Repeat(condition=condition) if condition:
+            return (condition.platform or "").replace("_", "").lower() in ("ios", "web")
+    return False
+
+
+def parts_of(value: object) -> Iterator[object]:
+    """A command's options and all that they hold, at any depth, except nested commands."""
+    if isinstance(value, Command):
+        return
+    yield value
+    if isinstance(value, Struct):
+        value = list(structs.astuple(value))
+    elif isinstance(value, dict):
+        value = [*value, *value.values()]
+    for each in value if isinstance(value, list) else ():
+        yield from parts_of(each)
 
 
 def _places_of(flow: Flow, scope: Scope) -> Iterator[ScopedCommand]:

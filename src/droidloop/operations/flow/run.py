@@ -14,6 +14,7 @@ from droidloop.core.result import DeviceResult, Reply, quoted
 from droidloop.core.secrets import Secrets
 from droidloop.core.settings import Settings
 from droidloop.operations.flow.engine.outcome import FlowOutcome
+from droidloop.operations.flow.files import open_library
 from droidloop.operations.flow.params import FlowName, Params
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
@@ -43,6 +44,7 @@ class FlowRun(DeviceResult, kw_only=True):
             reply.lines((f"also {failure.headline}" for failure in failures[1:]), more="the report has them all")
         if any(flow.failure and flow.engine == "maestro" for flow in self.flows):
             reply.verbatim(self.raw_output_tail, keep="last")
+        reply.lines((f"console {line}" for flow in self.flows for line in flow.console), more="see the JSON")
         reply.lines(f"warning: {each}" for flow in self.flows for each in flow.warnings)
         reply.lines(f"saved {quoted(each)}" for flow in self.flows for each in flow.artifacts)
         if self.report_path:
@@ -50,7 +52,7 @@ class FlowRun(DeviceResult, kw_only=True):
 
 
 class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
-    """Run a Maestro flow, or a folder as a suite with a JUnit report. Maestro itself is needed only for scripts and AI.
+    """Run a Maestro flow, or a folder as a suite with a JUnit report. Most need no Maestro installed.
 
     `name` is a path under the flows root (`.` is the root itself), or a flow's name. Every flow is checked whole
     before the first step. `params` are the values of `${NAME}`, and appear in no reply. `element_timeout` is how long a
@@ -90,7 +92,7 @@ class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
             serial=ctx.device.serial,
             flow_name=self.name,
             success=not failures,
-            exit_code=int(bool(failures)),
+            exit_code=1 if failures else 0,
             duration_ms=sum(outcome.duration_ms for outcome in outcomes),
             raw_output_tail=output,
             params_applied=list(self.params),
@@ -108,10 +110,19 @@ class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
     @contextmanager
     def _planned(self, ctx: Context) -> Iterator[Plan]:
         """The run's plan. An error from making or following it does not show the parameters."""
-        from droidloop.operations.flow.engine.plan import make_plan
+        from droidloop.operations.flow.engine.plan import Request, plan_for
 
+        request = Request(
+            name=self.name,
+            params=self.params,
+            include_tags=self.include_tags,
+            exclude_tags=self.exclude_tags,
+            engine=self.engine,
+            element_timeout=self.element_timeout,
+            serial=self.serial,
+        )
         try:
-            yield make_plan(ctx, self)
+            yield plan_for(ctx, open_library(ctx.workspace), request)
         except AndroidError as error:
             hide = Secrets(self.params.values()).hide
             error.message, error.next_step, error.facts = hide(error.message), hide(error.next_step), hide(error.facts)

@@ -26,14 +26,16 @@ _SWIPE_END = {"UP": (50, 10), "DOWN": (50, 90), "LEFT": (10, 50), "RIGHT": (90, 
 _OPPOSITE = {"UP": "DOWN", "DOWN": "UP", "LEFT": "RIGHT", "RIGHT": "LEFT"}
 
 
-def tap(driver: FlowDriver, name: str, query: Query) -> None:
+def long_press(driver: FlowDriver, query: Query) -> None:
+    x, y = _aim(driver, query)
+    driver.act(LongPress(x=x, y=y, duration=_LONG_PRESS_SECONDS, observe=False), query.wait_to_settle_timeout_ms)
+
+
+def tap(driver: FlowDriver, query: Query, times: int) -> None:
     x, y = _aim(driver, query)
     settle_ms = query.wait_to_settle_timeout_ms
-    if name == "longPressOn":
-        driver.act(LongPress(x=x, y=y, duration=_LONG_PRESS_SECONDS, observe=False), settle_ms)
-        return
     touch = Tap(x=x, y=y, observe=False)
-    for _ in range((2 if name == "doubleTapOn" else min(query.repeat, _MAX_REPEATS)) - 1):
+    for _ in range(min(times, _MAX_REPEATS) - 1):
         next_tap = time.monotonic() + query.delay / 1000
         driver.call(touch)
         driver.ctx.deadline.sleep(max(0, next_tap - time.monotonic()))
@@ -125,7 +127,7 @@ def _needs_moving(node: Node, options: commands.ScrollUntilVisible, finger: str,
         (x, y), (middle_x, middle_y) = node.bounds.center, screen.center
         behind = {"UP": y - middle_y, "DOWN": middle_y - y, "LEFT": x - middle_x, "RIGHT": middle_x - x}[finger]
         return behind >= (screen.height if finger in ("UP", "DOWN") else screen.width) // 5
-    # Bounds come clipped, so one that touches the edge where rows come in may be only a sliver.
+    # Bounds are clipped to the list, so an element at the edge where rows enter may be mostly hidden.
     edge = {"UP": "bottom", "DOWN": "top", "LEFT": "right", "RIGHT": "left"}[finger]
     container = next((each for each in node.ancestors() if each.scrollable), None)
     at_edge = container is not None and getattr(node.bounds, edge) == getattr(container.bounds, edge)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import PureWindowsPath
 
 import msgspec
@@ -34,10 +34,17 @@ def wipes(scoped: ScopedCommand) -> bool:
     return scoped.command.name == "clearState" or (isinstance(options, commands.LaunchApp) and options.clear_state)
 
 
-def needs_of(reachable: Iterable[ScopedCommand]) -> Iterator[Need]:
-    """What the commands themselves ask for, on either engine."""
+def needs_of(
+    reachable: Iterable[ScopedCommand], is_installed: Callable[[str], bool], *, native: bool
+) -> Iterator[Need]:
+    """What the commands themselves ask for."""
     for scoped in reachable:
         command, options = scoped.command, scoped.command.options
+        if native and isinstance(options, commands.AppCommand) and has_variables(scoped.app_id):
+            # A script names the app, so the step itself is checked when it runs.
+            continue
+        if command.name == "clearState" and is_package(scoped.app_id) and not is_installed(scoped.app_id):
+            continue
         if wipes(scoped):
             yield _own_app(scoped, "clearState")
         if isinstance(options, commands.LaunchApp | commands.SetPermissions) and options.permissions:
@@ -47,7 +54,7 @@ def needs_of(reachable: Iterable[ScopedCommand]) -> Iterator[Need]:
 
 
 def maestro_needs_of(reachable: Iterable[ScopedCommand], library: Library) -> Iterator[Need]:
-    """What Maestro would do beyond that, where we cannot hold it back. Raises for a file that it must not touch."""
+    """What Maestro does besides, unchecked by us. Raises for a file that it must not touch."""
     for scoped in reachable:
         options, where = scoped.command.options, scoped.command.where
         if isinstance(options, commands.LaunchApp) and options.permissions is None:

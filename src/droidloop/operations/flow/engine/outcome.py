@@ -1,10 +1,10 @@
-"""How a flow ended, whichever engine ran it."""
+"""The results of checking a flow and of running it, on either engine."""
 
 from __future__ import annotations
 
 from typing import Literal
 
-from droidloop.core.result import Record, Reply, counted, quoted
+from droidloop.core.result import Record, Reply, Result, counted, quoted
 from droidloop.formats.logs.events import Event, describe_events
 
 
@@ -49,6 +49,8 @@ class FlowOutcome(Record, kw_only=True):
     failure: Failure | None = None
     warnings: list[str] = []
     artifacts: list[str] = []
+    console: list[str] = []
+    """The last lines that its scripts logged."""
 
     @property
     def headline(self) -> str:
@@ -56,3 +58,26 @@ class FlowOutcome(Record, kw_only=True):
             return f"skipped {self.file}"
         work = "in Maestro" if self.steps is None else counted(self.steps, "step")
         return f"{self.status} {self.file} ({work}, {self.duration_ms / 1000:.1f} s)"
+
+
+class Validation(Result, kw_only=True):
+    flow_name: str
+    valid: bool
+    errors: list[str]
+    warnings: list[str]
+    has_run_script: bool
+    """JavaScript anywhere, not only runScript."""
+    engine: Literal["native", "maestro"]
+    needs_maestro: list[str] = []
+    needs_script_permission: list[str] = []
+    """The places that run only with ANDROID_MCP_ALLOW_FLOW_SCRIPTS."""
+    flows: list[str] = []
+    """The flows that would run, in their order."""
+
+    def describe(self, reply: Reply) -> None:
+        if self.valid:
+            engine = "natively" if self.engine == "native" else "in Maestro"
+            reply.line(f"valid; {counted(len(self.flows), 'flow')} would run {engine}")
+        reply.lines(self.errors, more="correct these first")
+        reply.lines(f"warning: {each}" for each in self.warnings)
+        reply.lines(f"needs Maestro: {each}" for each in self.needs_maestro)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Literal
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings
+from droidloop.device.apps.packages import find_package
 from droidloop.formats.maestro.commands import Flow, InputText
 from droidloop.formats.maestro.library import Library, with_subflows
 from droidloop.formats.maestro.suite import load_suite
@@ -16,11 +19,19 @@ from droidloop.formats.maestro.variables import Scope, has_script
 from droidloop.formats.maestro.walk import ScopedCommand, walk_commands
 from droidloop.formats.maestro.yaml_tree import FlowError
 from droidloop.operations.flow.engine.needs import maestro_needs_of, needs_of, wipes
-from droidloop.operations.flow.files import open_library, validate
+from droidloop.operations.flow.engine.validation import requirements_of, validate
+from droidloop.project.maestro import find_maestro
 from droidloop.runtime.operation import Context, FlowScripts, Need, OwnApp
 
-if TYPE_CHECKING:
-    from droidloop.operations.flow.run import RunMaestroFlow
+
+class Request(Struct, kw_only=True):
+    name: str
+    params: dict[str, str]
+    include_tags: list[str]
+    exclude_tags: list[str]
+    engine: Literal["auto", "native", "maestro"]
+    element_timeout: float
+    serial: str | None
 
 
 class PlannedFlow(Struct):
@@ -30,12 +41,13 @@ class PlannedFlow(Struct):
     variables: dict[str, str]
     commands: list[ScopedCommand]
     scripts: list[str]
+    """The places that need the permission to run scripts."""
     for_maestro: str | None
     """Why it goes to Maestro."""
 
 
 class Plan(Struct):
-    request: RunMaestroFlow
+    request: Request
     library: Library
     flows: list[PlannedFlow]
     is_suite: bool
@@ -47,13 +59,18 @@ class Plan(Struct):
         return any(wipes(scoped) for planned in self.flows for scoped in planned.commands)
 
     def permit(self, ctx: Context) -> None:
-        needs = [need for planned in self.flows for need in needs_of(planned.commands)]
-        scripts = [scoped for planned in self.flows for scoped in planned.scripts]
+        scripts = [place for planned in self.flows for place in planned.scripts]
         ctx.permit(*map(FlowScripts, scripts[:1]))
         for_maestro = [planned for planned in self.flows if planned.for_maestro]
         if for_maestro and self.request.engine == "native":
             message = f"Only Maestro can run {for_maestro[0].for_maestro}."
             raise AndroidError(Code.UNSUPPORTED, message, "Leave engine out, or take that out of the flow.")
+        is_installed = cache(lambda package: find_package(ctx.device, package) is not None)
+        needs = [
+            need
+            for planned in self.flows
+            for need in needs_of(planned.commands, is_installed, native=not planned.for_maestro)
+        ]
         ctx.permit(*_distinct(needs))
         if for_maestro:
             self.maestro = _require_maestro(ctx.settings, str(for_maestro[0].for_maestro))
@@ -61,8 +78,20 @@ class Plan(Struct):
             ctx.permit(*_distinct(needs))
 
 
-def make_plan(ctx: Context, request: RunMaestroFlow) -> Plan:
-    library = open_library(ctx.workspace)
+# A batch checks a flow before its first step and runs it later. The plan is kept for as long as the call lasts.
+_plans: WeakKeyDictionary[Context, list[Plan]] = WeakKeyDictionary()
+
+
+def plan_for(ctx: Context, library: Library, request: Request) -> Plan:
+    plans = _plans.setdefault(ctx.root, [])
+    for plan in plans:
+        if (plan.request, plan.library.root) == (request, library.root) and plan.library.is_current():
+            return plan
+    plans.append(_make_plan(ctx, library, request))
+    return plans[-1]
+
+
+def _make_plan(ctx: Context, library: Library, request: Request) -> Plan:
     path = library.find(request.name)
     suite = load_suite(library, path, request.include_tags, request.exclude_tags)
     validate(request.name, library, suite, ctx.settings)
@@ -72,9 +101,8 @@ def make_plan(ctx: Context, request: RunMaestroFlow) -> Plan:
     return Plan(request, library, flows, path.is_dir(), suite.chained)
 
 
-def _plan_flow(ctx: Context, flow: Flow, request: RunMaestroFlow) -> PlannedFlow:
-    files = list(with_subflows([flow]))
-    named = {name for each in files for name in each.variables}
+def _plan_flow(ctx: Context, flow: Flow, request: Request) -> PlannedFlow:
+    named = {name for each in with_subflows([flow]) for name in each.variables}
     params = {name: value for name, value in ctx.settings.secrets.items() if name in named} | request.params
     inherited = {name: value for name, value in ctx.settings.environ.items() if name.startswith("MAESTRO_") and value}
     built_in = {"MAESTRO_FILENAME": flow.path.stem, "MAESTRO_SHARD_ID": "1", "MAESTRO_SHARD_INDEX": "0"}
@@ -85,10 +113,8 @@ def _plan_flow(ctx: Context, flow: Flow, request: RunMaestroFlow) -> PlannedFlow
         commands = walk_commands(flow, Scope(variables))
     except FlowError as error:
         raise AndroidError(Code.INVALID_FLOW, error.message, "Check params.") from None
-    scripts = [scoped for each in files for scoped in each.scripts]
-    reasons = [scoped for each in files for scoped in each.beyond_native]
-    if request.engine == "maestro":
-        reasons.append('engine "maestro"')
+    required = requirements_of(flow, commands, force_maestro=request.engine == "maestro")
+    scripts, reasons = required.script_permission, required.maestro
     if reasons:
         # Maestro evaluates the values that it is given too, the file's name among them.
         scripts += [f"the value of {name}" for name, value in variables.items() if has_script(value)]
@@ -96,7 +122,7 @@ def _plan_flow(ctx: Context, flow: Flow, request: RunMaestroFlow) -> PlannedFlow
 
 
 def _require_typed_values(planned: PlannedFlow) -> None:
-    """A flow that is sure to type "undefined" is better stopped before its first step than half way."""
+    """Refuse a flow that is sure to type "undefined", before it has done half of its work."""
     unconditional = {id(command) for command in planned.flow.commands}
     missing: list[str] = []
     for scoped in planned.commands if not planned.for_maestro else ():
@@ -119,8 +145,6 @@ def _distinct(needs: list[Need]) -> list[Need]:
 
 
 def _require_maestro(settings: Settings, reason: str) -> Path:
-    from droidloop.project.maestro import find_maestro
-
     if maestro := find_maestro(settings):
         return maestro
     raise AndroidError(

@@ -3,32 +3,54 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import count
 
+from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
-from droidloop.device import journal
+from droidloop.device import journal, restore
 from droidloop.formats.maestro import commands, values
 from droidloop.formats.maestro.commands import Command, Flow
-from droidloop.formats.maestro.variables import Scope
-from droidloop.formats.maestro.walk import ScopedCommand
+from droidloop.formats.maestro.variables import Scope, expressions
+from droidloop.formats.maestro.walk import ScopedCommand, is_for_another_platform
 from droidloop.formats.maestro.yaml_tree import FlowError
 from droidloop.formats.screen.match import near_misses
 from droidloop.operations.flow.engine.driver import SOFT_CODES, FlowDriver
 from droidloop.operations.flow.engine.needs import is_package
 from droidloop.operations.flow.engine.outcome import Failure
-from droidloop.operations.flow.engine.steps import Steps
+from droidloop.operations.flow.engine.scripts.engine import ScriptError
+from droidloop.operations.flow.engine.steps.captures import stop_recording
+from droidloop.operations.flow.engine.steps.step import FlowState, Step
+from droidloop.operations.flow.engine.steps.table import STEPS
+from droidloop.operations.screen.record import RecordScreen
 from droidloop.operations.screen.screenshot import TakeScreenshot
 from droidloop.runtime.operation import Context
 
 _TRACE_LINES = 30
 _MAX_RETRIES = 3
+_CLEANUP_SECONDS = 30
+# An operation's own advice names tools and their parameters, which a flow does not have.
+_ADVICE = {
+    Code.ELEMENT_NOT_FOUND: (
+        "A selector is a regular expression for the whole text or id. "
+        "Use scrollUntilVisible for an element off the screen, and extendedWaitUntil for a slow one."
+    ),
+    Code.ELEMENT_COVERED: "First add hideKeyboard, scrollUntilVisible, or a tapOn that closes the other window.",
+    Code.ELEMENT_DISABLED: "Add the commands that enable it, or put `enabled: true` in the selector to wait for that.",
+    Code.ELEMENT_STALE: "The screen was still changing. Add waitForAnimationToEnd before this command.",
+    Code.LAUNCH_FAILED: "Check appId or the link against the app's manifest. get_logcat shows why an app ended.",
+    Code.INVALID_INPUT: "Correct the command's values.",
+    Code.TIMEOUT: "Run the flow with a larger timeout, or end a repeat that never stops.",
+    Code.DEVICE_BUSY: "Run the flow again when the device is free. A recording must be stopped before startRecording.",
+}
 
 
 class _StepFailed(Exception):
-    def __init__(self, error: AndroidError, command: Command) -> None:
+    def __init__(self, error: AndroidError, command: Command, *, in_script: bool = False) -> None:
         super().__init__(error.message)
+        self.is_soft = error.code in SOFT_CODES and not in_script
+        """Whether `optional` and `retry` cover it."""
         self.error = error
         self.command = command
         self.callers: list[str] = []
@@ -43,43 +65,64 @@ class Runner:
         self._params = params
         self._driver = FlowDriver(ctx, element_timeout)
         self._last: Command | None = None
-        self.steps = Steps(self._driver, params)
+        self.state = FlowState(self._driver, params)
         self.count = 0
         self.trace: deque[str] = deque(maxlen=_TRACE_LINES)
 
-    def run(self, flow: Flow, scope: Scope, commands: list[ScopedCommand]) -> Failure | None:
+    def run(self, flow: Flow, variables: Mapping[str, str], commands: list[ScopedCommand]) -> Failure | None:
         for event in self._driver.begin(set(filter(is_package, {scoped.app_id for scoped in commands}))):
-            self.steps.warn(f"before the flow began: {event.message}")
+            self.state.warn(f"before the flow began: {event.message}")
+        restore.set_checkpoint(self._ctx.device)
+        cut_short = True
         try:
             with journal.withholding(self._params):
-                self._flow(flow, scope, is_main=True)
+                self._flow(flow, Scope(variables, self.state.scripts.evaluate), is_main=True)
+            cut_short = False
         except _StepFailed as failed:
+            cut_short = not self._ctx.deadline.remaining or self._ctx.deadline.cancelled.is_set()
             failure = self._evidence(failed)
             failure.called_from = failed.callers
             return failure
         finally:
-            self.steps.finish()
+            self._clean_up(cut_short=cut_short)
         return None
 
+    def _clean_up(self, *, cut_short: bool) -> None:
+        """Save an open recording. A flow that was cut short could not undo its settings, so that is done for it."""
+        self.state.scripts.close()
+        # The call's own time may be over, or the call cancelled.
+        ctx = Context(self._ctx.runner, RecordScreen(), Deadline(_CLEANUP_SECONDS), self._ctx.progress, self._ctx)
+        try:
+            if cut_short and (names := restore.roll_back(ctx.device)):
+                self.state.warn(f"the flow was cut short, so these settings were put back: {', '.join(names)}")
+        except AndroidError as error:
+            self.state.warn(f"settings were not put back; use configure_device with restore. {error.message}")
+        restore.clear_checkpoint(self._ctx.device)
+        try:
+            stop_recording(ctx, self.state)
+        except AndroidError as error:
+            self.state.warn(f"the recording was not saved: {error.message}")
+
     def _flow(self, flow: Flow, scope: Scope, *, is_main: bool = False) -> None:
-        scope = scope.with_env(flow.header.env)
+        with self._blaming(Command("env", commands.Options(), flow.file, 1, "env")):
+            scope = scope.with_env(flow.header.env)
         try:
             self._commands(flow.header.on_flow_start + flow.commands, flow, scope)
             if is_main:
                 self._check_end()
         except _StepFailed as failed:
             if flow.header.on_flow_complete:
-                # The hook may well leave the screen that shows what went wrong.
+                # Take the evidence first, since the hook may leave the screen that shows what went wrong.
                 self._evidence(failed)
                 try:
                     self._commands(flow.header.on_flow_complete, flow, scope)
                 except _StepFailed as second:
-                    self.steps.warn(f"{second.command.where}: onFlowComplete failed too: {second.error.message}")
+                    self.state.warn(f"{second.command.where}: onFlowComplete failed too: {second.error.message}")
             raise
         self._commands(flow.header.on_flow_complete, flow, scope)
 
     def _check_end(self) -> None:
-        """A crash or a freeze that came late must not leave a pass behind."""
+        """Fail the flow if its last step led to a late crash or freeze."""
         if self._last:
             try:
                 self._driver.check_apps()
@@ -93,17 +136,19 @@ class Runner:
             try:
                 self._command(ScopedCommand(command, flow, scope))
             except _StepFailed as failed:
-                if not (command.options.optional and failed.error.code in SOFT_CODES):
+                if not (command.options.optional and failed.is_soft):
                     if failed.command is not command and command.subflow:
                         failed.callers.append(command.where)
                     raise
-                self.steps.warn(f"{failed.command.where}: optional, and failed: {failed.error.message}")
+                self.state.warn(f"{failed.command.where}: optional, and failed: {failed.error.message}")
 
     def _command(self, scoped: ScopedCommand) -> None:
         command = scoped.command
+        if is_for_another_platform(command):
+            return
         self.trace.append(f"{command.where} {command.summary}")
         self._ctx.progress(f"{command.where} {command.name}")
-        try:
+        with self._blaming(command):
             self._ctx.deadline.check()
             match command.options:
                 case commands.RunFlow() as block:
@@ -113,12 +158,45 @@ class Runner:
                     self._retry(block, scoped)
                 case commands.Repeat() as block:
                     self._repeat(block, scoped)
+                case commands.RunScript() as options:
+                    if command.script and self._holds(options.when, scoped.scope):
+                        self._count(command)
+                        self.state.scripts.run_file(command.script, scoped.scope.with_env(options.env).values)
+                case commands.EvalScript() as options:
+                    self._count(command)
+                    self._eval_script(options.script, scoped)
                 case _:
-                    self.count += 1
-                    self._last = command
-                    self.steps.perform(scoped)
+                    self._count(command)
+                    self._step(scoped)
+
+    def _count(self, command: Command) -> None:
+        self.count += 1
+        self._last = command
+
+    def _step(self, scoped: ScopedCommand) -> None:
+        scope = Scope(scoped.scope.values, scoped.scope.evaluate)
+        options = scope.fill(scoped.command.options)
+        step = Step(self._driver, self.state, scoped, scope.missing)
+        if not isinstance(options, commands.AssertTrue):
+            for name in scope.missing:
+                step.warn(f'${{{name}}} has no value, so it reads "undefined"')
+        STEPS[scoped.command.name](step, options)
+
+    def _eval_script(self, text: str, scoped: ScopedCommand) -> None:
+        sources = list(expressions(text))
+        if not sources:
+            self.state.warn(f"{scoped.command.where}: evalScript did nothing, since only what is inside ${{…}} runs")
+        for source in sources:
+            self.state.scripts.execute(source, scoped.scope.values)
+
+    @contextmanager
+    def _blaming(self, command: Command) -> Iterator[None]:
+        """Turn an error into the failure of this command."""
+        try:
+            yield
         except FlowError as error:
-            raise _StepFailed(AndroidError(Code.FLOW_FAILED, error.message), command) from None
+            failure = AndroidError(Code.FLOW_FAILED, error.message)
+            raise _StepFailed(failure, command, in_script=isinstance(error, ScriptError)) from None
         except AndroidError as error:
             if error.code is Code.CANCELLED:
                 raise
@@ -136,9 +214,9 @@ class Runner:
                 self._subflow(block, scoped)
                 return
             except _StepFailed as failed:
-                if failed.error.code not in SOFT_CODES:
+                if not failed.is_soft:
                     raise
-                self.steps.warn(f"{failed.command.where}: retried after: {failed.error.message}")
+                self.state.warn(f"{failed.command.where}: retried after: {failed.error.message}")
         self._subflow(block, scoped)
 
     def _repeat(self, block: commands.Repeat, scoped: ScopedCommand) -> None:
@@ -173,10 +251,10 @@ class Runner:
             file=command.file,
             line=command.line,
             command=command.summary,
-            next_step=error.next_step,
+            next_step=_ADVICE.get(error.code, error.next_step),
             events=driver.events,
         )
-        # The device may be gone, or the time up, and the failure itself still has to be told.
+        # The device may be gone, or the time up, and the failure must still be reported.
         with suppress(AndroidError, OSError):
             failure.screenshot = self._ctx.call(TakeScreenshot(path_only=True)).saved_path
         if driver.session.last:

@@ -10,11 +10,12 @@ from msgspec import structs
 from droidloop.core.errors import Code
 from droidloop.core.result import Reply, quoted
 from droidloop.core.secrets import Secrets
+from droidloop.device.ui.selection import release_helper
 from droidloop.formats.maestro.report import Case, junit_report
-from droidloop.formats.maestro.variables import Scope
 from droidloop.operations.flow.engine.outcome import Failure, FlowOutcome
 from droidloop.operations.flow.engine.plan import Plan, PlannedFlow
 from droidloop.operations.flow.engine.runner import Runner
+from droidloop.project.maestro import run_in_maestro
 from droidloop.runtime.operation import Context
 
 
@@ -48,13 +49,14 @@ def _run_flow(ctx: Context, plan: Plan, planned: PlannedFlow, outcome: FlowOutco
         output = _run_in_maestro(ctx, plan.maestro, planned, outcome)
     else:
         runner = Runner(ctx, plan.request.element_timeout, planned.params)
-        outcome.failure = runner.run(planned.flow, Scope(planned.variables), planned.commands)
-        outcome.steps, outcome.warnings, outcome.artifacts = runner.count, runner.steps.warnings, runner.steps.artifacts
+        outcome.failure = runner.run(planned.flow, planned.variables, planned.commands)
+        outcome.steps, outcome.warnings, outcome.artifacts = runner.count, runner.state.warnings, runner.state.artifacts
+        outcome.console = list(runner.state.scripts.console)
         output = list(runner.trace)
     outcome.status = "failed" if outcome.failure else "passed"
     outcome.duration_ms = round((time.monotonic() - start) * 1000)
     hide = _hidden_values(planned).hide
-    outcome.warnings = hide(outcome.warnings)
+    outcome.warnings, outcome.console = hide(outcome.warnings), hide(outcome.console)
     if failure := outcome.failure:
         outcome.failure = structs.replace(
             hide(failure), file=failure.file, screenshot=failure.screenshot, code=failure.code
@@ -68,9 +70,6 @@ def _hidden_values(planned: PlannedFlow) -> Secrets:
 
 
 def _run_in_maestro(ctx: Context, maestro: Path, planned: PlannedFlow, outcome: FlowOutcome) -> list[str]:
-    from droidloop.device.ui.selection import release_helper
-    from droidloop.project.maestro import run_in_maestro
-
     device = ctx.device
     # Only one tool can hold UiAutomation, and the lock keeps other calls from starting the helper again.
     with device.lock():

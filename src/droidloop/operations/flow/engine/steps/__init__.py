@@ -1,0 +1,1 @@
+"""What each simple command of a flow does. `table.py` lists them."""

@@ -1,0 +1,40 @@
+"""What the function that carries out a command is given."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from droidloop.core.secrets import Secrets
+from droidloop.formats.maestro.walk import ScopedCommand
+from droidloop.operations.flow.engine.driver import FlowDriver
+from droidloop.operations.flow.engine.scripts.engine import ScriptEngine
+
+_MAX_WARNINGS = 50
+
+
+class FlowState:
+    """What the steps of one run share."""
+
+    def __init__(self, driver: FlowDriver, params: Mapping[str, str]) -> None:
+        self.hidden = Secrets(params.values())
+        self.scripts = ScriptEngine(driver.ctx, self.hidden)
+        self.is_recording = False
+        self.warnings: list[str] = []
+        self.artifacts: list[str] = []
+
+    def warn(self, message: str) -> None:
+        if len(self.warnings) < _MAX_WARNINGS and message not in self.warnings:
+            self.warnings.append(message)
+
+
+class Step(Struct):
+    driver: FlowDriver
+    state: FlowState
+    scoped: ScopedCommand
+    missing: list[str]
+    """The variables in the command that have no value."""
+
+    def warn(self, message: str) -> None:
+        self.state.warn(f"{self.scoped.command.where}: {message}")
