@@ -11,6 +11,7 @@ from droidloop.core.sdk import which
 from droidloop.core.settings import Settings
 from droidloop.core.textfile import read_property
 
+WRAPPER_PROPERTIES = "gradle/wrapper/gradle-wrapper.properties"
 _JAVA = "bin/java.exe" if sys.platform == "win32" else "bin/java"
 # The first Gradle that runs on each Java. One that is newer than these is given the benefit of the doubt.
 _FIRST_GRADLE = {
@@ -31,7 +32,7 @@ def find_jdk(settings: Settings, project: Path | None) -> Path | None:
     if project and (chosen := next(filter(_is_jdk, _chosen_by(project)), None)):
         return chosen
     installed = list(filter(_is_jdk, _installed(settings)))
-    gradle = _gradle_version(project) if project else None
+    gradle = gradle_version(project) if project else None
     return next((jdk for jdk in installed if _suits(jdk, gradle)), installed[0] if installed else None)
 
 
@@ -78,8 +79,8 @@ def _installed(settings: Settings) -> Iterator[Path]:
             yield from sorted(Path(folder).glob(pattern))
 
 
-def _gradle_version(project: Path) -> tuple[int, int] | None:
-    url = read_property(project / "gradle/wrapper/gradle-wrapper.properties", "distributionUrl") or ""
+def gradle_version(project: Path) -> tuple[int, int] | None:
+    url = read_property(project / WRAPPER_PROPERTIES, "distributionUrl") or ""
     found = re.search(r"gradle-(\d{1,3})\.(\d{1,3})", url)
     return (int(found[1]), int(found[2])) if found else None
 

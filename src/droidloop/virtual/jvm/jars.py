@@ -75,12 +75,12 @@ def download(
             urls = [
                 f"{base.rstrip('/')}/{group.replace('.', '/')}/{artifact}/{version}/{name}" for base in repositories
             ]
-            _store(name, urls, checksum, path, progress)
+            download_file(name, urls, checksum, path, progress)
         paths.append(path)
     return paths
 
 
-def _store(name: str, urls: list[str], checksum: str, path: Path, progress: Progress | None) -> None:
+def download_file(name: str, urls: list[str], checksum: str, path: Path, progress: Progress | None) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # Bytes go to a file with no name, so that a killed download leaves nothing behind.
     with tempfile.TemporaryFile(dir=path.parent) as received:
