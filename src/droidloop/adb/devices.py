@@ -14,6 +14,7 @@ _LINE = re.compile(
     r"|(?P<denied>no permissions)(?P<rest>.*))"
 )
 _KEY = re.compile(r" (usb|product|model|device|transport_id):(\S+)")
+JVM_HINT = "With no emulator, start_emulator with jvm: true runs your project's app on a JDK."
 _FIXES = {
     "unauthorized": "Unlock the device and accept its USB debugging prompt.",
     "no permissions": "Add a udev rule for the device, or join the plugdev group, then plug it in again.",
@@ -29,6 +30,8 @@ class DeviceEntry(Record):
     model: str | None = None
     device: str | None = None
     transport_id: str | None = None
+    jvm: bool = False
+    """True for a JVM device, which is not Android."""
 
 
 def parse_devices(listing: str) -> list[DeviceEntry]:
@@ -73,7 +76,7 @@ def choose_device(entries: list[DeviceEntry], serial: str | None) -> DeviceEntry
         raise AndroidError(
             Code.NO_DEVICE,
             f"No ready Android device is connected.{unready}",
-            fix or "Plug in a phone with USB debugging on, or use start_emulator or connect_device.",
+            fix or f"Plug in a phone with USB debugging on, or use start_emulator or connect_device. {JVM_HINT}",
         )
     return ready[0]
 

@@ -53,6 +53,15 @@ class AdbServer:
     def devices(self, deadline: Deadline) -> list[DeviceEntry]:
         return parse_devices(self.query("host:devices-l", deadline))
 
+    def is_running(self, deadline: Deadline) -> bool:
+        """Unlike any request, this never starts the server."""
+        try:
+            self._dial(deadline).close()
+        except (OSError, AndroidError):
+            deadline.check()
+            return False
+        return True
+
     def query(self, service: str, deadline: Deadline) -> str:
         """Ask a host service that answers with one message."""
         # What follows `host:pair:` is the pairing code.

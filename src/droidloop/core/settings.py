@@ -46,6 +46,8 @@ class Settings(Struct, kw_only=True, frozen=True, dict=True):
     toolsets: tuple[str, ...] = ()
     ui_backend: str = "auto"
     state_dir: Path | None = None
+    cache_dir: Path | None = None
+    maven_repository: str | None = None
     working_dir: Path = field(default_factory=lambda: _working_dir())
     environ: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
     """Where the SDK and the adb server are looked up, and what child processes inherit."""
@@ -90,6 +92,8 @@ class Settings(Struct, kw_only=True, frozen=True, dict=True):
             toolsets=tuple(name.lower() for name in env.items("TOOLSETS")),
             ui_backend=env.choice("UI_BACKEND", "auto", "adb"),
             state_dir=env.path("STATE_DIR"),
+            cache_dir=env.path("CACHE_DIR"),
+            maven_repository=env.text("MAVEN_REPOSITORY"),
             working_dir=env.working_dir,
             environ=env.values,
         )

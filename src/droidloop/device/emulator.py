@@ -43,6 +43,40 @@ def run_tool(argv: Sequence[str | Path], environ: Mapping[str, str], deadline: D
         raise AndroidError(Code.TIMEOUT, f"{argv[0]} did not answer in time.", "Try again.") from None
 
 
+def start_detached(
+    argv: Sequence[str | Path],
+    environ: Mapping[str, str],
+    log: Path,
+    *,
+    cwd: Path | None = None,
+    stdin: int = subprocess.DEVNULL,
+) -> subprocess.Popen[bytes]:
+    """Start a program that neither the end of this process nor a Ctrl+C in its terminal stops."""
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            argv,
+            cwd=cwd,
+            env=environ,
+            stdin=stdin,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            creationflags=flags,
+        )
+
+    def reap() -> None:
+        process.wait()
+        if process.stdin:
+            process.stdin.close()
+
+    # An MCP server runs for days, and would otherwise keep a zombie.
+    threading.Thread(target=reap, daemon=True).start()
+    return process
+
+
 def list_avds(program: Path, settings: Settings, deadline: Deadline) -> list[str]:
     # Some versions mix log lines into the list.
     lines = run_tool([program, "-list-avds"], settings.environ, deadline).splitlines()
@@ -70,22 +104,7 @@ class Emulators:
         # An emulator announces itself to the adb server on this port, and does not read ADB_SERVER_SOCKET.
         if self._server.address.startswith("tcp:"):
             environ["ANDROID_ADB_SERVER_PORT"] = self._server.address.rpartition(":")[2]
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        with log.open("wb") as output:
-            process = subprocess.Popen(
-                [program, "-avd", avd, *options],
-                env=environ,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
-                creationflags=flags,
-            )
-        # A server runs for days, and would otherwise keep a zombie.
-        threading.Thread(target=process.wait, daemon=True).start()
-        return process
+        return start_detached([program, "-avd", avd, *options], environ, log)
 
     def is_usable(self, serial: str) -> bool:
         """Whether it has booted, and its package manager answers."""

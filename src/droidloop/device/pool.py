@@ -1,17 +1,19 @@
-"""The devices of one adb server."""
+"""The devices that calls can use: those of the adb server, and the JVM devices."""
 
 from __future__ import annotations
 
 import threading
 
 from droidloop.adb.client import Adb
-from droidloop.adb.devices import choose_device
+from droidloop.adb.devices import JVM_HINT, DeviceEntry, choose_device
 from droidloop.adb.server import AdbServer
 from droidloop.adb.stream import Stream
 from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError, Code
 from droidloop.core.secrets import Secrets
 from droidloop.core.settings import Settings
 from droidloop.device.device import Connection, Device
+from droidloop.device.jvm.servers import find_server, is_jvm_serial, not_running, running_servers
 
 
 class DevicePool:
@@ -24,15 +26,24 @@ class DevicePool:
         self._guard = threading.RLock()
         self._device_tracker: Stream | None = None
 
+    def entries(self, deadline: Deadline) -> list[DeviceEntry]:
+        """Every device, ready or not. adb may be missing where a JVM device runs."""
+        entries = [server.entry for server in running_servers(self._settings, deadline)]
+        try:
+            return self._adb_entries(deadline) + entries
+        except AndroidError as error:
+            if entries and error.code in (Code.ADB_NOT_FOUND, Code.CONNECTION_LOST):
+                return entries
+            raise
+
+    def may_be_jvm(self, serial: str | None, deadline: Deadline) -> bool:
+        """Whether `open` could give a JVM device, without asking adb."""
+        serial = serial or self._settings.default_serial
+        return is_jvm_serial(serial) if serial else bool(running_servers(self._settings, deadline))
+
     def open(self, serial: str | None, deadline: Deadline) -> Device:
-        if not self._one_shot:
-            self._notice_restart(deadline)
-        entries = self.server.devices(deadline)
-        with self._guard:
-            for gone in self._connections.keys() - {entry.serial for entry in entries}:
-                self.forget(gone)
-        entry = choose_device(entries, serial or self._settings.default_serial)
-        adb = Adb(self.server, entry.serial, deadline)
+        server, entry = self._choose(serial or self._settings.default_serial, deadline)
+        adb = Adb(server, entry.serial, deadline)
         known = self._connections.get(entry.serial)
         # A new transport means a replug or a reboot, or another emulator under the same serial.
         if known is None or known[0] != entry.transport_id:
@@ -53,6 +64,34 @@ class DevicePool:
             if self._device_tracker:
                 self._device_tracker.close()
                 self._device_tracker = None
+
+    def _choose(self, serial: str | None, deadline: Deadline) -> tuple[AdbServer, DeviceEntry]:
+        if serial and is_jvm_serial(serial):
+            if server := find_server(self._settings, serial, deadline):
+                return server, server.entry
+            raise not_running(serial)
+        jvm = {server.entry.serial: server for server in running_servers(self._settings, deadline)}
+        entries = [server.entry for server in jvm.values()]
+        # Someone who works with a JVM device has no need of an adb server.
+        if serial or not jvm or self.server.is_running(deadline):
+            entries = self._adb_entries(deadline) + entries
+        entry = choose_device(entries, serial)
+        return jvm.get(entry.serial, self.server), entry
+
+    def _adb_entries(self, deadline: Deadline) -> list[DeviceEntry]:
+        try:
+            if not self._one_shot:
+                self._notice_restart(deadline)
+            entries = self.server.devices(deadline)
+        except AndroidError as error:
+            if error.code is Code.ADB_NOT_FOUND:
+                error.next_step = f"{error.next_step} {JVM_HINT}"
+            raise
+        with self._guard:
+            for gone in self._connections.keys() - {entry.serial for entry in entries}:
+                if not is_jvm_serial(gone):
+                    self.forget(gone)
+        return entries
 
     def _notice_restart(self, deadline: Deadline) -> None:
         """A new server gives the same transport ids out again. A connection left open tells when the old one ended."""

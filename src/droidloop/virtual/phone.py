@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import socket
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -37,6 +38,8 @@ class VirtualPhone:
             raise ValueError(f"The virtual device plays API {', '.join(map(str, RELEASES))}, not {api}.")
         self.api = api
         self.port = port
+        self.listens = True
+        """Set it to False before entering for a phone with no port, which only `connect` reaches."""
         self.serial_number = serial_number or f"VIRTUAL{secrets.token_hex(5).upper()}"
         self.on_replug: dict[object, Callable[[], object]] = {}
         self._latency = latency
@@ -54,7 +57,8 @@ class VirtualPhone:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._loop.call(self._listener.close)
+        if self.listens:
+            self._loop.call(self._listener.close)
         self.unplug()
         self.run(Android.discard)
         self._loop.stop()
@@ -62,6 +66,16 @@ class VirtualPhone:
     def run(self, function: Callable[[Android], T]) -> T:
         """Call `function` on the phone's thread, to reach state that has no method here."""
         return self._loop.call(lambda: function(self._adbd.android))
+
+    def connect(self) -> socket.socket:
+        """A new connection to adbd, which no other process can reach."""
+        ours, theirs = socket.socketpair()
+
+        async def accept() -> None:
+            await asyncio.get_running_loop().connect_accepted_socket(self._adbd.accept, ours)
+
+        self._loop.wait(accept())
+        return theirs
 
     def reset(self) -> None:
         """Return to factory state. The connection and what was registered stay."""
@@ -212,6 +226,8 @@ class VirtualPhone:
 
     async def _listen(self) -> None:
         self._adbd = Adbd(self._new_android())
+        if not self.listens:
+            return
         loop = asyncio.get_running_loop()
         self._listener = await loop.create_server(self._adbd.accept, "127.0.0.1", self.port)
         self.port = self._listener.sockets[0].getsockname()[1]

@@ -34,6 +34,9 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
 
     It never builds (see run_app) and never uninstalls. A module's APK is the one that suits the device's processor;
     the variant is debug unless given. Test-only APKs are accepted, and so is an older build of a debuggable app.
+
+    A JVM device takes only a debuggable build of your project, and needs its classes. Unless run_app made that build,
+    Gradle runs once to list them, and so builds any edits since.
     """
 
     effect = Effect.DESTROY
@@ -66,6 +69,10 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
         device = ctx.device
         with device.lock("install"):
             apks = self._apks(ctx)
+            if device.is_jvm:
+                from droidloop.operations.device.jvm.install import send_classes
+
+                apks = [send_classes(ctx, apks)]
             base = read_base(apks)
             if not self.replace and find_package(device, base.package):
                 raise AndroidError(

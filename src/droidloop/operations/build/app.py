@@ -16,6 +16,7 @@ from droidloop.operations.app.launch import LaunchApp
 from droidloop.operations.build.params import BuildSeconds, Module, Variant
 from droidloop.operations.flow.params import Params
 from droidloop.operations.flow.resume.route import Resumed, plan_resume, replay
+from droidloop.project.gradle.classes import LIST_CLASSES
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
@@ -71,7 +72,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         choice = choose(ctx, self.module, self.variant)
         began = time.time()
         # The build comes before the device, so that compile errors can be had without one.
-        build = run_gradle(ctx, choice.task())
+        build = run_gradle(ctx, choice.task(), LIST_CLASSES if ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline) else ())
         apk = built_apk(ctx, choice)
         package = apk.application_id
         plan = plan_resume(ctx, package, self.stop_before, self.params) if self.resume else None

@@ -9,6 +9,7 @@ from typing import Literal
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import Record, Reply, Result, counted, quoted
 from droidloop.core.sdk import find_sdk
+from droidloop.device.jvm.servers import NOT_ANDROID, is_jvm_serial
 from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 
@@ -39,7 +40,7 @@ class Doctor(DeviceOperation[Diagnosis], kw_only=True):
     allowed_seconds = 60
 
     def run(self, ctx: Context) -> Diagnosis:
-        checks = [_advisory(ctx, "adb", _adb)]
+        checks = [] if _uses_jvm(ctx) else [_advisory(ctx, "adb", _adb)]
         failure: AndroidError | None = None
         for name, check in (("server", _server), ("device", _device), ("helper", _helper), ("screen", _screen)):
             try:
@@ -53,6 +54,13 @@ class Doctor(DeviceOperation[Diagnosis], kw_only=True):
             failure.result = result
             raise failure
         return result
+
+
+def _uses_jvm(ctx: Context) -> bool:
+    try:
+        return ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline) and ctx.device.is_jvm
+    except AndroidError:
+        return is_jvm_serial(ctx.serial or ctx.settings.default_serial)
 
 
 def _advisory(ctx: Context, name: str, check: Callable[[Context], Check]) -> Check:
@@ -75,7 +83,7 @@ def _adb(ctx: Context) -> Check:
 
 
 def _server(ctx: Context) -> Check:
-    server = ctx.runner.devices.server
+    server = ctx.device.adb.server if _uses_jvm(ctx) else ctx.runner.devices.server
     return Check("server", "ok", f"{server.address}, {counted(len(server.devices(ctx.deadline)), 'device')}")
 
 
@@ -83,6 +91,9 @@ def _device(ctx: Context) -> Check:
     device = ctx.device
     if device.adb.run("getprop", "sys.boot_completed").strip() != "1":
         raise AndroidError(Code.DEVICE_NOT_READY, f"{device.serial} is still booting.", "Wait for it to boot.")
+    if device.is_jvm:
+        limits = "It has no ART, native libraries, WebView, Play services, keyboard or other apps."
+        return Check("device", "ok", f"{device.serial}, API {device.api}, is {NOT_ANDROID}. {limits}")
     model = quoted(device.adb.run("getprop", "ro.product.model").strip(), 80)
     return Check("device", "ok", f"{device.serial} is authorised: {model}, API {device.api}")
 

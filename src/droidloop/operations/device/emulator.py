@@ -1,9 +1,10 @@
-"""Booting an emulator."""
+"""Starting an emulator or a JVM device."""
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
@@ -13,6 +14,7 @@ from droidloop.core.result import Reply, Result, quoted
 from droidloop.core.sdk import find_sdk_tool
 from droidloop.core.settings import Settings
 from droidloop.core.textfile import read_tail
+from droidloop.device.jvm.servers import NOT_ANDROID
 from droidloop.runtime.operation import Context, Operation
 
 if TYPE_CHECKING:
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from droidloop.device.emulator import Emulators
 
 _LOG_TAIL_BYTES = 2000
+# It is part of a folder's name, on file systems that may ignore case.
+_JVM_NAME = re.compile(r"[a-z0-9_-]{1,40}")
 
 
 class Emulator(Result, kw_only=True):
@@ -31,9 +35,15 @@ class Emulator(Result, kw_only=True):
     avds: list[str]
     log_path: str | None = None
     log_tail: str | None = None
+    jvm: bool = False
+    api: int | None = None
+    """Given for a JVM device."""
 
     def describe(self, reply: Reply) -> None:
-        if self.serial:
+        if self.jvm:
+            state = "started" if self.started else "is running"
+            reply.line(f"{self.serial} {state}, API {self.api}: {NOT_ANDROID}. Use run_app to run your project's app")
+        elif self.serial:
             reply.line(f"{self.avd or 'the emulator'} {'booted' if self.started else 'is ready'} as {self.serial}")
         elif self.log_path:
             reply.verbatim(self.log_tail or "", more="see the log", keep="last")
@@ -43,17 +53,32 @@ class Emulator(Result, kw_only=True):
 
 
 class StartEmulator(Operation[Emulator], kw_only=True):
-    """Boot an emulator, or wait for one that is booting, until it is usable. Or list the AVDs.
+    """Boot an emulator until it is usable, or list the AVDs. jvm needs no emulator, only a JDK.
 
     With no `avd` it takes the emulator that is running, else the only AVD. An AVD is never started twice. The
     emulator outlives the call, even one that runs out of time; release_device with `shutdown` ends it.
+
+    `jvm` starts a [JVM device](jvm-device.md), which runs your project's app on Android's framework code. Its first
+    start downloads about 400 MB. `api` defaults to the newest that the JDK can run, and each `avd` name gives one more
+    device.
     """
 
     avd: Annotated[str, matching(r"[\w.][\w.-]*", 255)] | None = None
+    jvm: Annotated[bool, Meta(description="Run the project's app on a JVM; not Android")] = False
+    api: Literal[34, 35, 36] | None = None
     list_only: bool = False
     headless: bool = False
     cold_boot: bool = False
     timeout: Annotated[float, Meta(gt=0, le=1800)] = 300
+
+    def __post_init__(self) -> None:
+        if self.api and not self.jvm:
+            raise AndroidError(Code.INVALID_INPUT, "api is for a JVM device.", "Pass jvm: true, or choose an avd.")
+        if self.jvm and self.list_only:
+            raise AndroidError(Code.INVALID_INPUT, "list_only lists AVDs.", "list_devices shows the JVM devices.")
+        if self.jvm and self.avd and not _JVM_NAME.fullmatch(self.avd):
+            message = f"{quoted(self.avd)} cannot name a JVM device."
+            raise AndroidError(Code.INVALID_INPUT, message, "Use up to 40 lower-case letters, digits, - and _.")
 
     def time_limit(self, settings: Settings) -> float:
         return self.timeout
@@ -61,6 +86,8 @@ class StartEmulator(Operation[Emulator], kw_only=True):
     def run(self, ctx: Context) -> Emulator:
         from droidloop.device.emulator import Emulators, list_avds
 
+        if self.jvm:
+            return self._start_jvm(ctx)
         program = _find_emulator(ctx)
         avds = list_avds(program, ctx.settings, ctx.deadline)
         if self.list_only:
@@ -73,13 +100,20 @@ class StartEmulator(Operation[Emulator], kw_only=True):
             return _await_boot(ctx, emulators, Emulator(avd=self.avd, avds=avds))
         avd = self._choose(avds, several_running=bool(running))
         log = ctx.workspace.new_artifact("emulator", f"{avd}.log")
-        options = [
-            "-no-boot-anim",
-            *["-no-window", "-no-audio"] * self.headless,
-            *["-no-snapshot-load"] * self.cold_boot,
-        ]
+        options = ["-no-boot-anim"]
+        if self.headless:
+            options += ["-no-window", "-no-audio"]
+        if self.cold_boot:
+            options.append("-no-snapshot-load")
         process = emulators.start(program, avd, options, log)
         return _await_boot(ctx, emulators, Emulator(avd=avd, started=True, avds=avds, log_path=str(log)), process)
+
+    def _start_jvm(self, ctx: Context) -> Emulator:
+        from droidloop.operations.device.jvm.start import start_jvm_device
+
+        project = ctx.workspace.project_or_none
+        device = start_jvm_device(ctx.settings, project, ctx.deadline, ctx.progress, api=self.api, name=self.avd)
+        return Emulator(serial=device.serial, avd=self.avd, started=device.started, avds=[], jvm=True, api=device.api)
 
     def _choose(self, avds: list[str], *, several_running: bool) -> str:
         if not avds:
@@ -99,7 +133,8 @@ def _find_emulator(ctx: Context) -> Path:
     if program := find_sdk_tool(ctx.settings, "emulator", "emulator", ctx.workspace.project_or_none):
         return program
     message = "The Android Emulator is not installed."
-    raise AndroidError(Code.EMULATOR_FAILED, message, "Install it with the SDK Manager, or set ANDROID_HOME.")
+    next_step = "Install it with the SDK Manager, or set ANDROID_HOME. Or pass jvm: true, which needs only a JDK."
+    raise AndroidError(Code.EMULATOR_FAILED, message, next_step)
 
 
 def _await_boot(ctx: Context, emulators: Emulators, result: Emulator, process: Popen[bytes] | None = None) -> Emulator:

@@ -8,6 +8,7 @@ from droidloop.adb.devices import DeviceEntry
 from droidloop.core.result import DeviceResult, Record, Reply, Result, quoted
 from droidloop.device.apps.foreground import App, current_app
 from droidloop.device.display import read_display
+from droidloop.device.jvm.servers import NOT_ANDROID
 from droidloop.runtime.default_app import with_pid
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, Operation
 
@@ -17,8 +18,12 @@ class DeviceList(Result):
     count: int
 
     def describe(self, reply: Reply) -> None:
-        lines = (f"{quoted(entry.serial)} {entry.state} {entry.model or ''}".rstrip() for entry in self.devices)
-        reply.lines(lines if self.devices else ["no devices"], more="see `adb devices`")
+        reply.lines(map(_device_line, self.devices) if self.devices else ["no devices"], more="see `adb devices`")
+
+
+def _device_line(entry: DeviceEntry) -> str:
+    kind = f"({NOT_ANDROID})" if entry.jvm else entry.model or ""
+    return f"{quoted(entry.serial)} {entry.state} {kind}".rstrip()
 
 
 class ListDevices(Operation[DeviceList], kw_only=True):
@@ -27,7 +32,7 @@ class ListDevices(Operation[DeviceList], kw_only=True):
     effect = Effect.READ
 
     def run(self, ctx: Context) -> DeviceList:
-        devices = ctx.runner.devices.server.devices(ctx.deadline)
+        devices = ctx.runner.devices.entries(ctx.deadline)
         return DeviceList(devices, len(devices))
 
 
@@ -54,10 +59,13 @@ class DeviceInfo(DeviceResult, kw_only=True):
     density: int
     battery_percent: int | None = None
     uiautomator: UiAutomatorInfo
+    jvm: bool = False
 
     def describe(self, reply: Reply) -> None:
         ui = self.uiautomator
         reply.line(f"{quoted(f'{self.manufacturer} {self.model}')} Android {self.android_version} (API {ui.sdk_int})")
+        if self.jvm:
+            reply.line(NOT_ANDROID)
         reply.line(
             f"screen {'on' if ui.screen_on else 'off'}, {ui.display_width}x{ui.display_height} px, "
             f"{self.density} dpi, rotated {ui.display_rotation * 90}°"
@@ -83,6 +91,7 @@ class GetDeviceInfo(DeviceOperation[DeviceInfo], kw_only=True):
             android_version=properties.get("ro.build.version.release", ""),
             api_level=str(device.api),
             density=display.density,
+            jvm=device.is_jvm,
             battery_percent=int(battery[1]) if battery else None,
             uiautomator=UiAutomatorInfo(
                 current_package_name=current_app(device).package,

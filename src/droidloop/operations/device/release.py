@@ -10,6 +10,7 @@ from droidloop.adb.devices import DeviceEntry
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import DeviceResult, Reply
 from droidloop.core.settings import Settings
+from droidloop.device.jvm.servers import JvmServer
 from droidloop.runtime.operation import Context, DeviceOperation
 
 _SHUTDOWN_SECONDS = 90
@@ -32,10 +33,10 @@ class ReleaseDevice(DeviceOperation[Released], kw_only=True):
     The next UI operation starts it again. Settings stay as they are: configure_device with `restore` puts them back.
     """
 
-    shutdown: Annotated[bool, Meta(description="Shut the emulator down too")] = False
+    shutdown: Annotated[bool, Meta(description="Shut the emulator or JVM device down too")] = False
 
     def time_limit(self, settings: Settings) -> float:
-        return max(_SHUTDOWN_SECONDS * self.shutdown, settings.timeout_seconds)
+        return max(_SHUTDOWN_SECONDS if self.shutdown else 0, settings.timeout_seconds)
 
     def run(self, ctx: Context) -> Released:
         from droidloop.device.emulator import Emulators, is_emulator
@@ -43,7 +44,13 @@ class ReleaseDevice(DeviceOperation[Released], kw_only=True):
         if not self.shutdown:
             return Released(serial=ctx.device.serial, helper_stopped=_stop_helper(ctx))
         server = ctx.runner.devices.server
-        stuck = _stuck_emulator(server.devices(ctx.deadline), ctx.serial or ctx.settings.default_serial)
+        named = ctx.serial or ctx.settings.default_serial
+        stuck = _stuck_emulator(server.devices(ctx.deadline), named) if named and is_emulator(named) else None
+        if not stuck and isinstance(jvm := ctx.device.adb.server, JvmServer):
+            from droidloop.device.jvm.launcher import shut_down
+
+            shut_down(ctx.settings, jvm, ctx.deadline)
+            return Released(serial=jvm.entry.serial, helper_stopped=True, shut_down=True)
         serial = stuck or ctx.device.serial
         if not is_emulator(serial):
             message = f"{serial} is not a local emulator, and nothing here could turn it on again."

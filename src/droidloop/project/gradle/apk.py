@@ -28,6 +28,7 @@ class ApkInfo(Struct):
     version_code: int
     split: str | None
     """None for a base APK."""
+    debuggable: bool = False
 
 
 def read_apk(path: Path) -> ApkInfo:
@@ -65,14 +66,23 @@ def read_base(paths: Iterable[Path]) -> ApkInfo:
 
 def _parse_manifest(manifest: bytes) -> ApkInfo:
     parser = AXMLParser(manifest)
-    while parser.is_valid() and next(parser) not in (START_TAG, END_DOCUMENT):
-        pass
-    index = {parser.getAttributeName(each): each for each in range(parser.getAttributeCount())}
-    return ApkInfo(
+    index = _attributes_of(parser, "manifest")
+    info = ApkInfo(
         package=msgspec.convert(parser.getAttributeValue(index["package"]), Package),
         version_code=parser.getAttributeValueData(index["versionCode"]) if "versionCode" in index else 0,
         split=parser.getAttributeValue(index["split"]) if "split" in index else None,
     )
+    index = _attributes_of(parser, "application")
+    info.debuggable = "debuggable" in index and bool(parser.getAttributeValueData(index["debuggable"]))
+    return info
+
+
+def _attributes_of(parser: AXMLParser, tag: str) -> dict[str, int]:
+    """Move to the next such tag, and give the index of each of its attributes."""
+    while parser.is_valid() and (event := next(parser)) != END_DOCUMENT:
+        if event == START_TAG and parser.name == tag:
+            return {parser.getAttributeName(each): each for each in range(parser.getAttributeCount())}
+    return {}
 
 
 def apk_hash(paths: Iterable[Path]) -> str:

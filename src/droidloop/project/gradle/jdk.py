@@ -31,9 +31,13 @@ def find_jdk(settings: Settings, project: Path | None) -> Path | None:
     """The project's own choice, else the first installed JDK that suits its Gradle, else the first of any kind."""
     if project and (chosen := next(filter(_is_jdk, _chosen_by(project)), None)):
         return chosen
-    installed = list(filter(_is_jdk, _installed(settings)))
     gradle = gradle_version(project) if project else None
+    installed = installed_jdks(settings)
     return next((jdk for jdk in installed if _suits(jdk, gradle)), installed[0] if installed else None)
+
+
+def installed_jdks(settings: Settings) -> list[Path]:
+    return list(filter(_is_jdk, _installed(settings)))
 
 
 def java_version(jdk: Path) -> int | None:

@@ -2,6 +2,9 @@
 
 import asyncio
 import itertools
+import socket
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from droidloop.virtual.wire.transport import VERSION, Connection, Stream
@@ -68,13 +71,23 @@ class _Device:
 
 
 class Host:
-    def __init__(self, pairing_codes: dict[str, str]) -> None:
+    def __init__(self, pairing_codes: dict[str, str], on_kill: Callable[[], None] | None = None) -> None:
+        self.last_used = time.monotonic()
+        """When a client last sent something to a device."""
+        self._on_kill = on_kill
         self._devices: dict[str, _Device] = {}
         self._pairing_codes = pairing_codes
 
     async def add(self, port: int, serial: str, state: str = "device") -> None:
-        loop = asyncio.get_running_loop()
-        _, connection = await loop.create_connection(_DeviceConnection, "127.0.0.1", port)
+        _, connection = await asyncio.get_running_loop().create_connection(_DeviceConnection, "127.0.0.1", port)
+        await self._greet(connection, serial, state)
+
+    async def attach(self, link: socket.socket, serial: str) -> None:
+        """Add the device at the other end of a socket that is connected already."""
+        _, connection = await asyncio.get_running_loop().create_connection(_DeviceConnection, sock=link)
+        await self._greet(connection, serial, "device")
+
+    async def _greet(self, connection: _DeviceConnection, serial: str, state: str) -> None:
         connection.send(b"CNXN", VERSION, 1 << 20, b"host::")
         await connection.settled.wait()
         if not connection.online:
@@ -102,6 +115,10 @@ class Host:
             writer.write(b"OKAY" + _framed(self._describe(serial, query)))
             return
         name, _, argument = request.removeprefix("host:").partition(":")
+        if name == "kill" and self._on_kill:
+            writer.write(b"OKAY")
+            self._on_kill()
+            return
         if name not in ("transport", "transport-any", "tport"):
             writer.write(b"OKAY" + _framed(await self._query(name, argument)))
             return
@@ -112,6 +129,7 @@ class Host:
             device = self._usable(argument)
             writer.write(b"OKAY")
         service = await _read_request(reader)
+        self._note_use()
         stream = device.connection.new_stream()
         payload = service.encode(errors="surrogateescape") + b"\0"
         device.connection.send(b"OPEN", stream.local_id, 0, payload)
@@ -120,7 +138,10 @@ class Host:
         if not stream.remote_id:
             raise _Failure("closed")
         writer.write(b"OKAY")
-        await _relay(stream, reader, writer)
+        await _relay(stream, reader, writer, self._note_use)
+
+    def _note_use(self) -> None:
+        self.last_used = time.monotonic()
 
     async def _query(self, name: str, argument: str) -> str:
         match name:
@@ -187,10 +208,11 @@ async def _read_request(reader: asyncio.StreamReader) -> str:
     return (await reader.readexactly(length)).decode(errors="surrogateescape")
 
 
-async def _relay(stream: Stream, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _relay(stream: Stream, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, on_data: Callable[[], None]) -> None:
     async def to_device() -> None:
         try:
             while data := await reader.read(1 << 20):
+                on_data()
                 stream.write(data)
             stream.close()
         except OSError:

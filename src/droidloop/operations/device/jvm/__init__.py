@@ -1,0 +1,1 @@
+"""What operations do differently for a JVM device."""
