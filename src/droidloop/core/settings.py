@@ -46,7 +46,6 @@ class Settings(Struct, kw_only=True, frozen=True, dict=True):
     toolsets: tuple[str, ...] = ()
     ui_backend: str = "auto"
     state_dir: Path | None = None
-    cache_dir: Path | None = None
     maven_repository: str | None = None
     working_dir: Path = field(default_factory=lambda: _working_dir())
     environ: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
@@ -92,7 +91,6 @@ class Settings(Struct, kw_only=True, frozen=True, dict=True):
             toolsets=tuple(name.lower() for name in env.items("TOOLSETS")),
             ui_backend=env.choice("UI_BACKEND", "auto", "adb"),
             state_dir=env.path("STATE_DIR"),
-            cache_dir=env.path("CACHE_DIR"),
             maven_repository=env.text("MAVEN_REPOSITORY"),
             working_dir=env.working_dir,
             environ=env.values,

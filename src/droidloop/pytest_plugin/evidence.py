@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Callable
 
@@ -16,7 +15,6 @@ _LOG_LINES = 100
 
 def attach_evidence(lease: Lease, item: pytest.Item, report: pytest.TestReport) -> None:
     android = lease.service
-    seconds = min(math.ceil(time.monotonic() - lease.started) + 1, 86_400)
 
     def screenshot() -> str:
         path = str(android.take_screenshot(path_only=True).saved_path)
@@ -24,10 +22,15 @@ def attach_evidence(lease: Lease, item: pytest.Item, report: pytest.TestReport) 
         item.user_properties.append(("android_screenshot", path))
         return path
 
+    def log() -> str:
+        # Not rounded up, which would take in the end of an earlier test.
+        seconds = min(time.monotonic() - lease.started, 86_400)
+        return android.text(android.get_logcat(since_seconds=seconds, max_lines=_LOG_LINES))
+
     parts: dict[str, Callable[[], str]] = {
         "screen": lambda: android.text(android.inspect_screen()),
         "screenshot": screenshot,
-        "log": lambda: android.text(android.get_logcat(since_seconds=seconds, max_lines=_LOG_LINES)),
+        "log": log,
     }
     for name, read in parts.items():
         try:

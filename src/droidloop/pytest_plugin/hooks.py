@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -20,6 +20,11 @@ _LISTS = {
     "android_server": ("ADDRESS", "an adb server whose devices run tests, as HOST:PORT"),
     "android_serial": ("SERIAL", "use only this device"),
 }
+_JVM_OPTIONS = {
+    "android_api": ("LEVEL", "the JVM device's API level: 34, 35 or 36"),
+    "android_module": ("MODULE", "the app to install on the JVM device, when there are several"),
+    "android_variant": ("VARIANT", "the variant to install on the JVM device, when there are several"),
+}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -30,6 +35,26 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     for name, (metavar, text) in _LISTS.items():
         group.addoption(f"--{name.replace('_', '-')}", action="append", metavar=metavar, help=f"{text}; repeatable")
         parser.addini(name, f"{text}; one a line", type="linelist")
+    jvm_help = "run tests on a JVM device for each worker, with the project's app built and installed"
+    group.addoption("--android-jvm", action="store_true", help=jvm_help)
+    parser.addini("android_jvm", jvm_help, type="bool", default=False)
+    for name, (metavar, text) in _JVM_OPTIONS.items():
+        group.addoption(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
+        parser.addini(name, text)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if not _setting(config, "android_jvm"):
+        if given := next(filter(config.getoption, _JVM_OPTIONS), None):
+            raise pytest.UsageError(f"--{given.replace('_', '-')} needs --android-jvm.")
+    elif any(_setting(config, name) for name in _LISTS):
+        raise pytest.UsageError("--android-jvm starts its own devices, so it takes no Android server or serial.")
+    elif _setting(config, "android_api") not in ("", "34", "35", "36"):
+        raise pytest.UsageError("--android-api must be 34, 35 or 36.")
+
+
+def _setting(config: pytest.Config, name: str) -> Any:
+    return config.getoption(name) or config.getini(name)
 
 
 @pytest.fixture(scope="session")
@@ -47,23 +72,37 @@ def android_flow_params() -> dict[str, str]:
 
 
 @pytest.fixture(scope="session")
-def _android_farm(pytestconfig: pytest.Config, android_settings: Settings) -> DeviceLeases:
+def _android_leases(pytestconfig: pytest.Config, android_settings: Settings) -> Iterator[DeviceLeases]:
     from droidloop.pytest_plugin.leases import DeviceLeases
 
-    servers, serials = (pytestconfig.getoption(name) or pytestconfig.getini(name) for name in _LISTS)
     if flows := pytestconfig.stash.get(_FLOWS, None):
         android_settings = flows.apply_to(android_settings)
-    worker = getattr(pytestconfig, "workerinput", {}).get("workerid")
-    return DeviceLeases(android_settings, servers, serials, worker)
+    if _setting(pytestconfig, "android_jvm"):
+        from droidloop.pytest_plugin.jvm import device_with_app
+
+        api, module, variant = (_setting(pytestconfig, name) or None for name in _JVM_OPTIONS)
+        with device_with_app(android_settings, api and int(api), module, variant) as settings:
+            yield DeviceLeases(settings, [], [], None)
+    else:
+        servers, serials = (_setting(pytestconfig, name) for name in _LISTS)
+        worker = getattr(pytestconfig, "workerinput", {}).get("workerid")
+        yield DeviceLeases(android_settings, servers, serials, worker)
 
 
 @pytest.fixture
-def android(request: pytest.FixtureRequest, _android_farm: DeviceLeases) -> Iterator[AndroidService]:
+def android(request: pytest.FixtureRequest, _android_leases: DeviceLeases) -> Iterator[AndroidService]:
     """A droidloop.AndroidService for a device that no other test has until this one ends."""
-    with _android_farm.lease() as lease:
+    with _android_leases.lease() as lease:
         request.node.stash[_LEASE] = lease
         request.node.user_properties.append(("android_device", lease.name))
         yield lease.service
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    yield
+    if lease := item.stash.get(_LEASE, None):
+        lease.watcher.fail_on_untold_crash()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -80,7 +119,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection(session: pytest.Session) -> None:
     config = session.config
-    if config.getoption("android_flows") or config.getini("android_flows"):
+    if _setting(config, "android_flows"):
         from droidloop.pytest_plugin.collect import FlowFolder
 
         flows = config.stash[_FLOWS] = FlowFolder(config.invocation_params.dir)

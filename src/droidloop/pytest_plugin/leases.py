@@ -15,7 +15,9 @@ from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError
 from droidloop.core.filelock import FileLock
 from droidloop.core.settings import Settings
+from droidloop.device.jvm.servers import is_jvm_serial, running_servers
 from droidloop.dispatch.dispatcher import OperationDispatcher
+from droidloop.pytest_plugin.crashes import CrashWatcher
 from droidloop.service import AndroidService
 
 _LONGEST_WAIT_SECONDS = 3600
@@ -25,6 +27,7 @@ _POLL_SECONDS = 0.05
 class Lease(Struct):
     name: str
     service: AndroidService
+    watcher: CrashWatcher
     started: float
 
 
@@ -43,7 +46,9 @@ class DeviceLeases:
         shares = bool(servers or serials or worker)
         try:
             for each in [_on_server(settings, server) for server in servers] or [settings]:
-                self._members += _members_of(each, serials, shares=shares)
+                members = _members_of(each, serials, shares=shares)
+                # JVM devices belong to no server, so they take part only when no server is named.
+                self._members += [m for m in members if not (servers and is_jvm_serial(m.settings.default_serial))]
         except AndroidError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         found = {member.settings.default_serial for member in self._members}
@@ -64,7 +69,9 @@ class DeviceLeases:
         try:
             # A client of its own, so that no test hears of an earlier one's crash.
             with AndroidService(member.settings) as service:
-                yield Lease(member.name, service, time.monotonic())
+                service.dispatcher = watcher = CrashWatcher(member.settings)
+                watcher.begin()
+                yield Lease(member.name, service, watcher, time.monotonic())
         finally:
             member.lock.release()
 
@@ -81,9 +88,13 @@ def _members_of(settings: Settings, serials: Sequence[str], *, shares: bool) -> 
     """Unless asked to share devices out, refuse to guess between several: one may be the user's own phone."""
     with OperationDispatcher(settings) as dispatcher:
         pool = dispatcher.devices
-        entries = pool.server.devices(Deadline(settings.timeout_seconds))
+        deadline = Deadline(settings.timeout_seconds)
+        if serials and all(map(is_jvm_serial, serials)):
+            entries = [server.entry for server in running_servers(settings, deadline)]
+        else:
+            entries = pool.entries(deadline)
         for entry in sorted(entries, key=lambda each: each.serial) if shares else [choose_device(entries, None)]:
             if entry.state == "device" and (not serials or entry.serial in serials):
                 lock = pool.open(entry.serial, Deadline(settings.timeout_seconds)).connection.file_lock("lease")
                 bound = structs.replace(settings, default_serial=entry.serial)
-                yield _Member(f"{entry.serial} on {pool.server.address}", bound, lock)
+                yield _Member(entry.serial if entry.jvm else f"{entry.serial} on {pool.server.address}", bound, lock)

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import os
+import shutil
 import signal
 import sys
 import threading
@@ -18,7 +19,7 @@ def main() -> None:
     parser.add_argument("--directory", type=Path, required=True, help="a private folder, named as the device's serial")
     parser.add_argument("--java", type=Path, required=True)
     parser.add_argument("--idle-seconds", type=float, required=True)
-    parser.add_argument("--attached", action="store_true", help="also stop when stdin closes")
+    parser.add_argument("--temporary", action="store_true", help="stop when stdin closes, and delete the folder")
     parser.add_argument("jars", type=Path, nargs="+")
     options = parser.parse_args()
 
@@ -27,13 +28,15 @@ def main() -> None:
     try:
         with phone:
             daemon = Daemon(phone, options.directory.name, options.directory, options.idle_seconds)
-            asyncio.run(_serve(daemon, attached=options.attached))
+            asyncio.run(_serve(daemon, watch_stdin=options.temporary))
+        if options.temporary:
+            shutil.rmtree(options.directory, ignore_errors=True)
     finally:
         # Last of all, so that a client that sees this file gone knows that the JVMs are gone too.
         (options.directory / ADDRESS_FILE).unlink(missing_ok=True)
 
 
-async def _serve(daemon: Daemon, *, attached: bool) -> None:
+async def _serve(daemon: Daemon, *, watch_stdin: bool) -> None:
     loop = asyncio.get_running_loop()
 
     def stop(*_: object) -> None:
@@ -45,7 +48,7 @@ async def _serve(daemon: Daemon, *, attached: bool) -> None:
         stop()
 
     signal.signal(signal.SIGTERM, stop)
-    if attached:
+    if watch_stdin:
         threading.Thread(target=stop_when_stdin_closes, daemon=True).start()
     await daemon.run()
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings
 from droidloop.device.jvm import launcher
+from droidloop.device.jvm.downloads import fetch_jars
 from droidloop.device.jvm.servers import find_server, jvm_serial
 from droidloop.project.gradle.jdk import find_jdk, installed_jdks, java_version
 from droidloop.virtual.jvm.jars import JDK_FOR_API
@@ -31,18 +33,38 @@ def start_jvm_device(
     *,
     api: int | None = None,
     name: str | None = None,
-    attached: bool = False,
+    temporary: bool = False,
 ) -> StartedDevice:
-    """With no `api`, a running device of that name will do. An `attached` device ends with this process."""
+    """With no `api`, a running device of that name will do."""
     for level in [api] if api else sorted(JDK_FOR_API, reverse=True):
         if find_server(settings, jvm_serial(level, name), deadline):
             return StartedDevice(jvm_serial(level, name), level, started=False)
     api, jdk = choose_runtime(settings, project, api)
     serial = jvm_serial(api, name)
-    jars = launcher.fetch_jars(settings, api, deadline, progress)
+    jars = fetch_jars(settings, api, deadline, progress)
     progress(f"starting {serial}")
     java = jdk / ("bin/java.exe" if sys.platform == "win32" else "bin/java")
-    return StartedDevice(serial, api, launcher.start(settings, serial, api, java, jars, deadline, attached=attached))
+    return StartedDevice(serial, api, launcher.start(settings, serial, api, java, jars, deadline, temporary=temporary))
+
+
+@contextmanager
+def temporary_device(
+    settings: Settings,
+    project: Path | None,
+    deadline: Deadline,
+    progress: Callable[[str], None] = lambda message: None,
+    *,
+    api: int | None = None,
+    name: str | None = None,
+) -> Iterator[str]:
+    """The serial of a device that ends, and deletes its data, after the block or when this process is killed."""
+    serial = start_jvm_device(settings, project, deadline, progress, api=api, name=name, temporary=True).serial
+    try:
+        yield serial
+    finally:
+        closing = Deadline(launcher.SHUTDOWN_SECONDS * 2)
+        if server := find_server(settings, serial, closing):
+            launcher.shut_down(settings, server, closing)
 
 
 def choose_runtime(settings: Settings, project: Path | None, api: int | None) -> tuple[int, Path]:
