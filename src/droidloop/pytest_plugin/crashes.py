@@ -42,7 +42,7 @@ class CrashWatcher(OperationDispatcher):
         if self._has_unobserved_call:
             # The app may still be handling that call.
             with suppress(AndroidError):
-                observer.session.settle()
+                observer.session.settle(None, expect_change=False)
         events = observer.report(Observation(serial=observer.device.serial), shows_screen=False).events or []
         if fatal := [event for event in events if event.kind in FATAL_KINDS]:
             summary = "The app crashed or froze after the test's last observed call."

@@ -13,6 +13,7 @@ from droidloop.core.params import HostPath
 from droidloop.core.result import DeviceResult, Reply, quoted
 from droidloop.device.apps.install import InstalledBuild, device_abis, install, installed_build, remember_build
 from droidloop.device.apps.packages import find_package
+from droidloop.device.jvm.servers import is_jvm_serial
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, Need, OwnApp, ProjectName
 
 
@@ -69,7 +70,7 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
         device = ctx.device
         with device.lock("install"):
             apks = self._apks(ctx)
-            if device.is_jvm:
+            if is_jvm_serial(device.serial):
                 from droidloop.operations.device.jvm.install import send_classes
 
                 apks = [send_classes(ctx, apks)]

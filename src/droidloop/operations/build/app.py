@@ -72,7 +72,9 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         choice = choose(ctx, self.module, self.variant)
         began = time.time()
         # The build comes before the device, so that compile errors can be had without one.
-        build = run_gradle(ctx, choice.task(), LIST_CLASSES if ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline) else ())
+        build = run_gradle(
+            ctx, choice.task(), LIST_CLASSES if ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline) else ()
+        )
         apk = built_apk(ctx, choice)
         package = apk.application_id
         plan = plan_resume(ctx, package, self.stop_before, self.params) if self.resume else None

@@ -58,7 +58,7 @@ class Doctor(DeviceOperation[Diagnosis], kw_only=True):
 
 def _uses_jvm(ctx: Context) -> bool:
     try:
-        return ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline) and ctx.device.is_jvm
+        return ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline) and is_jvm_serial(ctx.device.serial)
     except AndroidError:
         return is_jvm_serial(ctx.serial or ctx.settings.default_serial)
 
@@ -91,7 +91,7 @@ def _device(ctx: Context) -> Check:
     device = ctx.device
     if device.adb.run("getprop", "sys.boot_completed").strip() != "1":
         raise AndroidError(Code.DEVICE_NOT_READY, f"{device.serial} is still booting.", "Wait for it to boot.")
-    if device.is_jvm:
+    if is_jvm_serial(device.serial):
         limits = "It has no ART, native libraries, WebView, Play services, keyboard or other apps."
         return Check("device", "ok", f"{device.serial}, API {device.api}, is {NOT_ANDROID}. {limits}")
     model = quoted(device.adb.run("getprop", "ro.product.model").strip(), 80)

@@ -140,7 +140,7 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
         return app, log.batches(self.since_seconds)
 
 
-def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: int) -> Iterator[list[Entry]]:
+def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: float) -> Iterator[list[Entry]]:
     from droidloop.formats.logs.reports import ReportFinder, is_written
 
     window = ctx.deadline.within(seconds)

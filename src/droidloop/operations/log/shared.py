@@ -16,7 +16,7 @@ from droidloop.runtime.operation import DeviceOperation, Effect, R_co
 Level = Literal["V", "D", "I", "W", "E", "F"]
 Tag = Annotated[str, Meta(min_length=1, max_length=128)]
 Tags = Annotated[list[Tag], Meta(max_length=1000)]
-SinceSeconds = Annotated[int, Meta(ge=1, le=86_400)]
+SinceSeconds = Annotated[float, Meta(gt=0, le=86_400)]
 _FILE_SECONDS = 300
 _DEVICE_SECONDS = 30
 

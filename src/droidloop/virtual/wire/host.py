@@ -208,7 +208,9 @@ async def _read_request(reader: asyncio.StreamReader) -> str:
     return (await reader.readexactly(length)).decode(errors="surrogateescape")
 
 
-async def _relay(stream: Stream, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, on_data: Callable[[], None]) -> None:
+async def _relay(
+    stream: Stream, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, on_data: Callable[[], None]
+) -> None:
     async def to_device() -> None:
         try:
             while data := await reader.read(1 << 20):
