@@ -11,6 +11,7 @@ from apks import build_apk
 from example import example, example_copy, example_sources  # noqa: F401
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from jvm_device import api_demos, api_demos_project, groceries, jvm_environ, jvm_home, on_jvm, signed_in, start_jvm  # noqa: F401
 from rig import CORPUS, NOTES, Client, sign_in
 
 from droidloop.core.errors import AndroidError

@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 
 from droidloop.core.filelock import FileLock
 from droidloop.core.settings import Settings
+from droidloop.project.gradle.classes import LIST_CLASSES
 from droidloop.project.gradle.jdk import find_jdk
 from droidloop.project.gradle.stand_in_sdk import stand_in_sdk
 
@@ -48,7 +49,7 @@ def example(example_sources):
         if not (project / APK).exists():
             _remove_unused(project.parent)
             _restore(project, example_sources)
-            gradle(project, ":app:assembleDebug")
+            gradle(project, ":app:assembleDebug", *LIST_CLASSES)
         project.touch()
     finally:
         lock.release()

@@ -29,6 +29,10 @@ class VirtualDevice(Struct, forbid_unknown_fields=True):
     screen: str | None = None
 
 
+class Demo(Struct, forbid_unknown_fields=True):
+    jvm: bool = False
+
+
 class NoOptions(Struct, forbid_unknown_fields=True):
     pass
 
@@ -48,16 +52,24 @@ def run_command(line: CommandLine, show: Print) -> None:
         show(OperationDispatcher(Settings(working_dir=Path())).describe(options.describe_operation))
     elif line.command == "virtual-device":
         _serve_virtual_device(convert_arguments(arguments_of(line, VirtualDevice), VirtualDevice), show)
+    elif line.command == "demo":
+        _run_demo(convert_arguments(arguments_of(line, Demo), Demo), show)
     else:
         convert_arguments(arguments_of(line, NoOptions), NoOptions)
-        if line.command == "demo":
-            from droidloop.cli.demo import run_demo
+        from droidloop.mcp.server import main
 
-            run_demo(show)
-        else:
-            from droidloop.mcp.server import main
+        main()
 
-            main()
+
+def _run_demo(options: Demo, show: Print) -> None:
+    if options.jvm:
+        from droidloop.cli.demo_jvm import run_jvm_demo
+
+        run_jvm_demo(show)
+    else:
+        from droidloop.cli.demo import run_demo
+
+        run_demo(show)
 
 
 def _serve_virtual_device(options: VirtualDevice, show: Print) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,8 +17,10 @@ from droidloop.dispatch.render import render
 from droidloop.virtual.phone import VirtualPhone
 from droidloop.virtual.server import PrivateAdbServer
 
-# An operation, its arguments, and the error that the step is there to show.
-_JOURNEY: list[tuple[str, dict[str, object], Code | None]] = [
+Step = tuple[str, dict[str, object], Code | None]
+"""An operation, its arguments, and the error that the step is there to show."""
+
+_JOURNEY: list[Step] = [
     ("launch_app", {"package": "com.example.notes"}, None),
     ("input_text", {"target": "Email", "text": "zoë@example.com"}, None),
     ("input_text", {"target": "Password", "text": "hunter2"}, None),
@@ -41,24 +44,30 @@ _JOURNEY: list[tuple[str, dict[str, object], Code | None]] = [
 
 def run_demo(show: Callable[[str], None]) -> None:
     show("This is a virtual device, not Android. Each reply is what an agent would read.")
-    with TemporaryDirectory() as scratch, VirtualPhone() as phone, PrivateAdbServer(_adb()) as server:
-        environ = {name: value for name, value in os.environ.items() if not name.startswith(("ANDROID_", "CLAUDE_"))}
-        environ |= {**server.env, "ANDROID_SERIAL": server.attach(phone)}
-        environ |= {f"{PREFIX}STATE_DIR": scratch, f"{PREFIX}SECRET_PASSWORD": "correct horse"}
-        with OperationDispatcher(Settings.from_env(environ, Path(scratch))) as dispatcher:
-            for name, arguments, expected in _JOURNEY:
-                show(f"\n> {name} {json.dumps(arguments, ensure_ascii=False)}")
-                try:
-                    show(render(dispatcher.call(name, arguments)).text)
-                except AndroidError as error:
-                    if error.code is not expected:
-                        raise
-                    show(render(error).text)
+    with TemporaryDirectory() as scratch, VirtualPhone() as phone, ExitStack() as stack:
+        try:
+            server = stack.enter_context(PrivateAdbServer(find_adb(Settings.from_env())))
+        except (AndroidError, OSError, RuntimeError):
+            show("No adb could be started here, so the demo answers adb's requests itself.")
+            server = stack.enter_context(PrivateAdbServer())
+        environ = demo_environ(scratch) | server.env | {"ANDROID_SERIAL": server.attach(phone)}
+        walk(Settings.from_env(environ, Path(scratch)), _JOURNEY, show)
 
 
-def _adb() -> Path | None:
-    try:
-        return find_adb(Settings.from_env())
-    except AndroidError:
-        # The private server then answers adb's few requests itself.
-        return None
+def demo_environ(scratch: str) -> dict[str, str]:
+    """The user's environment without what could lead to their own devices, projects or state."""
+    ignored = (PREFIX, "ANDROID_SERIAL", "CLAUDE_")
+    environ = {k: v for k, v in os.environ.items() if not k.startswith(ignored) or k == f"{PREFIX}MAVEN_REPOSITORY"}
+    return environ | {f"{PREFIX}STATE_DIR": scratch, f"{PREFIX}SECRET_PASSWORD": "correct horse"}
+
+
+def walk(settings: Settings, journey: list[Step], show: Callable[[str], None]) -> None:
+    with OperationDispatcher(settings) as dispatcher:
+        for name, arguments, expected in journey:
+            show(f"\n> {name} {json.dumps(arguments, ensure_ascii=False)}")
+            try:
+                show(render(dispatcher.call(name, arguments)).text)
+            except AndroidError as error:
+                if error.code is not expected:
+                    raise
+                show(render(error).text)

@@ -12,7 +12,7 @@ _USAGE = """\
 usage: android-cli OPERATION [--FLAG VALUE]... [--json TEXT | --json-file PATH|-] [--format json|text] [--pretty]
        android-cli OPERATION --help
        android-cli describe [--describe-operation NAME]     the operations' JSON Schemas
-       android-cli demo                                     a walk through an app on a virtual device
+       android-cli demo [--jvm]                             a walk through an imitated app, or a real one
        android-cli virtual-device [--port N] [--api 26|30|34|36] [--screen DUMP]
        android-cli mcp                                      the MCP server, as android-mcp
        android-cli --version

@@ -38,7 +38,11 @@ class PrivateAdbServer:
         self._home = tempfile.TemporaryDirectory(prefix="droidloop-adb-", ignore_cleanup_errors=True)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
-        self.start()
+        try:
+            self.start()
+        except BaseException:
+            self._home.cleanup()
+            raise
         return self
 
     def __exit__(self, *_: object) -> None:
