@@ -1,6 +1,5 @@
 package droidloop;
 
-import android.accessibilityservice.AccessibilityServiceInfo;
 import android.app.UiAutomation;
 import android.content.Context;
 import android.hardware.display.DisplayManager;
@@ -12,10 +11,13 @@ import com.wetest.uia2.Ln;
 import com.wetest.uia2.stub.AutomatorServiceImpl;
 import uiautomator.InstrumentShellWrapper;
 
-/** UiAutomation, started through the jar, which knows how to do that outside an app on each Android release. */
+/**
+ * UiAutomation, started through u2.jar, which knows how to do that outside an app on each Android release.
+ * No other class may use the jar: the JVM device replaces this one and runs the rest unchanged.
+ */
 final class Automation {
-    final AutomatorServiceImpl jar;
     final UiAutomation ui;
+    private final AutomatorServiceImpl jar;
     private final DisplayManager displays;
 
     /** The order matters. The main looper is prepared but never run, or the jar would read the clipboard. */
@@ -36,13 +38,7 @@ final class Automation {
         return displays.getDisplay(Display.DEFAULT_DISPLAY);
     }
 
-    /** Make the next read come from the apps. Before API 34, only setting the service info clears the cache. */
-    void forgetNodes() {
-        AccessibilityServiceInfo info = ui.getServiceInfo();
-        if (info == null) {
-            // The system server has restarted. The host knows these words, and starts a new helper.
-            throw new IllegalStateException("UiAutomation not connected");
-        }
-        ui.setServiceInfo(info);
+    String dumpThroughJar(int maxDepth) {
+        return jar.dumpWindowHierarchy(false, maxDepth);
     }
 }

@@ -1,10 +1,18 @@
 package droidloop;
 
 import android.app.UiAutomation;
+import android.os.Handler;
+import android.os.Looper;
 import android.os.SystemClock;
 import android.text.TextUtils;
 import android.view.accessibility.AccessibilityEvent;
 import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.json.JSONArray;
 import org.json.JSONException;
 import org.json.JSONObject;
@@ -14,13 +22,21 @@ final class Events implements UiAutomation.OnAccessibilityEventListener {
     private static final int MAX_TOASTS = 16;
     // Up to Android 10 the class is the toast's inner one, Toast$TN.
     private static final String TOAST_CLASS = "android.widget.Toast";
+    private static final int PAUSE_WAIT_MS = 100;
 
     private final ArrayDeque<Toast> toasts = new ArrayDeque<>();
+    private Set<Integer> ignoredWindows = Collections.emptySet();
+    private volatile Looper eventLooper;
     private long count;
     private long lastEventMs = Clock.now();
 
     @Override
     public synchronized void onAccessibilityEvent(AccessibilityEvent event) {
+        eventLooper = Looper.myLooper();
+        boolean aboutWindows = event.getEventType() == AccessibilityEvent.TYPE_WINDOWS_CHANGED;
+        if (!aboutWindows && ignoredWindows.contains(event.getWindowId())) {
+            return;
+        }
         if (event.getEventType() == AccessibilityEvent.TYPE_NOTIFICATION_STATE_CHANGED
                 && Text.of(event.getClassName()).startsWith(TOAST_CLASS)) {
             toasts.addLast(new Toast(event, toasts.peekLast()));
@@ -31,6 +47,33 @@ final class Events implements UiAutomation.OnAccessibilityEventListener {
         count++;
         lastEventMs = Clock.now();
         notifyAll();
+    }
+
+    /** Events from inside these windows no longer count. A window's coming and going still does. */
+    synchronized void ignore(Set<Integer> windows) {
+        ignoredWindows = windows;
+    }
+
+    /**
+     * Hold events back while reading. Android answers an event by dropping prefetched nodes and fetching its node
+     * again, and on Android 14 an app crashes if that fetch waits behind a prefetch of a node that has gone.
+     */
+    <T> T pausedFor(Callable<T> reading) throws Exception {
+        Looper looper = eventLooper;
+        Semaphore resumed = new Semaphore(0);
+        try {
+            if (looper != null && looper != Looper.getMainLooper()) {
+                CountDownLatch paused = new CountDownLatch(1);
+                new Handler(looper).post(() -> {
+                    paused.countDown();
+                    resumed.acquireUninterruptibly();
+                });
+                paused.await(PAUSE_WAIT_MS, TimeUnit.MILLISECONDS);
+            }
+            return reading.call();
+        } finally {
+            resumed.release();
+        }
     }
 
     synchronized long count() {

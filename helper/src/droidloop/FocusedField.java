@@ -1,5 +1,6 @@
 package droidloop;
 
+import android.app.UiAutomation;
 import android.graphics.Rect;
 import android.os.Bundle;
 import android.view.accessibility.AccessibilityNodeInfo;
@@ -12,8 +13,23 @@ import org.json.JSONObject;
 final class FocusedField {
     private FocusedField() {}
 
-    static JSONObject describe(Automation automation) throws JSONException {
-        AccessibilityNodeInfo field = find(automation);
+    /** Null if no field has the focus. */
+    static AccessibilityNodeInfo find(UiAutomation ui) {
+        Nodes.clearCache(ui);
+        AccessibilityNodeInfo focus = ui.findFocus(AccessibilityNodeInfo.FOCUS_INPUT);
+        if (isFocusedField(focus)) {
+            return focus;
+        }
+        // A view that draws its own widgets, as Compose and WebView do, may answer with itself.
+        for (AccessibilityWindowInfo window : ui.getWindows()) {
+            if (window.isFocused()) {
+                return Nodes.search(Nodes.root(window), FocusedField::isFocusedField);
+            }
+        }
+        return Nodes.search(ui.getRootInActiveWindow(), FocusedField::isFocusedField);
+    }
+
+    static JSONObject describe(AccessibilityNodeInfo field) throws JSONException {
         if (field == null) {
             return new JSONObject().put("found", false);
         }
@@ -21,6 +37,7 @@ final class FocusedField {
         field.getBoundsInScreen(box);
         return new JSONObject()
                 .put("found", true)
+                .put("node", Nodes.identity(field))
                 .put("text", Text.of(field.getText()))
                 .put("hint", Text.of(field.getHintText()))
                 .put("hint_shown", field.isShowingHintText())
@@ -31,11 +48,10 @@ final class FocusedField {
                 .put("selection_end", field.getTextSelectionEnd());
     }
 
-    static boolean replace(Automation automation, String text, int cursor) {
-        AccessibilityNodeInfo field = find(automation);
+    static boolean replace(AccessibilityNodeInfo field, String text, int cursor) {
         Bundle content = new Bundle();
         content.putCharSequence(AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, text);
-        if (field == null || !field.performAction(AccessibilityNodeInfo.ACTION_SET_TEXT, content)) {
+        if (!field.performAction(AccessibilityNodeInfo.ACTION_SET_TEXT, content)) {
             return false;
         }
         // Setting the text has put the cursor at its end.
@@ -46,34 +62,6 @@ final class FocusedField {
             field.performAction(AccessibilityNodeInfo.ACTION_SET_SELECTION, selection);
         }
         return true;
-    }
-
-    private static AccessibilityNodeInfo find(Automation automation) {
-        automation.forgetNodes();
-        AccessibilityNodeInfo focus = automation.ui.findFocus(AccessibilityNodeInfo.FOCUS_INPUT);
-        if (isFocusedField(focus)) {
-            return focus;
-        }
-        // A view that draws its own widgets, as Compose and WebView do, may answer with itself.
-        for (AccessibilityWindowInfo window : automation.ui.getWindows()) {
-            if (window.isFocused()) {
-                return search(window.getRoot(), 0);
-            }
-        }
-        return search(automation.ui.getRootInActiveWindow(), 0);
-    }
-
-    private static AccessibilityNodeInfo search(AccessibilityNodeInfo node, int depth) {
-        if (node == null || isFocusedField(node)) {
-            return node;
-        }
-        for (int index = 0; depth < Hierarchy.MAX_DEPTH && index < node.getChildCount(); index++) {
-            AccessibilityNodeInfo found = search(node.getChild(index), depth + 1);
-            if (found != null) {
-                return found;
-            }
-        }
-        return null;
     }
 
     private static boolean isFocusedField(AccessibilityNodeInfo node) {

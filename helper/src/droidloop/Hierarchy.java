@@ -2,38 +2,34 @@ package droidloop;
 
 import android.graphics.Point;
 import android.graphics.Rect;
-import android.os.Build;
 import android.view.Display;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
-/** One read of the default display, in the XML format of the jar's dump. */
+/** One read of the default display: which windows and nodes go into the dump. */
 final class Hierarchy {
-    /** An app's tree can hold a cycle, and XML parsers refuse more than 256 levels. */
-    static final int MAX_DEPTH = 200;
     private static final int NO_ANSWER_MS = 3000;
+    private static final int BAR_PROPORTION = 5;
     // By AccessibilityWindowInfo's TYPE_ constants.
     private static final String[] WINDOW_TYPES = {
         "other", "application", "input_method", "system", "accessibility_overlay", "split_screen_divider"
     };
-    private static final Comparator<AccessibilityWindowInfo> BOTTOM_FIRST = new Comparator<AccessibilityWindowInfo>() {
-        @Override
-        public int compare(AccessibilityWindowInfo one, AccessibilityWindowInfo other) {
-            return Integer.compare(one.getLayer(), other.getLayer());
-        }
-    };
 
     final Rect screen;
+    /** The ids of the keyboard's window and the system bars'. */
+    final Set<Integer> barsAndKeyboard = new HashSet<>();
     boolean unresponsive;
     private final Automation automation;
     private final int rotation;
-    private final StringBuilder xml = new StringBuilder();
+    private final Xml xml = new Xml();
     /** Where the keyboard is, while a window below it is being read. Otherwise empty. */
     private final Rect keyboard = new Rect();
+    /** The window that is being read. */
+    private final Rect frame = new Rect();
     /** The window that is being read has stopped answering. */
     private boolean stalled;
 
@@ -47,27 +43,24 @@ final class Hierarchy {
     }
 
     String read() {
-        automation.forgetNodes();
+        Nodes.clearCache(automation.ui);
         try {
             writeWindows();
         } catch (RuntimeException unforeseen) {
-            return readThroughJar();
+            xml.text.setLength(0);
         }
-        // A frozen app would cost the jar the same seconds again, for the same nothing.
-        if (xml.length() == 0 && !unresponsive) {
-            return readThroughJar();
+        // A frozen app would cost the jar the same seconds again, and give it nothing either.
+        if (xml.text.length() == 0 && !unresponsive) {
+            Nodes.requireConnection(automation.ui);
+            return automation.dumpThroughJar(Nodes.MAX_DEPTH);
         }
         return "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
-                + "<hierarchy rotation=\"" + rotation + "\">" + xml + "</hierarchy>";
-    }
-
-    private String readThroughJar() {
-        return automation.jar.dumpWindowHierarchy(false, MAX_DEPTH);
+                + "<hierarchy rotation=\"" + rotation + "\">" + xml.text + "</hierarchy>";
     }
 
     private void writeWindows() {
         List<AccessibilityWindowInfo> windows = new ArrayList<>(automation.ui.getWindows());
-        Collections.sort(windows, BOTTOM_FIRST);
+        windows.sort((one, other) -> Integer.compare(one.getLayer(), other.getLayer()));
         List<Integer> listed = new ArrayList<>();
         boolean activeIsListed = false;
         for (AccessibilityWindowInfo window : windows) {
@@ -76,59 +69,110 @@ final class Hierarchy {
             }
         }
         for (AccessibilityWindowInfo window : windows) {
-            if (window.getType() == AccessibilityWindowInfo.TYPE_INPUT_METHOD) {
-                keyboard.setEmpty();
-            }
             listed.add(window.getId());
             activeIsListed |= window.isActive();
-            Rect frame = new Rect();
-            window.getBoundsInScreen(frame);
-            long asked = Clock.now();
-            AccessibilityNodeInfo root = window.getRoot();
-            if (!timedOut(root, asked) && root != null) {
-                writeWindow(root, window.getType(), frame, window.isActive());
-            }
+            writeWindow(window);
         }
         // The list lags behind a window that has just opened, and is empty just after we connect.
         AccessibilityNodeInfo active = activeIsListed ? null : automation.ui.getRootInActiveWindow();
         if (active != null && !listed.contains(active.getWindowId())) {
-            writeWindow(active, AccessibilityWindowInfo.TYPE_APPLICATION, visibleBounds(active, screen), true);
+            frame.set(screen);
+            frame.set(visibleBounds(active));
+            writeRoot(null, "application", active);
         }
     }
 
-    private void writeWindow(AccessibilityNodeInfo root, int type, Rect frame, boolean active) {
-        stalled = false;
-        xml.append("<node");
-        attribute("window-type", WINDOW_TYPES[type > 0 && type < WINDOW_TYPES.length ? type : 0]);
-        attribute("window-bounds", frame.toShortString());
-        mark("window-active", active);
-        finishNode(root, 0, frame, 0);
+    private void writeWindow(AccessibilityWindowInfo window) {
+        window.getBoundsInScreen(frame);
+        int code = window.getType();
+        boolean isKeyboard = code == AccessibilityWindowInfo.TYPE_INPUT_METHOD;
+        boolean isBar = code == AccessibilityWindowInfo.TYPE_SYSTEM && !window.isActive() && isStripAlongAnEdge();
+        boolean isStatusBar = isBar && frame.top == 0 && frame.width() > frame.height();
+        if (isKeyboard || isBar) {
+            barsAndKeyboard.add(window.getId());
+        }
+        if (isKeyboard) {
+            keyboard.setEmpty();
+        }
+        if (isKeyboard || (isBar && !isStatusBar)) {
+            // Only their place matters, and a keyboard has more nodes than most screens.
+            xml.text.append("<node");
+            xml.windowAttributes(window, window.getId(), isKeyboard ? "input_method" : "navigation_bar", frame);
+            xml.attribute("bounds", frame.toShortString());
+            xml.text.append("/>");
+            return;
+        }
+        long asked = Clock.now();
+        AccessibilityNodeInfo root = Nodes.root(window);
+        if (!timedOut(root, asked) && root != null) {
+            writeRoot(window, WINDOW_TYPES[code > 0 && code < WINDOW_TYPES.length ? code : 0], root);
+        }
     }
 
-    private void finishNode(AccessibilityNodeInfo node, int index, Rect frame, int depth) {
-        writeStandardAttributes(node, index, frame);
-        writeAddedAttributes(node);
-        xml.append('>');
-        for (int at = 0; !stalled && depth < MAX_DEPTH && at < node.getChildCount(); at++) {
-            long asked = Clock.now();
-            AccessibilityNodeInfo child = node.getChild(at);
-            stalled = timedOut(child, asked);
-            if (child != null && isShown(child)) {
-                xml.append("<node");
-                finishNode(child, at, frame, depth + 1);
+    private boolean isStripAlongAnEdge() {
+        if (frame.width() >= frame.height() * BAR_PROPORTION) {
+            return frame.width() == screen.width() && (frame.top == 0 || frame.bottom == screen.bottom);
+        }
+        return frame.height() >= frame.width() * BAR_PROPORTION
+                && frame.height() == screen.height()
+                && (frame.left == 0 || frame.right == screen.right);
+    }
+
+    private void writeRoot(AccessibilityWindowInfo window, String type, AccessibilityNodeInfo root) {
+        stalled = false;
+        xml.text.append("<node");
+        xml.windowAttributes(window, root.getWindowId(), type, frame);
+        finishNode(root, 0, isShown(root, null), null, 0);
+    }
+
+    /** {@code page} is the place of the WebView that holds the node, or null. */
+    private void finishNode(AccessibilityNodeInfo node, int index, boolean shown, Rect page, int depth) {
+        Rect bounds = visibleBounds(node);
+        xml.nodeAttributes(node, index, bounds, shown);
+        xml.text.append('>');
+        boolean startsPage = page == null && Text.of(node.getClassName()).endsWith("WebView");
+        for (int at = 0; !stalled && depth < Nodes.MAX_DEPTH && at < node.getChildCount(); at++) {
+            int start = xml.text.length();
+            try {
+                writeChild(node, bounds, at, startsPage ? bounds : page, depth + 1);
+            } catch (RuntimeException unreadable) {
+                // One child must not cost the whole dump.
+                xml.text.setLength(start);
             }
         }
-        xml.append("</node>");
+        xml.text.append("</node>");
     }
 
-    /** Android calls a node invisible once the keyboard covers it, but the host must be able to say where it went. */
-    private boolean isShown(AccessibilityNodeInfo node) {
+    private void writeChild(AccessibilityNodeInfo parent, Rect parentBounds, int index, Rect page, int depth) {
+        long asked = Clock.now();
+        AccessibilityNodeInfo child = Nodes.child(parent, index);
+        stalled = timedOut(child, asked);
+        if (child == null) {
+            return;
+        }
+        boolean shown = isShown(child, page);
+        // In a web page, a container with no size can have children that show.
+        boolean mayHoldMore = page != null && child.getChildCount() > 0;
+        if (shown || mayHoldMore || isHiddenInput(child, parentBounds)) {
+            xml.text.append("<node");
+            finishNode(child, index, shown, page, depth);
+        }
+    }
+
+    /** Android calls some web nodes invisible although they show, and so too any node that the keyboard covers. */
+    private boolean isShown(AccessibilityNodeInfo node, Rect page) {
         if (node.isVisibleToUser()) {
             return true;
         }
-        Rect bounds = new Rect();
-        node.getBoundsInScreen(bounds);
-        return !bounds.isEmpty() && bounds.top >= keyboard.top && Rect.intersects(bounds, keyboard);
+        Rect bounds = boundsOf(node);
+        boolean underKeyboard = bounds.top >= keyboard.top && Rect.intersects(bounds, keyboard);
+        return !bounds.isEmpty() && (underKeyboard || (page != null && Rect.intersects(bounds, page)));
+    }
+
+    /** A transparent or sizeless field, as lies behind the boxes of a one-time code. Not one that is scrolled away. */
+    private static boolean isHiddenInput(AccessibilityNodeInfo node, Rect parentBounds) {
+        Rect bounds = boundsOf(node);
+        return node.isEditable() && bounds.width() >= 0 && bounds.height() >= 0 && parentBounds.contains(bounds);
     }
 
     /** A window that is closing gives nothing too, but at once. Android waits 5 s for a frozen app, for each node. */
@@ -138,72 +182,17 @@ final class Hierarchy {
         return timedOut;
     }
 
-    private void writeStandardAttributes(AccessibilityNodeInfo node, int index, Rect frame) {
-        AccessibilityNodeInfo.RangeInfo range = node.getRangeInfo();
-        attribute("index", Integer.toString(index));
-        attribute("text", range == null ? node.getText() : Float.toString(range.getCurrent()));
-        attribute("resource-id", node.getViewIdResourceName());
-        attribute("class", node.getClassName());
-        attribute("package", node.getPackageName());
-        attribute("content-desc", node.getContentDescription());
-        flag("checkable", node.isCheckable());
-        flag("checked", node.isChecked());
-        flag("clickable", node.isClickable());
-        flag("enabled", node.isEnabled());
-        flag("focusable", node.isFocusable());
-        flag("focused", node.isFocused());
-        flag("scrollable", node.isScrollable());
-        flag("long-clickable", node.isLongClickable());
-        flag("password", node.isPassword());
-        flag("selected", node.isSelected());
-        flag("visible-to-user", isShown(node));
-        attribute("bounds", visibleBounds(node, frame).toShortString());
-        attribute("drawing-order", Integer.toString(node.getDrawingOrder()));
-        attribute("hint", node.getHintText());
-    }
-
-    private void writeAddedAttributes(AccessibilityNodeInfo node) {
-        mark("editable", node.isEditable());
-        mark("showing-hint", node.isShowingHintText());
-        optional("error", node.getError());
-        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.R) {
-            optional("state-description", Api30.stateDescription(node));
-        }
-    }
-
     /** Like the jar's, bounds that lie wholly outside are left as they are. */
-    private Rect visibleBounds(AccessibilityNodeInfo node, Rect frame) {
-        Rect bounds = new Rect();
-        node.getBoundsInScreen(bounds);
+    private Rect visibleBounds(AccessibilityNodeInfo node) {
+        Rect bounds = boundsOf(node);
         bounds.intersect(screen);
         bounds.intersect(frame);
         return bounds;
     }
 
-    private void attribute(String name, CharSequence value) {
-        xml.append(' ').append(name).append("=\"");
-        Text.appendAsXml(xml, Text.of(value));
-        xml.append('"');
-    }
-
-    private void flag(String name, boolean value) {
-        attribute(name, Boolean.toString(value));
-    }
-
-    private void mark(String name, boolean applies) {
-        optional(name, applies ? "true" : null);
-    }
-
-    private void optional(String name, CharSequence value) {
-        if (value != null && value.length() > 0) {
-            attribute(name, value);
-        }
-    }
-
-    /** A class of its own, so that older releases never load, and so never fail to verify, the call. */
-    private static final class Api30 {
-        static CharSequence stateDescription(AccessibilityNodeInfo node) {
-            return node.getStateDescription();
-        }
+    private static Rect boundsOf(AccessibilityNodeInfo node) {
+        Rect bounds = new Rect();
+        node.getBoundsInScreen(bounds);
+        return bounds;
     }
 }

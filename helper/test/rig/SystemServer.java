@@ -100,9 +100,7 @@ final class SystemServer extends IAccessibilityManager.Default {
     private final class Service extends IAccessibilityServiceConnection.Default {
         @Override
         public AccessibilityServiceInfo getServiceInfo() throws RemoteException {
-            if (fault == Fault.DEAD) {
-                throw new DeadObjectException();
-            }
+            requireAlive();
             AccessibilityServiceInfo copy = new AccessibilityServiceInfo();
             copy.flags = info.flags;
             return copy;
@@ -115,7 +113,8 @@ final class SystemServer extends IAccessibilityManager.Default {
 
         /** Top first, as Android lists them. */
         @Override
-        public AccessibilityWindowInfo.WindowListSparseArray getWindows() {
+        public AccessibilityWindowInfo.WindowListSparseArray getWindows() throws RemoteException {
+            requireAlive();
             if (fault == Fault.WINDOW_LIST_THROWS_ONCE) {
                 fault = Fault.NONE;
                 throw new NullPointerException();
@@ -150,6 +149,7 @@ final class SystemServer extends IAccessibilityManager.Default {
         public String[] findAccessibilityNodeInfoByAccessibilityId(
                 int window, long node, int interaction, IAccessibilityInteractionConnectionCallback callback,
                 int prefetch, long thread, Bundle arguments) throws RemoteException {
+            requireAlive();
             app(window).findAccessibilityNodeInfoByAccessibilityId(
                     node, uncovered(), interaction, callback, prefetch | fetchFlags(), Process.myPid(), thread, null,
                     null, arguments);
@@ -196,6 +196,12 @@ final class SystemServer extends IAccessibilityManager.Default {
         /** The ids that stand for the active window and for any window are not in the map. */
         private IAccessibilityInteractionConnection app(int window) {
             return windows.getOrDefault(window, windows.lastEntry().getValue()).app;
+        }
+
+        private void requireAlive() throws RemoteException {
+            if (fault == Fault.DEAD) {
+                throw new DeadObjectException();
+            }
         }
 
         private int fetchFlags() {

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import hashlib
 import inspect
 import json
 import secrets
@@ -14,10 +15,11 @@ from droidloop.virtual import latency
 from droidloop.virtual.controls import Input
 from droidloop.virtual.shell.call import Call, Failure
 from droidloop.virtual.system.files import FileError
+from droidloop.virtual.ui import paint
 from droidloop.virtual.ui.dump import dump
-from droidloop.virtual.ui.gestures import INJECT_REFUSED
-from droidloop.virtual.ui.paint import screenshot
-from droidloop.virtual.ui.views import utf16_length
+from droidloop.virtual.ui.gestures import INJECT_REFUSED, RESTING_MS
+from droidloop.virtual.ui.keys import CODES
+from droidloop.virtual.ui.views import View, utf16_length
 from droidloop.virtual.wire.transport import Stream
 
 HELPER_CLASS = "droidloop.Helper"
@@ -26,6 +28,10 @@ ALREADY_REGISTERED = (
     "android.accessibilityservice.IAccessibilityServiceClient$Stub$Proxy@5d1e0b7already registered!"
 )
 STEP_MILLISECONDS = 5
+ACTIONS = (
+    *("click", "focus", "dismiss", "show-on-screen", "set-progress"),
+    *(f"scroll-{way}" for way in ("forward", "backward", "up", "down", "left", "right")),
+)
 
 Answer = dict[str, Any]
 
@@ -62,10 +68,12 @@ class _Helper:
             "wait_event": self._wait_event,
             "tap": self._tap,
             "swipe": self._swipe,
-            "drag": self._drag,
             "key": self._key,
             "get_text": self._get_text,
             "set_text": self._set_text,
+            "submit": self._submit,
+            "perform": self._perform,
+            "set_range": self._set_range,
             "type_keys": self._type_keys,
             "screenshot": self._screenshot,
         }
@@ -135,10 +143,9 @@ class _Helper:
         await self._android.delay(latency.SERVER_REQUEST)
         return {}
 
-    async def _dump(self, quiet_ms: int = 0, timeout_ms: int = 0) -> Answer:
+    async def _dump(self, quiet_ms: int = 0, timeout_ms: int = 0, known: str = "", thumbnail: bool = False) -> Answer:
         screen = self._screen
         quiet = await screen.wait_for_quiet(quiet_ms / 1000, timeout_ms / 1000)
-        events = screen.events
         await self._android.delay(latency.SERVER_DUMP)
         if screen.frozen:
             await asyncio.sleep(5 if self._android.latency else 0.5)
@@ -148,15 +155,24 @@ class _Helper:
             for toast in screen.toasts
             if toast.time >= self._started
         ]
+        xml, events = dump(self._android, "helper"), screen.events - self._first_event
+        digest = hashlib.sha1(xml.encode(errors="replace")).hexdigest()
         return {
-            "xml": dump(self._android, "helper"),
-            "quiet": quiet and events == screen.events,
-            "events": screen.events - self._first_event,
+            "xml": "" if digest == known else xml,
+            "digest": digest,
+            "thumbnail": await self._thumbnail() if thumbnail and not screen.frozen else None,
+            "quiet": quiet,
+            "events": events,
             "toasts": toasts,
             "unresponsive": screen.frozen,
             "width": screen.display.right,
             "height": screen.display.bottom,
         }
+
+    async def _thumbnail(self) -> Answer | None:
+        await self._android.delay(latency.SERVER_THUMBNAIL)
+        cells = paint.thumbnail(self._android)
+        return {"columns": paint.COLUMNS, "cells": base64.b64encode(cells).decode()} if cells else None
 
     async def _wait_event(self, after: int, timeout_ms: int) -> Answer:
         await self._android.delay(latency.SERVER_REQUEST)
@@ -175,14 +191,12 @@ class _Helper:
         self._screen.gestures.touch(x, y, hold_ms)
         return {"done": True}
 
-    async def _swipe(self, x1: int, y1: int, x2: int, y2: int, steps: int) -> Answer:
-        await self._inject(steps * STEP_MILLISECONDS)
-        self._screen.gestures.swipe(x1, y1, x2, y2, steps * STEP_MILLISECONDS)
-        return {"done": True}
-
-    async def _drag(self, x1: int, y1: int, x2: int, y2: int, steps: int) -> Answer:
-        await self._inject(steps * STEP_MILLISECONDS + 700)
-        self._screen.gestures.swipe(x1, y1, x2, y2, steps * STEP_MILLISECONDS + 700, fling=False)
+    async def _swipe(
+        self, x1: int, y1: int, x2: int, y2: int, steps: int, hold_ms: int = 0, rest_ms: int = 0
+    ) -> Answer:
+        milliseconds = hold_ms + steps * STEP_MILLISECONDS
+        await self._inject(milliseconds + rest_ms)
+        self._screen.gestures.swipe(x1, y1, x2, y2, milliseconds, fling=not hold_ms, rests=rest_ms >= RESTING_MS)
         return {"done": True}
 
     async def _key(self, code: int, meta: int = 0) -> Answer:
@@ -202,6 +216,7 @@ class _Helper:
             return {"found": False}
         return {
             "found": True,
+            "node": window.identity(view),
             "text": field.shown,
             "hint": field.hint,
             "hint_shown": bool(field.hint and not field.text),
@@ -212,9 +227,11 @@ class _Helper:
             "selection_end": utf16_length(field.text[: field.end]) if field.text else -1,
         }
 
-    async def _set_text(self, text: str, cursor: int = -1) -> Answer:
+    async def _set_text(self, text: str, cursor: int = -1, node: str = "") -> Answer:
         await self._android.delay(latency.SERVER_REQUEST)
-        if (field := self._screen.focused_field) is None or self._android.faults.set_text_refused:
+        view = self._view(node)
+        field = (view.input if view else None) if node else self._screen.focused_field
+        if field is None or self._android.faults.set_text_refused:
             return {"done": False}
         self._android.record.inputs.append(Input("set_text", (text,)))
         field.replace(text)
@@ -224,9 +241,37 @@ class _Helper:
         self._screen.changed()
         return {"done": True}
 
+    async def _submit(self) -> Answer:
+        return await self._key(CODES["ENTER"])
+
+    async def _perform(self, node: str, action: str) -> Answer:
+        """Of the actions, the virtual views know only `focus`."""
+        if action not in ACTIONS:
+            raise _JavaError("java.lang.IllegalArgumentException", f"Unknown action {action}")
+        await self._android.delay(latency.SERVER_REQUEST)
+        view, activity = self._view(node), self._screen.activity
+        if not (action == "focus" and view and view.input and activity) or "disabled" in view.states:
+            return {"done": False}
+        activity.focused = view.input
+        self._screen.changed()
+        return {"done": True}
+
+    async def _set_range(self, node: str, value: int | float, x1: int, y1: int, x2: int, y2: int) -> Answer:
+        await self._inject(0)
+        view = self._view(node)
+        if view is None or view.on_set_range is None:
+            return {"done": False}
+        view.on_set_range(value)
+        self._screen.changed()
+        return {"done": True}
+
+    def _view(self, identity: str) -> View | None:
+        views = ((window, view) for window in self._screen.windows for view in window.root.walk())
+        return next((view for window, view in views if window.identity(view) == identity), None)
+
     async def _screenshot(self) -> Answer:
         await self._android.delay(latency.SERVER_SCREENSHOT)
-        png = screenshot(self._android)
+        png = paint.screenshot(self._android)
         return {"png": base64.b64encode(png).decode() if png else None}
 
 

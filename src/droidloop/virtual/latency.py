@@ -13,3 +13,5 @@ SERVER_REQUEST = 0.015
 SERVER_DUMP = 0.25
 SERVER_INPUT = 0.03
 SERVER_SCREENSHOT = 0.15
+# A screenshot without the encoding and the transfer. This one is our own guess.
+SERVER_THUMBNAIL = 0.06

@@ -7,7 +7,6 @@ import socket
 import subprocess
 import time
 from contextlib import ExitStack
-from urllib.error import URLError
 
 import pytest
 from rig import REPOSITORY
@@ -16,6 +15,7 @@ from droidloop.core.deadline import Deadline
 from droidloop.device.ui.helper import files, process
 from droidloop.device.ui.helper.protocol import MAX_LINE_BYTES, parse_address
 from droidloop.formats.screen.parse import parse_dump
+from droidloop.virtual.jvm.jars import DownloadError
 
 SHELL_UID = 2000
 PATIENCE_SECONDS = 120
@@ -31,8 +31,8 @@ def toolchain(tool):
     try:
         for group in ("compiler", "dexer", "android", "dex2jar", "api-level", "robolectric"):
             build.tools(group)
-    except URLError as error:
-        pytest.skip(f"the helper's tools cannot be downloaded from Maven Central: {error.reason}")
+    except DownloadError as error:
+        pytest.skip(f"the helper's tools cannot be downloaded: {error}")
     return build
 
 

@@ -15,6 +15,12 @@ REFERENCE = re.compile(r"(\[*L[\w/$]+;)(?:\.([\w<>$]+):(\S+))? // (?:method|fiel
 MEMBER = re.compile(
     r"\(in (\S+)\)\s+name +: '(.+)'\s+type +: '(.+)'\s+access +: \w+ \((.*)\)",
 )
+NEWER_THAN_ANDROID_8 = {
+    **dict.fromkeys(("getTooltipText", "getPaneTitle", "isHeading"), 28),
+    **dict.fromkeys(("getStateDescription", "getRegionInScreen"), 30),
+    **dict.fromkeys(("getRoot", "getChild"), 33),
+    "clearCache": 34,
+}
 CLASS = re.compile(r"Class descriptor +: '(.+)'\s+Access flags +: \w+ \((.*)\)")
 
 
@@ -40,12 +46,12 @@ def references(disassembly):
 
 
 def test_the_shipped_dex_is_what_the_source_builds(toolchain):
-    assert toolchain.build_dex() == files.DEX.read_bytes(), "run helper/build.py"
+    assert toolchain.build_helper() == files.DEX.read_bytes(), "run helper/build.py"
 
 
-def test_androids_verifier_accepts_it_in_a_format_that_every_release_loads(dexdump):
+def test_androids_verifier_accepts_it_in_a_format_that_android_8_loads(dexdump):
     assert "Checksum verified" in dexdump("-c", files.DEX)
-    assert files.DEX.read_bytes().startswith(b"dex\n035\0")
+    assert files.DEX.read_bytes().startswith(b"dex\n038\0")
 
 
 def test_it_has_the_entry_point_that_the_host_starts(disassembly):
@@ -62,18 +68,19 @@ def test_every_reference_into_the_jar_resolves_to_something_public(dexdump, refe
     assert used | {(owner, "", "") for owner, _, _ in used} <= public
 
 
-def test_one_call_is_newer_than_the_public_api_of_android_8_and_it_is_guarded(toolchain, shipped_classes, disassembly):
+def test_each_call_that_android_8_lacks_is_guarded(toolchain, shipped_classes):
     *libraries, signature = toolchain.tools("api-level")
     not_android = ["droidloop.*", "androidx.test.uiautomator.*", "com.genymobile.*", "com.wetest.*", "uiautomator.*"]
     check = [REPOSITORY / "helper" / "tools" / "ApiLevel.java", signature, shipped_classes, *not_android]
     report = subprocess.run(
         ["java", "-cp", toolchain.class_path(libraries), *check], check=True, capture_output=True, text=True
     )
-    assert re.findall(r":droidloop/(\S+)\.class.*Undefined reference: (.*)", report.stdout) == [
-        ("Hierarchy$Api30", "CharSequence android.view.accessibility.AccessibilityNodeInfo.getStateDescription()")
-    ]
-    [before_call, _] = re.split(r"invoke-static .*Hierarchy\$Api30;\.stateDescription", disassembly)
-    assert re.search(r"SDK_INT:I.*\n.*#int 30 .*\n.*if-lt .*(\n.*){1,2}$", before_call[-600:])
+    calls = re.findall(r":droidloop/(\w+)\.class.*Undefined reference: .*\.(\w+)\(", report.stdout)
+    assert {method for _, method in calls} == set(NEWER_THAN_ANDROID_8)
+    assert len(calls) == report.stdout.count("Undefined reference")
+    for owner, method in calls:
+        source = (REPOSITORY / "helper" / "src" / "droidloop" / f"{owner}.java").read_text(encoding="utf-8")
+        assert re.search(rf"SDK_INT >= {NEWER_THAN_ANDROID_8[method]}\b[^}}]*\.{method}\(", source), method
 
 
 def test_it_neither_logs_nor_opens_a_port_nor_runs_a_program(references):

@@ -17,6 +17,7 @@ from droidloop.formats.screen.parse import parse_dump
 
 TOAST_Y, ANIMATE_Y, PAD_Y = 420, 500, 540
 ADDED = {"window-type", "window-bounds", "window-active", "editable", "showing-hint", "error", "state-description"}
+ADDED |= {"window-id", "node-id", "actions", "range"}
 
 
 @pytest.fixture
@@ -87,6 +88,10 @@ def test_the_jars_dump_takes_over_and_has_the_same_format(jvm, peer):
     jars = [node.attrib for node in ElementTree.fromstring(peer.ask("dump")["xml"]).iter("node")]
     assert not ADDED & {name for node in jars for name in node}
     assert len(ours) > 15
+    [slider] = [node for node in ours if "range" in node]
+    # The jar puts a range's value in place of the node's text.
+    assert slider["text"] == ""
+    slider["text"] = slider["range"].split(",")[2]
     assert [
         {name: value.replace("😀", "..") for name, value in node.items() if name not in ADDED} for node in ours
     ] == [{name: value for name, value in node.items() if name not in ("NAF", "display-id")} for node in jars]
@@ -116,9 +121,9 @@ def test_a_touch_that_no_window_takes_is_not_done(peer):
     assert peer.ask("tap", x=5000, y=5000, hold_ms=1) == {"done": False}
 
 
-@pytest.mark.parametrize("method", ["swipe", "drag"])
-def test_a_gesture_moves_from_its_start_to_its_end(peer, method):
-    assert peer.ask(method, x1=20, y1=PAD_Y, x2=380, y2=PAD_Y, steps=2) == {"done": True}
+@pytest.mark.parametrize("pauses", [{}, {"hold_ms": 50, "rest_ms": 50}])
+def test_a_gesture_moves_from_its_start_to_its_end(peer, pauses):
+    assert peer.ask("swipe", x1=20, y1=PAD_Y, x2=380, y2=PAD_Y, steps=2, **pauses) == {"done": True}
     assert status(peer) == "down 20 moved up 380"
 
 

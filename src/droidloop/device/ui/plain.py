@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from droidloop.adb.shell import command_line
@@ -20,15 +21,19 @@ _TYPABLE = re.compile(r"[ -~\n\t]*")
 # `input text` gives all its keys one time, and Android drops those that are ten seconds old when their turn comes.
 _TEXT_PER_COMMAND = 100
 _TAP_SECONDS = 0.1
+# Slow enough that a list glides on by only a few pixels.
+_CREEPING_PIXELS_PER_SECOND = 400
 
 
 class PlainBackend:
+    is_plain = True
+
     def __init__(self, device: Device, limitation: str) -> None:
         self.limitation: str | None = limitation
         self._device = device
         self._adb = device.adb
 
-    def dump(self, quiet: float = 0, timeout: float = 0) -> Dump:
+    def dump(self, quiet: float = 0, timeout: float = 0, *, known: Dump | None = None, thumbnail: bool = False) -> Dump:
         # Without -a a window's touchable region is left out.
         with self._adb.start("dumpsys window -a InputMethod") as keyboard_query:
             # The command itself waits for a second without UI events.
@@ -48,7 +53,10 @@ class PlainBackend:
         else:
             self._input(("tap", x, y))
 
-    def swipe(self, x1: int, y1: int, x2: int, y2: int, duration: float) -> None:
+    def swipe(self, x1: int, y1: int, x2: int, y2: int, duration: float, rest: float = 0) -> None:
+        if rest:
+            # `input swipe` cannot hold still, so the whole stroke is slow instead.
+            duration = max(duration, math.hypot(x2 - x1, y2 - y1) / _CREEPING_PIXELS_PER_SECOND)
         self._input(("swipe", x1, y1, x2, y2, max(1, round(duration * 1000))))
 
     def drag(self, x1: int, y1: int, x2: int, y2: int, duration: float) -> None:
@@ -63,7 +71,7 @@ class PlainBackend:
         node = next((node for node in nodes if node.focused and node.editable), None)
         return FocusedField.of(node) if node else None
 
-    def set_text(self, text: str, cursor: int | None = None) -> bool:
+    def set_text(self, text: str, cursor: int | None = None, identity: str | None = None) -> bool:
         field = self.focused_field()
         if field is None or not _TYPABLE.fullmatch(text):
             return False
@@ -71,6 +79,15 @@ class PlainBackend:
         erase = [KEY_CODES["del"], KEY_CODES["forward_del"]] * len(field.text)
         self._input(*([("keyevent", *erase)] if erase else []), *_text_commands(text))
         return True
+
+    def submit(self) -> None:
+        self.press_key(KEY_CODES["enter"])
+
+    def perform(self, identity: str, action: str) -> bool:
+        return False
+
+    def set_range(self, identity: str, value: float, drag: tuple[int, int, int, int]) -> bool:
+        return False
 
     def type_keys(self, text: str) -> bool:
         if not _TYPABLE.fullmatch(text):

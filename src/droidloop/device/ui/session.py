@@ -95,7 +95,7 @@ class Session:
         A dump takes longer than this reading may be old, so a new one would be no fresher. A batch saves one a step.
         """
         reading = self.device.connection.memory.read("reading", Reading)
-        if reading is None or reading.view is not self.recent_view() or self.ui.limitation:
+        if reading is None or reading.view is not self.recent_view() or self.ui.is_plain:
             return None
         if reading.view.screen.changes_silently or time.monotonic() - reading.at_rest_at > _FRESH_SECONDS:
             return None
@@ -111,7 +111,7 @@ class Session:
             view = reading.view
             changed = not _same(view, before)
             # A plain ADB read has itself taken longer than an animation does.
-            quiet = reading.dump.quiet and bool(self.ui.limitation or not view.screen.changes_silently)
+            quiet = self.ui.is_plain
             at_rest = _is_usable(reading) and (quiet or view.looks_like(previous))
             patience = max(_promised_seconds(view, before), _REACTION_SECONDS * (expect_change and not changed))
             elapsed = time.monotonic() - start

@@ -13,6 +13,11 @@ from droidloop.virtual.ui.dump import STATES
 from droidloop.virtual.ui.system_windows import SYSTEM_UI
 from droidloop.virtual.ui.views import Field, Rect, View, Window
 
+_KEPT_ATTRIBUTES = (
+    *("node-id", "drawing-order", "visible-to-user", "touchable-region", "state-description", "tooltip", "heading"),
+    *("role-description", "pane-title", "labeled-by", "range", "actions", "collection"),
+)
+
 
 @dataclass
 class SavedScreen:
@@ -37,9 +42,16 @@ class SavedScreen:
         front = next((window for window in reversed(windows) if window.type == "application"), windows[0])
         width, height = (max(window.root.bounds[side] for window in windows) for side in (2, 3))
         android.screen.physical_size = max(width, 1), max(height, 1)
+        fields = [view for window in windows for view in window.root.walk() if view.input]
+        focused = next((view.input for view in fields if "focused" in view.states), None)
+        for view in fields:
+            view.states -= {"focused"}
 
         class SavedActivity(Activity):
             draws_system_windows = True
+
+            def create(self) -> None:
+                self.focused = focused
 
             def windows(self, display: Rect) -> list[Window]:
                 for window in windows:
@@ -64,6 +76,11 @@ def _view(node: ElementTree.Element) -> View:
     corners = [*map(int, re.findall(r"-?\d+", node.get("bounds", ""))), 0, 0, 0, 0]
     states = {name for name in STATES if node.get(name) == "true"} - {"enabled"}
     kind, text, hint = node.get("class", ""), node.get("text", ""), node.get("hint", "")
+    editable = kind.endswith(("EditText", "AutoCompleteTextView")) or node.get("editable") == "true"
+    content = "" if text == hint or node.get("showing-hint") == "true" else text
+    field = Field(
+        hint, content, "password" in states, error=node.get("error", ""), start=len(content), end=len(content)
+    )
     return View(
         kind,
         Rect(*corners[:4]),
@@ -72,6 +89,7 @@ def _view(node: ElementTree.Element) -> View:
         node.get("content-desc", ""),
         [_view(child) for child in node],
         frozenset(states | ({"disabled"} if node.get("enabled") == "false" else set())),
-        input=Field(hint, "" if text == hint else text) if kind.endswith("EditText") else None,
+        input=field if editable else None,
         hint=hint,
+        attributes={name: node.attrib[name] for name in _KEPT_ATTRIBUTES if name in node.attrib},
     )

@@ -1,5 +1,6 @@
 """The base of every app's screens."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from droidloop.virtual.system.android import Android
 
 STATUS_BAR_HEIGHT = 63
+_instances = itertools.count(1)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Activity:
         self.package = package
         self.name = name
         self.process = process
+        self.instance = next(_instances)
         self.intent = Intent()
         self.focused: Field | None = None
         self.dialog: Callable[[Rect], View] | None = None

@@ -43,9 +43,16 @@ class _Writer:
             active = window is screen.active_window
             if (active and screen.frozen) or (not active and self._dialect == "uiautomator"):
                 continue
-            extra = f' window-type="{window.type}" window-bounds="{window.root.bounds}"'
-            extra += ' window-active="true"' * active
-            self._node(window, window.root, 0, 1, extra if self._dialect == "helper" else "")
+            extra = f' window-type="{window.type}" window-id="{window.id}" window-bounds="{window.root.bounds}"'
+            extra += ' window-active="true"' if active else ""
+            if self._dialect != "helper":
+                self._node(window, window.root, 0, 1)
+            elif window.type in ("input_method", "navigation_bar"):
+                region = window.root.attributes.get("touchable-region")
+                extra += f' touchable-region="{self._text(region)}"' if region else ""
+                self._parts.append(f'<node{extra} bounds="{window.root.bounds}"/>')
+            else:
+                self._node(window, window.root, 0, 1, extra)
         body = f">{''.join(self._parts)}{self._indent(0)}</hierarchy>" if self._parts else " />"
         heading = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
         return f'{heading}{self._indent(0)}<hierarchy rotation="{screen.rotation}"{body}'
@@ -72,17 +79,24 @@ class _Writer:
             self._parts.append(f"{self._indent(depth)}</node>")
 
     def _is_dropped(self, window: Window, view: View) -> bool:
-        """While windows are tracked, Android calls a view under the keyboard invisible. The helper keeps it."""
+        """Android calls a transparent view invisible, and one under the keyboard too. The helper keeps both."""
+        if self._dialect != "helper" and view.attributes.get("visible-to-user") == "false":
+            return True
         if self._dialect != "u2" or window.type != "application" or not self._screen.keyboard_visible:
             return False
         return view.bounds.top >= keyboard_bounds(self._screen.display).top
 
     def _later_attributes(self, view: View, index: int) -> list[str]:
-        bounds, order = f' bounds="{view.bounds}"', f' drawing-order="{index + 1}" hint="{self._text(view.hint)}"'
+        added = {"node-id": view.node_id, "drawing-order": str(index + 1), "visible-to-user": "true"} | view.attributes
+        bounds, visible = f' bounds="{view.bounds}"', self._text(added.pop("visible-to-user"))
+        order = f' drawing-order="{self._text(added.pop("drawing-order"))}" hint="{self._text(view.hint)}"'
         if self._dialect == "uiautomator":
             return [bounds, order] if self._api >= 35 else [bounds]
-        attributes = [' visible-to-user="true"', bounds, order, ' display-id="0"' * (self._api >= 30)]
-        if self._dialect == "helper" and (field := view.input):
+        attributes = [f' visible-to-user="{visible}"', bounds, order, ' display-id="0"' if self._api >= 30 else ""]
+        if self._dialect != "helper":
+            return attributes
+        attributes += [f' {name}="{self._text(value)}"' for name, value in added.items()]
+        if field := view.input:
             attributes.append(' editable="true"')
             if field.hint and not field.text:
                 attributes.append(' showing-hint="true"')

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from droidloop.virtual.system.android import Android
 
 TOUCH_SLOP = 21
+# VelocityTracker looks back this far.
+RESTING_MS = 100
 MIN_FLING_SPEED, MAX_FLING_SPEED = 131, 21_000
 INJECT_REFUSED = (
     "Injecting input events requires the caller (or the source of the instrumentation, if any) "
@@ -25,7 +27,8 @@ class Gestures:
 
     def touch(self, x: int, y: int, milliseconds: int = 0) -> None:
         android, screen = self._android, self._android.screen
-        long = milliseconds >= (400 if android.api >= 30 else 500)
+        timeout = android.settings["secure"].get("long_press_timeout", "400" if android.api >= 30 else "500")
+        long = milliseconds >= int(timeout)
         android.record.inputs.append(Input("long_press" if long else "tap", (x, y)))
         view = self._view_at(x, y, lambda view: "clickable" in view.states)
         if view is None:
@@ -41,8 +44,10 @@ class Gestures:
             action()
             screen.changed()
 
-    def swipe(self, x1: int, y1: int, x2: int, y2: int, milliseconds: int, fling: bool = True) -> None:
-        """Move at a steady speed. Without `fling` the finger rests before it lifts."""
+    def swipe(
+        self, x1: int, y1: int, x2: int, y2: int, milliseconds: int, fling: bool = True, rests: bool = False
+    ) -> None:
+        """Move at a steady speed. A list glides on, unless this is a drag (no `fling`) or the finger `rests` first."""
         screen = self._android.screen
         if math.hypot(x2 - x1, y2 - y1) <= TOUCH_SLOP:
             self.touch(x1, y1, milliseconds)
@@ -53,7 +58,7 @@ class Gestures:
         if screen.awake and screen.locked and y1 - y2 > 300:
             screen.dismiss_keyguard()
         elif view and (scroller := view.scroller) and distance > 0:
-            if fling:
+            if fling and not rests:
                 distance += _fling_distance(abs(y1 - y2) * 1000 / max(milliseconds, 1))
             offset = max(0, min(scroller.limit, scroller.offset + (distance if y1 > y2 else -distance)))
             if offset != scroller.offset:

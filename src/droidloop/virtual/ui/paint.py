@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw, ImageFont
 
-from droidloop.virtual.ui.views import View
+from droidloop.virtual.ui.views import View, crc
 
 if TYPE_CHECKING:
     from droidloop.virtual.system.android import Android
 
+COLUMNS, ROWS = 32, 64
 BLACK, PAPER, INK, FAINT, ACCENT, SHADE, PANEL = range(7)
 LIGHT = bytes.fromhex("000000 fffbfe 1c1b1f 9a96a0 6750a4 6b6b6b e7e0ec")
 DARK = bytes.fromhex("000000 1c1b1f e6e1e5 77737c d0bcff 0b0b0b 36343b")
@@ -22,6 +23,21 @@ def screenshot(android: "Android") -> bytes | None:
     if secure and android.api < 34:
         return None
     return android.screen.cached(f"png {secure}", lambda: _paint(android, secure))
+
+
+def thumbnail(android: "Android") -> bytes | None:
+    """The helper's grid of brightness. Each text shades the cell at its centre, by how opaque it is."""
+    if android.faults.secure_window:
+        return None if android.api < 34 else bytes(COLUMNS * ROWS)
+    screen = android.screen
+    cells = bytearray(COLUMNS * ROWS)
+    for view in (view for window in screen.windows for view in window.root.walk()):
+        left, top, right, bottom = view.bounds
+        x, y = (left + right) // 2, (top + bottom) // 2
+        if screen.display.contains(x, y):
+            cell = y * ROWS // screen.display.bottom * COLUMNS + x * COLUMNS // screen.display.right
+            cells[cell] = min(255, cells[cell] + round((40 + crc(view.text) % 40) * view.opacity()))
+    return bytes(cells)
 
 
 def _paint(android: "Android", secure: bool) -> bytes:

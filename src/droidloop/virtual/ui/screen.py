@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import time
-import zlib
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +14,7 @@ from droidloop.virtual.ui import system_windows
 from droidloop.virtual.ui.activity import Activity
 from droidloop.virtual.ui.gestures import Gestures
 from droidloop.virtual.ui.keys import Keys
-from droidloop.virtual.ui.views import Field, Rect, Window
+from droidloop.virtual.ui.views import Field, Rect, Window, crc
 from droidloop.virtual.ui.widgets import dialog
 
 if TYPE_CHECKING:
@@ -97,7 +96,7 @@ class Screen:
     @property
     def windows(self) -> list[Window]:
         """From the bottom layer to the top."""
-        return self.cached("windows", self._build_windows)
+        return self.cached("windows", self._numbered_windows)
 
     @property
     def active_window(self) -> Window | None:
@@ -187,6 +186,14 @@ class Screen:
         component = activity.package.component(activity.name)
         return f"ActivityRecord{{{_identity(component)} u0 {component} t{task.id}}}"
 
+    def _numbered_windows(self) -> list[Window]:
+        windows, top = self._build_windows(), self._android.activities.top
+        for position, window in enumerate(windows):
+            owner = (top.instance, top.dialog is None, position) if window.type == "application" else ()
+            window.id = crc(f"{window.title}{owner}") >> 8
+            window.root.number()
+        return windows
+
     def _build_windows(self) -> list[Window]:
         display, top = self.display, self._android.activities.top
         if not self.awake:
@@ -217,4 +224,4 @@ def describe_window(title: str) -> str:
 
 
 def _identity(name: str) -> str:
-    return f"{zlib.crc32(name.encode()) >> 4:x}"
+    return f"{crc(name) >> 4:x}"

@@ -1,10 +1,14 @@
 """Views and windows, as accessibility sees them."""
 
+import itertools
+import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 Action = Callable[[], object]
+_field_ids = itertools.count(1)
 
 
 class Rect(NamedTuple):
@@ -46,6 +50,8 @@ class Field:
     on_enter: Action | None = None
     start: int = 0
     end: int = 0
+    on_change: Action | None = None
+    node_id: int = field(default_factory=lambda: next(_field_ids))
 
     @property
     def shown(self) -> str:
@@ -63,6 +69,8 @@ class Field:
             text = text[: max(0, self.max_length - len(before) - len(after))]
         self.text, self.error = before + text + after, ""
         self.move_to(len(before + text))
+        if self.on_change:
+            self.on_change()
 
     def move_to(self, position: int) -> None:
         self.start = self.end = max(0, min(position, len(self.text)))
@@ -90,6 +98,21 @@ class View:
     input: Field | None = None
     scroller: Scroller | None = None
     hint: str = ""
+    attributes: dict[str, str] = field(default_factory=dict)
+    """More of the helper's attributes, such as `range` and `tooltip`."""
+    on_set_range: Callable[[float], object] | None = None
+    opacity: Callable[[], float] = lambda: 1
+    """Only pictures show it, and a change of it sends no event."""
+    node_id: str = ""
+
+    def number(self, path: str = "") -> None:
+        """Give each view its node id. It goes by place in the tree, so a list's rows share ids as recycled views do."""
+        place = f"{path}/{self.kind}{self.id}"
+        self.node_id = self.attributes.get("node-id") or str(self.input.node_id if self.input else crc(place))
+        seen: Counter[str] = Counter()
+        for child in self.children:
+            seen[child.kind + child.id] += 1
+            child.number(f"{place}[{seen[child.kind + child.id]}]")
 
     def walk(self) -> Iterator["View"]:
         yield self
@@ -117,10 +140,18 @@ class Window:
     package: str
     root: View
     type: str = "application"
+    id: int = 0
+
+    def identity(self, view: View) -> str:
+        return f"{self.id}:{view.node_id}"
 
     def resource_id(self, view: View) -> str:
         """An id that starts with @ belongs to the window's package."""
         return f"{self.package}:id/{view.id[1:]}" if view.id.startswith("@") else view.id
+
+
+def crc(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
 
 
 def utf16_length(text: str) -> int:

@@ -6,9 +6,11 @@ from contextlib import suppress
 from typing import TypeVar
 
 from droidloop.adb.stream import Stream
+from droidloop.core.debuglog import timed
 from droidloop.core.errors import AndroidError, Code
 from droidloop.device.device import Device
 from droidloop.device.ui.backend import Dump, FocusedField
+from droidloop.device.ui.gestures import long_press_seconds
 from droidloop.device.ui.helper import process
 from droidloop.device.ui.helper.protocol import (
     MAX_LINE_BYTES,
@@ -28,6 +30,9 @@ T = TypeVar("T")
 # After this long without an answer, ask whether the helper or the app is the slow one.
 _SILENCE_SECONDS = 2
 _STEP_SECONDS = 0.005
+_REST_BEFORE_DROP_MS = 100
+# What is typed, and the keys and touches that could spell a PIN, stay out of the debug log.
+_LOGGED = ("quiet_ms", "timeout_ms", "thumbnail", "hold_ms", "rest_ms", "steps", "node", "action")
 
 
 def take_stream(device: Device) -> Stream | None:
@@ -41,13 +46,24 @@ def take_stream(device: Device) -> Stream | None:
 
 
 class HelperBackend:
+    is_plain = False
     limitation: str | None = None
 
     def __init__(self, device: Device) -> None:
         self._device = device
 
-    def dump(self, quiet: float = 0, timeout: float = 0) -> Dump:
-        return self._read(Dump, "dump", quiet_ms=_milliseconds(quiet), timeout_ms=_milliseconds(timeout))
+    def dump(self, quiet: float = 0, timeout: float = 0, *, known: Dump | None = None, thumbnail: bool = False) -> Dump:
+        dump = self._read(
+            Dump,
+            "dump",
+            quiet_ms=_milliseconds(quiet),
+            timeout_ms=_milliseconds(timeout),
+            known=known.digest if known else "",
+            thumbnail=thumbnail,
+        )
+        if known and dump.digest == known.digest:
+            dump.xml = known.xml
+        return dump
 
     def wait_for_event(self, after: Dump, timeout: float) -> bool:
         answer = self._read(Events, "wait_event", after=after.events, timeout_ms=_milliseconds(timeout))
@@ -62,36 +78,45 @@ class HelperBackend:
     def tap(self, x: int, y: int, hold: float) -> None:
         self._inject("tap", x=x, y=y, hold_ms=_milliseconds(hold))
 
-    def swipe(self, x1: int, y1: int, x2: int, y2: int, duration: float) -> None:
-        self._inject("swipe", x1=x1, y1=y1, x2=x2, y2=y2, steps=_steps(duration))
+    def swipe(self, x1: int, y1: int, x2: int, y2: int, duration: float, rest: float = 0) -> None:
+        self._inject("swipe", x1=x1, y1=y1, x2=x2, y2=y2, steps=_steps(duration), rest_ms=_milliseconds(rest))
 
     def drag(self, x1: int, y1: int, x2: int, y2: int, duration: float) -> None:
-        self._inject("drag", x1=x1, y1=y1, x2=x2, y2=y2, steps=_steps(duration))
+        pauses = {"hold_ms": _milliseconds(long_press_seconds(self._device)), "rest_ms": _REST_BEFORE_DROP_MS}
+        self._inject("swipe", x1=x1, y1=y1, x2=x2, y2=y2, steps=_steps(duration), **pauses)
 
     def press_key(self, code: int) -> None:
         self._inject("key", code=code, meta=0)
 
-    def set_text(self, text: str, cursor: int | None = None) -> bool:
-        return self._act("set_text", text=text, cursor=utf16_units(text[:cursor]))
+    def set_text(self, text: str, cursor: int | None = None, identity: str | None = None) -> bool:
+        return self._act("set_text", text=text, cursor=utf16_units(text[:cursor]), node=identity or "")
+
+    def submit(self) -> None:
+        self._inject("submit")
+
+    def perform(self, identity: str, action: str) -> bool:
+        return self._act("perform", node=identity, action=action)
+
+    def set_range(self, identity: str, value: float, drag: tuple[int, int, int, int]) -> bool:
+        x1, y1, x2, y2 = drag
+        return self._act("set_range", node=identity, value=value, x1=x1, y1=y1, x2=x2, y2=y2)
 
     def type_keys(self, text: str) -> bool:
         return self._act("type_keys", text=text)
 
     def _read(self, kind: type[T], method: str, **parameters: object) -> T:
-        request = encode_request(method, parameters)
         stream = self._stream()
         try:
-            return self._exchange(stream, request, kind)
+            return self._exchange(stream, method, parameters, kind)
         except AndroidError as error:
             if error.code is not Code.CONNECTION_LOST:
                 raise
-        return self._exchange(self._stream(), request, kind)
+        return self._exchange(self._stream(), method, parameters, kind)
 
     def _act(self, method: str, **parameters: object) -> bool:
-        request = encode_request(method, parameters)
         stream = self._stream()
         with self._device.sending("action"):
-            return self._exchange(stream, request, Done).done
+            return self._exchange(stream, method, parameters, Done).done
 
     def _inject(self, method: str, **parameters: object) -> None:
         if not self._act(method, **parameters):
@@ -107,11 +132,13 @@ class HelperBackend:
         with device.lock("helper"):
             return process.find_or_start(device)
 
-    def _exchange(self, stream: Stream, request: bytes, kind: type[T]) -> T:
+    def _exchange(self, stream: Stream, method: str, parameters: dict[str, object], kind: type[T]) -> T:
+        shown = "".join(f" {name}={parameters[name]}" for name in _LOGGED if parameters.get(name))
         try:
             stream.deadline = self._device.deadline
-            stream.write(request)
-            answer = decode_answer(self._await_line(stream), kind)
+            with timed("helper", method + "%s", shown):
+                stream.write(encode_request(method, parameters))
+                answer = decode_answer(self._await_line(stream), kind)
         except BaseException as error:
             # A late answer must not be taken for that of the next request.
             stream.close()

@@ -47,6 +47,7 @@ class Screenshot(Struct):
 
 class Field(Struct):
     found: bool
+    node: str | None = None
     text: str = ""
     hint: str = ""
     hint_shown: bool = False
@@ -63,7 +64,7 @@ class Field(Struct):
         # A selection that was dragged backwards starts after its end.
         start, end = sorted((self.selection_start, self.selection_end))
         selection = None if start < 0 else (_characters(text, start), _characters(text, end))
-        return FocusedField(text, self.password, self.resource_id, self.bounds, self.hint, selection)
+        return FocusedField(text, self.password, self.resource_id, self.bounds, self.hint, selection, self.node)
 
 
 class _Thrown(Struct):

@@ -1,0 +1,112 @@
+package droidloop;
+
+import android.accessibilityservice.AccessibilityServiceInfo;
+import android.app.UiAutomation;
+import android.os.Build;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
+import java.lang.reflect.Method;
+import java.util.function.Predicate;
+
+/** Fetching accessibility nodes from apps, in few round trips, and naming them. */
+final class Nodes {
+    /** An app's tree can hold a cycle, and XML parsers refuse more than 256 levels. */
+    static final int MAX_DEPTH = 200;
+    // From Android 13 an app stops prefetching when the next request comes, and in a walk that is at once.
+    private static final int PREFETCH = AccessibilityNodeInfo.FLAG_PREFETCH_DESCENDANTS_DEPTH_FIRST
+            | AccessibilityNodeInfo.FLAG_PREFETCH_UNINTERRUPTIBLE;
+    private static final Method SOURCE_ID = sourceIdMethod();
+
+    private Nodes() {}
+
+    /** Make the next read come from the apps. Before Android 14, only setting the service info clears the cache. */
+    static void clearCache(UiAutomation ui) {
+        if (Build.VERSION.SDK_INT >= 34) {
+            ui.clearCache();
+        } else {
+            ui.setServiceInfo(requireConnection(ui));
+        }
+    }
+
+    /** After a read. Android fetches a cached node again at each event about it, which only costs the app time. */
+    static void clearCacheIfCheap(UiAutomation ui) {
+        if (Build.VERSION.SDK_INT >= 34) {
+            ui.clearCache();
+        }
+    }
+
+    static AccessibilityServiceInfo requireConnection(UiAutomation ui) {
+        AccessibilityServiceInfo info = ui.getServiceInfo();
+        if (info == null) {
+            // The system server has restarted. The host knows these words, and starts a new helper.
+            throw new IllegalStateException("UiAutomation not connected");
+        }
+        return info;
+    }
+
+    static AccessibilityNodeInfo root(AccessibilityWindowInfo window) {
+        return Build.VERSION.SDK_INT >= 33 ? window.getRoot(PREFETCH) : window.getRoot();
+    }
+
+    static AccessibilityNodeInfo child(AccessibilityNodeInfo node, int index) {
+        return Build.VERSION.SDK_INT >= 33 ? node.getChild(index, PREFETCH) : node.getChild(index);
+    }
+
+    /** Unique in its window for as long as the view lives. */
+    static long id(AccessibilityNodeInfo node) {
+        try {
+            // The hash code is made of the same id, but two nodes can share one.
+            return SOURCE_ID == null ? node.hashCode() : (Long) SOURCE_ID.invoke(node);
+        } catch (ReflectiveOperationException refused) {
+            return node.hashCode();
+        }
+    }
+
+    static String identity(AccessibilityNodeInfo node) {
+        return node.getWindowId() + ":" + id(node);
+    }
+
+    /** Whether it is drawn by Compose, Flutter or a web page. The id of a View has -1 in its upper half. */
+    static boolean isVirtual(AccessibilityNodeInfo node) {
+        return id(node) >> 32 != -1;
+    }
+
+    /** Null if it is gone. */
+    static AccessibilityNodeInfo withIdentity(UiAutomation ui, String identity) {
+        clearCache(ui);
+        Predicate<AccessibilityNodeInfo> wanted = node -> identity(node).equals(identity);
+        for (AccessibilityWindowInfo window : ui.getWindows()) {
+            if (identity.startsWith(window.getId() + ":")) {
+                return search(root(window), wanted);
+            }
+        }
+        return search(ui.getRootInActiveWindow(), wanted);
+    }
+
+    static AccessibilityNodeInfo search(AccessibilityNodeInfo root, Predicate<AccessibilityNodeInfo> wanted) {
+        return search(root, wanted, 0);
+    }
+
+    private static AccessibilityNodeInfo search(
+            AccessibilityNodeInfo node, Predicate<AccessibilityNodeInfo> wanted, int depth) {
+        if (node == null || wanted.test(node)) {
+            return node;
+        }
+        for (int index = 0; depth < MAX_DEPTH && index < node.getChildCount(); index++) {
+            AccessibilityNodeInfo found = search(child(node, index), wanted, depth + 1);
+            if (found != null) {
+                return found;
+            }
+        }
+        return null;
+    }
+
+    /** The method is hidden from apps, but the helper is not an app. */
+    private static Method sourceIdMethod() {
+        try {
+            return AccessibilityNodeInfo.class.getMethod("getSourceNodeId");
+        } catch (NoSuchMethodException missing) {
+            return null;
+        }
+    }
+}
