@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Callable, Hashable
+
+from msgspec import structs
 
 from droidloop.core.errors import AndroidError, Code, did_you_mean
 from droidloop.core.result import Record
@@ -32,6 +36,8 @@ class DeviceEntry(Record):
     transport_id: str | None = None
     jvm: bool = False
     """True for a JVM device, which is not Android."""
+    other_serials: list[str] = []
+    """The same phone over its other connections."""
 
 
 def parse_devices(listing: str) -> list[DeviceEntry]:
@@ -45,6 +51,25 @@ def parse_devices(listing: str) -> list[DeviceEntry]:
         for found in matches
         if found
     ]
+
+
+def merge_connections(entries: list[DeviceEntry], identify: Callable[[DeviceEntry], Hashable]) -> list[DeviceEntry]:
+    """One entry for each phone. adb lists it once for USB, once for `adb connect`, and once when mDNS finds it."""
+    models = Counter((entry.product, entry.model) for entry in entries if entry.state == "device")
+    phones: dict[Hashable, list[DeviceEntry]] = {}
+    for entry in entries:
+        # Identifying a device costs a round trip, so only those that look alike are asked.
+        may_repeat = entry.state == "device" and models[entry.product, entry.model] > 1
+        phones.setdefault(identify(entry) if may_repeat else (entry.serial, entry.transport_id), []).append(entry)
+    merged = []
+    for connections in phones.values():
+        best, *others = sorted(connections, key=lambda entry: (is_network_serial(entry.serial), entry.serial))
+        merged.append(structs.replace(best, other_serials=[entry.serial for entry in others]))
+    return merged
+
+
+def is_network_serial(serial: str) -> bool:
+    return bool(re.search(r":\d+$|\._tcp\.?$", serial))
 
 
 def choose_device(entries: list[DeviceEntry], serial: str | None) -> DeviceEntry:

@@ -41,7 +41,7 @@ def read_rotation(device: Device) -> int:
 
 
 def default_display(dumpsys: str) -> str:
-    """Its part of `dumpsys window displays`, where it is not always the first. Other text stays whole."""
+    """The main display's part of `dumpsys window displays`, which may not be the first. Other dumps stay whole."""
     return dumpsys[max(dumpsys.find("Display: mDisplayId=0"), 0) :].split("\n  Display: mDisplayId=")[0]
 
 
@@ -52,7 +52,8 @@ def shown_windows(dumpsys: str) -> list[str]:
 
 
 def is_screen_on(device: Device) -> bool:
-    return "mWakefulness=Awake" in device.adb.run("dumpsys", "power")
+    # The second name is that of Samsung's Android 11.
+    return bool(re.search(r"(mWakefulness|getWakefulnessLocked\(\))=Awake", device.adb.run("dumpsys", "power")))
 
 
 def _overridden_or_physical(device: Device, what: str, value: str) -> tuple[str, ...]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Hashable
 
 from droidloop.adb.client import Adb
-from droidloop.adb.devices import JVM_HINT, DeviceEntry, choose_device
+from droidloop.adb.devices import JVM_HINT, DeviceEntry, choose_device, merge_connections
 from droidloop.adb.server import AdbServer
 from droidloop.adb.stream import Stream
 from droidloop.core.deadline import Deadline
@@ -14,6 +15,8 @@ from droidloop.core.secrets import Secrets
 from droidloop.core.settings import Settings
 from droidloop.device.device import Connection, Device
 from droidloop.device.jvm.servers import find_server, is_jvm_serial, not_running, running_servers
+
+_IDENTIFY_SECONDS = 2
 
 
 class DevicePool:
@@ -30,7 +33,7 @@ class DevicePool:
         """Every device, ready or not. adb may be missing where a JVM device runs."""
         entries = [server.entry for server in running_servers(self._settings, deadline)]
         try:
-            return self._adb_entries(deadline) + entries
+            return self._merged(self._adb_entries(deadline), deadline) + entries
         except AndroidError as error:
             if entries and error.code in (Code.ADB_NOT_FOUND, Code.CONNECTION_LOST):
                 return entries
@@ -44,11 +47,7 @@ class DevicePool:
     def open(self, serial: str | None, deadline: Deadline) -> Device:
         server, entry = self._choose(serial or self._settings.default_serial, deadline)
         adb = Adb(server, entry.serial, deadline)
-        known = self._connections.get(entry.serial)
-        # A new transport means a replug or a reboot, or another emulator under the same serial.
-        if known is None or known[0] != entry.transport_id:
-            known = self._remember(entry.serial, entry.transport_id, Connection(adb, self._settings))
-        return Device(adb, known[1], self._settings, self._typed_passwords, one_shot=self._one_shot)
+        return Device(adb, self._connection(adb, entry), self._settings, self._typed_passwords, one_shot=self._one_shot)
 
     def forget(self, serial: str) -> None:
         """Have the next call identify the device again, as after a lost connection."""
@@ -65,6 +64,24 @@ class DevicePool:
                 self._device_tracker.close()
                 self._device_tracker = None
 
+    def _connection(self, adb: Adb, entry: DeviceEntry) -> Connection:
+        known = self._connections.get(entry.serial)
+        # A new transport means a replug or a reboot, or another emulator under the same serial.
+        if known is None or known[0] != entry.transport_id:
+            known = self._remember(entry.serial, entry.transport_id, Connection(adb, self._settings))
+        return known[1]
+
+    def _merged(self, entries: list[DeviceEntry], deadline: Deadline) -> list[DeviceEntry]:
+        def identify(entry: DeviceEntry) -> Hashable:
+            try:
+                connection = self._connection(Adb(self.server, entry.serial, deadline.within(_IDENTIFY_SECONDS)), entry)
+            except AndroidError:
+                deadline.check()
+                return entry.serial
+            return connection.state.directory, connection.boot_id
+
+        return merge_connections(entries, identify)
+
     def _choose(self, serial: str | None, deadline: Deadline) -> tuple[AdbServer, DeviceEntry]:
         if serial and is_jvm_serial(serial):
             if server := find_server(self._settings, serial, deadline):
@@ -74,7 +91,8 @@ class DevicePool:
         entries = [server.entry for server in jvm.values()]
         # Someone who works with a JVM device has no need of an adb server.
         if serial or not jvm or self.server.is_running(deadline):
-            entries = self._adb_entries(deadline) + entries
+            listed = self._adb_entries(deadline)
+            entries = (listed if serial else self._merged(listed, deadline)) + entries
         entry = choose_device(entries, serial)
         return jvm.get(entry.serial, self.server), entry
 

@@ -51,7 +51,7 @@ def _why_not_own(need: OwnApp, ctx: Context) -> str | None:
     project = ctx.workspace.project_or_none
     if project is None or need.package not in built_packages(project):
         return f"no build output of the project names {need.package}"
-    installed = find_package(ctx.device, need.package)
+    installed = find_package(ctx.device, need.package, any_user=True)
     if installed and not installed.debuggable:
         return f"the installed {need.package} is not debuggable, so it may be a store copy with real data"
     return None

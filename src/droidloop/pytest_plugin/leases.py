@@ -94,7 +94,7 @@ def _members_of(settings: Settings, serials: Sequence[str], *, shares: bool) -> 
         else:
             entries = pool.entries(deadline)
         for entry in sorted(entries, key=lambda each: each.serial) if shares else [choose_device(entries, None)]:
-            if entry.state == "device" and (not serials or entry.serial in serials):
+            if entry.state == "device" and (not serials or {entry.serial, *entry.other_serials} & set(serials)):
                 lock = pool.open(entry.serial, Deadline(settings.timeout_seconds)).connection.file_lock("lease")
                 bound = structs.replace(settings, default_serial=entry.serial)
                 yield _Member(entry.serial if entry.jvm else f"{entry.serial} on {pool.server.address}", bound, lock)

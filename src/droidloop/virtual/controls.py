@@ -42,6 +42,10 @@ class Faults:
     compose: bool = False
     crash_at_launch: bool = False
     install_failure: str | None = None
+    install_warning: str | None = None
+    samsung_power: bool = False
+    current_user: int = 0
+    other_user: int | None = None
     anr_after_seconds: float = 3
 
 

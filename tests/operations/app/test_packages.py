@@ -82,7 +82,7 @@ def test_uninstalling_removes_an_app_but_not_a_system_app(trusted, phone):
 
 def test_keep_data_is_passed_on(trusted, phone):
     trusted.uninstall_app(package=NOTES, keep_data=True)
-    assert ["pm", "uninstall", "-k", NOTES] in phone.commands
+    assert ["pm", "uninstall", "--user", "0", "-k", NOTES] in phone.commands
 
 
 def test_permissions_go_by_any_of_their_names_and_each_is_reported(trusted, phone):

@@ -9,6 +9,7 @@ from droidloop.adb.shell import MAX_OUTPUT_BYTES, ShellResult, command_line
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import Record, quoted
 from droidloop.device.apps.packages import not_installed
+from droidloop.device.apps.users import run_as
 from droidloop.device.device import Device
 
 # SQLite's files beside a database that can hold part of its content. `-shm` is only an index of the WAL.
@@ -80,7 +81,7 @@ def _checksum(data: bytes) -> str:
 
 
 def _run_as(device: Device, package: str, script: str, max_bytes: int = MAX_OUTPUT_BYTES) -> ShellResult:
-    result = device.adb.shell("run-as", package, "sh", "-c", script, max_bytes=max_bytes)
+    result = device.adb.shell(*run_as(device, package), "sh", "-c", script, max_bytes=max_bytes)
     check_run_as(device, package, result.stderr)
     return result
 

@@ -16,6 +16,7 @@ from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.store import short_hash
 from droidloop.device.apps.packages import find_package, without_stack
+from droidloop.device.apps.users import user_option
 from droidloop.device.device import Device
 
 _CHUNK_BYTES = 1024 * 1024
@@ -85,7 +86,7 @@ def install(device: Device, apks: Sequence[Path], progress: Callable[[str], None
     """Install an app's APKs, all or none, and return the package manager's answer. The caller holds the lock."""
     total = sum(apk.stat().st_size for apk in apks)
     # -t admits test-only builds. -d admits an older build of a debuggable app, as after a change of branch.
-    created = _ask(device.adb, "install-create", "-r", "-t", "-d", "-S", str(total))
+    created = _ask(device.adb, "install-create", *user_option(device), "-r", "-t", "-d", "-S", str(total))
     session = re.search(r"\[(\d+)\]", created)
     if not session:
         raise install_failure(created)
@@ -140,7 +141,8 @@ def _ask(adb: Adb, *arguments: str) -> str:
 
 
 def _succeeded(output: str) -> str:
-    if not re.search("^Success", output, re.MULTILINE):
+    # Android 16 says the second of these when the app was installed, but its baseline profile, say, was not.
+    if not re.search("^(Success|Completed with warning)", output, re.MULTILINE):
         raise install_failure(output)
     return output.strip()
 

@@ -8,7 +8,10 @@ from msgspec import Struct
 
 from droidloop.core.errors import AndroidError, Code, did_you_mean
 from droidloop.core.result import quoted
+from droidloop.device.apps.users import USER_OPTION_IN_SCRIPT, current_user, user_of, user_option
 from droidloop.device.device import Device
+
+_USER_LINE = re.compile(r"^ *User (\d{1,9}):.* installed=(true|false)", re.MULTILINE)
 
 
 class PackageInfo(Struct, kw_only=True):
@@ -34,7 +37,8 @@ class PackageInfo(Struct, kw_only=True):
         return self.runtime_permissions.get(permission) or self.install_permissions.get(permission, False)
 
 
-def find_package(device: Device, package: str) -> PackageInfo | None:
+def find_package(device: Device, package: str, *, any_user: bool = False) -> PackageInfo | None:
+    """The app as the current user has it. All users share one APK, so `any_user` is for what would replace that."""
     # dumpsys takes any other word without a dot for a subcommand.
     if "." not in package and package != "android":
         return None
@@ -42,7 +46,10 @@ def find_package(device: Device, package: str) -> PackageInfo | None:
     # A dump that was cut short exits with 0, and must not pass for an app that is absent.
     if "DUMP TIMEOUT" in dump:
         raise AndroidError(Code.DEVICE_BUSY, "The package manager did not answer in time.", "Try again.")
-    return parse_package(dump, package)
+    users = {int(user): installed == "true" for user, installed in _USER_LINE.findall(dump)}
+    if any_user:
+        return next(filter(None, (parse_package(dump, package, user) for user in users or [0])), None)
+    return parse_package(dump, package, current_user(device) if len(users) > 1 else min(users, default=0))
 
 
 def require_package(device: Device, package: str) -> PackageInfo:
@@ -65,29 +72,41 @@ def not_installed(device: Device, package: str) -> AndroidError:
 
 
 def package_names(device: Device, *, third_party_only: bool = False) -> list[str]:
-    listing = device.adb.run("cmd", "package", "list", "packages", *(["-3"] if third_party_only else []))
+    script = f"cmd package list packages {USER_OPTION_IN_SCRIPT}{' -3' if third_party_only else ''}"
+    listing = device.adb.script(script).checked("pm").text
     return sorted(set(re.findall(r"^package:(\S+)", listing, re.MULTILINE)))
 
 
 def running_packages(device: Device) -> dict[str, int]:
     """Each running process's id by name. An app with only a `:service` process counts as running too."""
-    processes = re.findall(r"^ *(\d{1,10}) +(\S+)", device.adb.run("ps", "-A", "-o", "PID,NAME"), re.MULTILINE)
+    rows = re.findall(
+        r"^ *(\d{1,10}) +(\d{1,10}) +(\S+)", device.adb.run("ps", "-A", "-o", "UID,PID,NAME"), re.MULTILINE
+    )
+    users = {user_of(int(uid)) for uid, _, _ in rows}
+    user = current_user(device) if len(users) > 1 else 0
+    processes = [(pid, name) for uid, pid, name in rows if user_of(int(uid)) == user]
     main_last = sorted(processes, key=lambda process: ":" not in process[1])
     return {name.partition(":")[0]: int(pid) for pid, name in main_last}
+
+
+def force_stop(device: Device, package: str) -> None:
+    device.adb.run("am", "force-stop", *user_option(device), package)
 
 
 def uninstall(device: Device, package: str, *, keep_data: bool) -> str:
     """Remove the app, and return the package manager's answer."""
     hint = "A system app or a device administrator cannot be uninstalled."
-    return _remove(device, package, ["uninstall", *(["-k"] if keep_data else [])], hint)
+    # Other users keep the app and its data. With --user, though, Android would take a system app away too.
+    options = [] if require_package(device, package).system else user_option(device)
+    return _remove(device, package, ["uninstall", *options, *(["-k"] if keep_data else [])], hint)
 
 
 def clear_data(device: Device, package: str) -> str:
     """Stop the app, erase its data and reset its permissions. Returns the package manager's answer."""
-    # An archived app is not installed, so the own-app rule cannot vouch for it, yet it still has its data.
+    # An archived app still has its data, but is not installed, so the policy could not check that it is a debug build.
     require_package(device, package)
     hint = 'Some vendors want "USB debugging (Security settings)" or "Disable permission monitoring" turned on.'
-    return _remove(device, package, ["clear"], hint)
+    return _remove(device, package, ["clear", *user_option(device)], hint)
 
 
 def _remove(device: Device, package: str, command: list[str], hint: str) -> str:
@@ -105,21 +124,21 @@ def without_stack(output: str) -> str:
     return quoted(output.partition("\n\tat ")[0].strip(), 600)
 
 
-def parse_package(dump: str, package: str) -> PackageInfo | None:
-    """The package in `dumpsys package`, unless no user has it, as after `uninstall -k`."""
+def parse_package(dump: str, package: str, user: int = 0) -> PackageInfo | None:
+    """The package in `dumpsys package`, unless this user does not have it, as after `uninstall -k`."""
     lines = dump.splitlines()
     # Hidden system packages repeat the block, with the factory version.
     block = _indented_under(_indented_under(lines, "Packages:"), f"Package [{package}]")
     text = "\n".join(block)
     uid = _number(text, r"^ *(?:appId|userId)=(\d{1,10})")
-    installed = re.findall(r"^ *User \d+:.* installed=(true|false)", text, re.MULTILINE)
-    if uid is None or (installed and "true" not in installed):
+    installed = dict(_USER_LINE.findall(text))
+    if uid is None or (installed and installed.get(str(user)) != "true"):
         return None
     flags = (_field(text, "flags") or _field(text, "pkgFlags") or "").split()
+    own = _indented_under(block, f"User {user}:")
     # Apps that share a uid also share their runtime permissions.
-    runtime = _indented_under(block, "runtime permissions:") or _indented_under(
-        _indented_under(lines, "Shared users:"), "runtime permissions:"
-    )
+    shared = _indented_under(_indented_under(lines, "Shared users:"), f"User {user}:")
+    runtime = _indented_under(own, "runtime permissions:") or _indented_under(shared, "runtime permissions:")
     return PackageInfo(
         package=package,
         uid=uid,
@@ -131,7 +150,7 @@ def parse_package(dump: str, package: str) -> PackageInfo | None:
         target_sdk=_number(text, r" targetSdk=(\d{1,10})"),
         code_path=_field(text, "codePath"),
         installer=_field(text, "installerPackageName"),
-        first_install_time=_field(text, "firstInstallTime"),
+        first_install_time=_field("\n".join(own), "firstInstallTime") or _field(text, "firstInstallTime"),
         last_update_time=_field(text, "lastUpdateTime"),
         requested_permissions=[_permission(line) for line in _indented_under(block, "requested permissions:")],
         install_permissions=_grants(_indented_under(block, "install permissions:")),

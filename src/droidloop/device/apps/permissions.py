@@ -6,12 +6,18 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from msgspec import structs
+
 from droidloop.core.result import Record
 from droidloop.device.apps.packages import PackageInfo, require_package, without_stack
+from droidloop.device.apps.users import user_option
 from droidloop.device.device import Device
 
 ALL = "all"
 _PLATFORM = "android.permission."
+# "All files access" is a switch in Settings, which sets an app-op. `pm grant` refuses it.
+_ALL_FILES = "MANAGE_EXTERNAL_STORAGE"
+_ALL_FILES_API = 30
 _STORAGE = ("READ_EXTERNAL_STORAGE", "WRITE_EXTERNAL_STORAGE")
 # Maestro's short names.
 _GROUPS = {
@@ -42,23 +48,44 @@ class PermissionOutcome(Record):
 def set_permissions(
     device: Device, package: str, grant: Sequence[str], revoke: Sequence[str]
 ) -> list[PermissionOutcome]:
-    before = require_package(device, package)
+    before = with_all_files_access(device, require_package(device, package))
     wanted, named, unrequested = _plan(before, {**dict.fromkeys(grant, True), **dict.fromkeys(revoke, False)})
     # Only what differs is sent, since a revocation ends the app's process.
     answers = {
-        permission: device.adb.shell("pm", "grant" if granted else "revoke", package, permission).all_text
+        permission: _change(device, package, permission, granted)
         for permission, granted in wanted.items()
         if before.holds(permission) != granted
     }
     # From Android 14 a refusal can be silent.
-    after = require_package(device, package) if answers else before
+    after = with_all_files_access(device, require_package(device, package)) if answers else before
     outcomes = [_outcome(name, granted, after, answers.get(name)) for name, granted in wanted.items()]
-    # `all` also sweeps up what no user could grant, which is no news.
+    # `all` also sweeps up what no user could grant, which is left out of the report.
     relevant = {*named, *before.runtime_permissions, *after.runtime_permissions}
     return [
         *(outcome for outcome in outcomes if outcome.permission in relevant or outcome.state == "failed"),
         *(PermissionOutcome(name, "not_requested") for name in unrequested),
     ]
+
+
+def with_all_files_access(device: Device, app: PackageInfo) -> PackageInfo:
+    """The app with that access among its runtime permissions, if it requests it."""
+    if device.api < _ALL_FILES_API or _PLATFORM + _ALL_FILES not in app.requested_permissions:
+        return app
+    # The uid's mode comes first, and overrides the package's.
+    modes = re.findall(
+        rf"{_ALL_FILES}: (\w+)", device.adb.run("appops", "get", *user_option(device), app.package, _ALL_FILES)
+    )
+    allowed = next((mode for mode in modes if mode != "default"), None) == "allow"
+    return structs.replace(app, runtime_permissions=app.runtime_permissions | {_PLATFORM + _ALL_FILES: allowed})
+
+
+def _change(device: Device, package: str, permission: str, granted: bool) -> str:
+    user = user_option(device)
+    if permission == _PLATFORM + _ALL_FILES and device.api >= _ALL_FILES_API:
+        command = ["appops", "set", *user, "--uid", package, _ALL_FILES, "allow" if granted else "deny"]
+    else:
+        command = ["pm", "grant" if granted else "revoke", *user, package, permission]
+    return device.adb.shell(*command).all_text
 
 
 def _plan(app: PackageInfo, asked: Mapping[str, bool]) -> tuple[dict[str, bool], set[str], list[str]]:

@@ -9,6 +9,7 @@ from msgspec import Meta, field
 from droidloop.core.params import Package
 from droidloop.core.result import DeviceResult, Record, Reply, counted, quoted
 from droidloop.device.apps.packages import package_names, require_package, running_packages
+from droidloop.device.apps.permissions import with_all_files_access
 from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 
@@ -103,7 +104,7 @@ class GetAppInfo(DeviceOperation[AppInfo], kw_only=True):
 
     def run(self, ctx: Context) -> AppInfo:
         device = ctx.device
-        app = require_package(device, self.package)
+        app = with_all_files_access(device, require_package(device, self.package))
         return AppInfo(
             serial=device.serial,
             package=app.package,

@@ -36,7 +36,7 @@ class PermissionsSet(DeviceResult, kw_only=True):
 
 
 class SetPermissions(DeviceOperation[PermissionsSet], kw_only=True):
-    """Grant or revoke runtime permissions: full names, camera, location, notifications… or all. Own apps only.
+    """Grant or revoke runtime permissions: full names, camera, location, notifications… or all. Project apps only.
 
     The short names are Maestro's: bluetooth, calendar, camera, contacts, location, medialibrary, microphone,
     notifications, phone, sms and storage. `android.permission.` may be left out. The narrower name wins, so

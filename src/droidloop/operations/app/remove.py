@@ -47,7 +47,7 @@ class Cleared(DeviceResult, kw_only=True):
 
 
 class ClearAppData(DeviceOperation[Cleared], kw_only=True):
-    """Stop an app, erase its data and reset its permissions. Own apps only."""
+    """Stop an app, erase its data and reset its permissions. Your project's app only."""
 
     effect = Effect.DESTROY
     allowed_seconds = _REMOVE_SECONDS

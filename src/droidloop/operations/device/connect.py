@@ -23,7 +23,7 @@ class Connection(Result):
 
     def describe(self, reply: Reply) -> None:
         if self.serial:
-            reply.line(f"{'paired and ' * self.paired}connected as {quoted(self.serial)}")
+            reply.line(f"{'paired and ' if self.paired else ''}connected as {quoted(self.serial)}")
         else:
             reply.line("paired; if list_devices does not show it soon, connect with the Wireless debugging address")
 
@@ -74,7 +74,7 @@ def _pair(ctx: Context, request: str) -> None:
 
 def _connect(ctx: Context, address: str) -> str:
     server = ctx.runner.devices.server
-    # The server accepts the request whatever comes of it, and only its words tell.
+    # The server answers OKAY even when the connection fails, so its text must be read.
     answer = server.query(f"host:connect:{address}", ctx.deadline).strip()
     found = re.fullmatch("(?:(?:already )?connected|failed to authenticate) to (.+)", answer)
     if not found:

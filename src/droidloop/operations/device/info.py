@@ -23,7 +23,8 @@ class DeviceList(Result):
 
 def _device_line(entry: DeviceEntry) -> str:
     kind = f"({NOT_ANDROID})" if entry.jvm else entry.model or ""
-    return f"{quoted(entry.serial)} {entry.state} {kind}".rstrip()
+    also = f", also connected as {' and '.join(map(quoted, entry.other_serials))}" if entry.other_serials else ""
+    return f"{quoted(entry.serial)} {entry.state} {kind}".rstrip() + also
 
 
 class ListDevices(Operation[DeviceList], kw_only=True):

@@ -14,6 +14,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import HostPath, Package
 from droidloop.core.result import DeviceResult, Reply, quoted
 from droidloop.device.apps.files import check_run_as
+from droidloop.device.apps.users import run_as
 from droidloop.runtime.download import check_pull_size, download
 from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
@@ -62,7 +63,7 @@ class PullFile(DeviceOperation[Pulled], kw_only=True):
     def _private_file(self, ctx: Context, package: str) -> Iterator[bytes]:
         # The leading dot keeps a relative path from being an option.
         path = posixpath.join(".", self.remote_path)
-        with ctx.device.adb.start(command_line("run-as", package, "cat", path)) as command:
+        with ctx.device.adb.start(command_line(*run_as(ctx.device, package), "cat", path)) as command:
             yield from command.chunks()
         if command.status:
             check_run_as(ctx.device, package, bytes(command.stderr))

@@ -43,7 +43,7 @@ async def am(call: Call) -> int | None:
         case ["instrument", *_]:
             return await instrument(call)
         case ["get-current-user"]:
-            call.print("0")
+            call.print(str(android.faults.current_user))
         case ["force-stop", _] | ["force-stop", "--user", _, _]:
             if package:
                 activities.force_stop(package)

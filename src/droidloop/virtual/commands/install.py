@@ -81,6 +81,9 @@ async def _commit(call: Call, options: Iterable[str], apks: list[bytes]) -> int:
     if "-g" in options:
         package.granted = frozenset(name for name in package.permissions if is_runtime_permission(name, android.api))
     android.packages.install(package)
+    if android.faults.install_warning and android.api >= 36:
+        call.print(f"Warning: {android.faults.install_warning}", "Completed with warning(s)")
+        return 1
     call.print("Success")
     return 0
 

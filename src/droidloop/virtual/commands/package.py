@@ -8,6 +8,8 @@ from droidloop.virtual.commands.services import ServiceError
 from droidloop.virtual.shell.call import Call, Failure, Registry, cmd_service, dumpsys_service
 from droidloop.virtual.system.packages import Package, is_runtime_permission
 
+ALL_FILES = "android.permission.MANAGE_EXTERNAL_STORAGE"
+
 subcommand = Registry(INSTALL_COMMANDS)
 
 
@@ -23,6 +25,12 @@ def list_things(call: Call) -> None:
     options, operands = call.options("3sfUied", "show-versioncode", "user=")
     match operands:
         case ["packages" | "package", *words]:
+            other = call.android.faults.other_user
+            if other and "--user" not in options and call.android.api in (33, 34):
+                call.argv = ["pm", *call.argv]
+                raise ServiceError(
+                    f"java.lang.SecurityException: Shell does not have permission to access user {other}"
+                )
             for package in call.android.packages:
                 unwanted = {"-d", "-3" if package.system else "-s"}
                 if "".join(words) in package.name and not unwanted & set(options):
@@ -57,7 +65,8 @@ def path(call: Call) -> int:
 def clear(call: Call) -> None:
     if (package := _operand(call)) is None:
         raise Failure("Failed")
-    call.android.packages.clear(package)
+    if _is_for_current_user(call):
+        call.android.packages.clear(package)
     call.print("Success")
 
 
@@ -81,12 +90,15 @@ def change_permission(call: Call) -> None:
         raise call.unsupported()
     package, permission = android.packages.get(operands[0]), operands[1]
     if package is None and android.api >= 34:
-        call.print(*["Failure [package not found]"] * (android.api >= 36))
+        if android.api >= 36:
+            call.print("Failure [package not found]")
     elif problem := _permission_problem(call, package, permission):
         if android.api < 28:
             raise Failure(f"{'Operation not allowed' if 'Security' in problem else 'Bad argument'}: {problem}")
         call.argv = ["pm", *call.argv]
         raise ServiceError(problem)
+    elif not _is_for_current_user(call):
+        return
     elif package and call.argv[0] == "grant":
         package.granted |= {permission}
     elif package and permission in package.granted:
@@ -119,12 +131,35 @@ def query(call: Call) -> None:
         raise call.unsupported()
     if call.argv[0] == "resolve-activity":
         best = found[0] if len(found) == 1 else "android/com.android.internal.app.ResolverActivity"
-        call.print(*([*[details] * ("--components" not in switches), best] if found else ["No activity found"]))
+        call.print(*([*_only_if("--components" not in switches, details), best] if found else ["No activity found"]))
     elif not found or "--components" in switches:
         call.print(*found or ["No activities found"])
     else:
         call.print(f"{len(found)} activities found:")
         call.print(*(f"  Activity #{index}:\n    {details}\n    {name}" for index, name in enumerate(found)))
+
+
+def _is_for_current_user(call: Call) -> bool:
+    """These commands default to user 0. Another user's data is not imitated, so a change to it has no effect."""
+    user = call.options("", "user=")[0].get("--user", "0")
+    return user in ("current", str(call.android.faults.current_user))
+
+
+@cmd_service("appops")
+def appops(call: Call) -> None:
+    options, operands = call.options("", "user=", "uid")
+    package = call.android.packages.get(operands[1]) if len(operands) > 2 else None
+    if package is None or operands[2] != "MANAGE_EXTERNAL_STORAGE" or call.android.api < 30:
+        raise call.unsupported()
+    match operands:
+        case ["set", _, _, "allow" | "deny" | "ignore" | "default" as mode] if "--uid" in options:
+            package.all_files_mode = mode
+        case ["get", _, _] if package.all_files_mode == "default":
+            call.print("No operations.", "Default mode: default")
+        case ["get", _, name]:
+            call.print(f"Uid mode: {name}: {package.all_files_mode}")
+        case _:
+            raise call.unsupported()
 
 
 def _operand(call: Call) -> Package | None:
@@ -148,18 +183,18 @@ def dump_package(call: Call) -> None:
         call.print('          Category: "android.intent.category.LAUNCHER"')
     call.print("", "Packages:", f"  Package [{package.name}] (7c3e91a):")
     call.print(*(f"    {line}" for line in _details(package, call.android.api)))
+    faults = call.android.faults
+    granted = {faults.current_user: package.granted}
+    if faults.other_user is not None:
+        granted[faults.other_user] = frozenset(package.permissions)
+    for user in sorted(granted):
+        call.print(*(f"    {line}" for line in _user_details(package, call.android.api, user, granted[user])))
 
 
 def _details(package: Package, api: int) -> list[str]:
-    flags = ["SYSTEM"] * package.system + ["DEBUGGABLE"] * package.debuggable + ["HAS_CODE", "ALLOW_CLEAR_USER_DATA"]
-    flags += ["TEST_ONLY"] * package.test_only
-    first, last = (
-        time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(when))
-        for when in (package.first_installed, package.last_updated)
-    )
-    runtime = [name for name in package.permissions if is_runtime_permission(name, api)]
-    # Before Android 10 a runtime permission is listed only once it has been granted.
-    listed = [name for name in runtime if api >= 29 or name in package.granted]
+    flags = [*_only_if(package.system, "SYSTEM"), *_only_if(package.debuggable, "DEBUGGABLE")]
+    flags += ["HAS_CODE", "ALLOW_CLEAR_USER_DATA", *_only_if(package.test_only, "TEST_ONLY")]
+    at_install = [name for name in package.permissions if not is_runtime_permission(name, 99) and name != ALL_FILES]
     return [
         f"{'appId' if api >= 34 else 'userId'}={package.uid}",
         f"pkg=Package{{e52b7d8 {package.name}}}",
@@ -170,17 +205,33 @@ def _details(package: Package, api: int) -> list[str]:
         f"splits=[{', '.join(name.removesuffix('.apk').removeprefix('split_') for name in package.apks)}]",
         f"flags=[ {' '.join(flags)} ]",
         f"dataDir=/data/user/0/{package.name}",
-        f"timeStamp={last}",
-        *[f"firstInstallTime={first}"] * (api < 33),
-        f"lastUpdateTime={last}",
-        *[f"installerPackageName={package.installer or 'null'}"] * bool(package.installer or api >= 34),
+        f"timeStamp={_date(package.last_updated)}",
+        *_only_if(api < 33, f"firstInstallTime={_date(package.first_installed)}"),
+        f"lastUpdateTime={_date(package.last_updated)}",
+        *_only_if(package.installer or api >= 34, f"installerPackageName={package.installer or 'null'}"),
         f"pkgFlags=[ {' '.join(flags)} ]",
         "requested permissions:",
         *(f"  {name}" for name in package.permissions),
         "install permissions:",
-        *(f"  {name}: granted=true" for name in package.permissions if not is_runtime_permission(name, 99)),
-        "User 0: ceDataInode=131245 installed=true hidden=false suspended=false stopped=false enabled=0",
-        *[f"  firstInstallTime={first}"] * (api >= 33),
-        "  runtime permissions:",
-        *(f"    {name}: granted={str(name in package.granted).lower()}, flags=[ USER_SET]" for name in listed),
+        *(f"  {name}: granted=true" for name in at_install),
     ]
+
+
+def _user_details(package: Package, api: int, user: int, granted: frozenset[str]) -> list[str]:
+    runtime = [name for name in package.permissions if is_runtime_permission(name, api)]
+    # Before Android 10 a runtime permission is listed only once it has been granted.
+    listed = [name for name in runtime if api >= 29 or name in granted]
+    return [
+        f"User {user}: ceDataInode=131245 installed=true hidden=false suspended=false stopped=false enabled=0",
+        *_only_if(api >= 33, f"  firstInstallTime={_date(package.first_installed)}"),
+        "  runtime permissions:",
+        *(f"    {name}: granted={str(name in granted).lower()}, flags=[ USER_SET]" for name in listed),
+    ]
+
+
+def _date(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(seconds))
+
+
+def _only_if(condition: object, line: str) -> list[str]:
+    return [line] if condition else []

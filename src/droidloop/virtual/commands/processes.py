@@ -50,7 +50,11 @@ async def run_as(call: Call) -> int:
     if not package.debuggable:
         raise Failure(f"run-as: package not debuggable: {name}")
     call.process.uid = package.uid
-    inner = call.shifted(4 if call.argv[2:4] == ["--user", "0"] else 2)
+    names_user = call.argv[2] == "--user"
+    if (call.argv[3] if names_user else "0") != str(call.android.faults.current_user):
+        # Only the current user's files are imitated.
+        raise call.unsupported()
+    inner = call.shifted(4 if names_user else 2)
     if inner.argv[0].removeprefix("/system/bin/") not in command:
         raise Failure(f"run-as: exec failed for {inner.argv[0]}: No such file or directory")
     return await execute(replace(inner, directory=f"/data/user/0/{name}"))
@@ -124,14 +128,18 @@ def ps(call: Call) -> int:
         processes = [process for process in processes if str(process.pid) in options["-p"].split(",")]
     elif not {"-A", "-e"} & set(options):
         processes = [process for process in processes if process.uid == call.uid]
-    rows = [columns, *([_columns(process)[name] for name in columns] for process in processes)]
+    rows = [
+        columns,
+        *([_columns(process, call.android.faults.current_user)[name] for name in columns] for process in processes),
+    ]
     call.print(*(" ".join(f"{value:<8}" for value in row).rstrip() for row in rows))
     return int(not processes)
 
 
-def _columns(process: Process) -> dict[str, str]:
+def _columns(process: Process, user: int = 0) -> dict[str, str]:
+    uid_offset = user * 100_000 if process.uid >= 10_000 else 0
     fixed = {"PPID": "1", "VSZ": "14825312", "RSS": "98304", "WCHAN": "0", "ADDR": "0", "S": "S"}
-    identity = {"USER": user_name(process.uid), "UID": str(process.uid), "PID": str(process.pid)}
+    identity = {"USER": user_name(process.uid), "UID": str(process.uid + uid_offset), "PID": str(process.pid)}
     return fixed | identity | {"NAME": process.name, "ARGS": " ".join(process.argv)}
 
 

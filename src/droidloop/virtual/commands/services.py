@@ -2,7 +2,7 @@
 
 from droidloop.virtual.shell.call import Call, Failure, cmd_service, command, dumpsys_service
 
-FRONT_ENDS = {"am": "activity", "pm": "package", "wm": "window", "settings": "settings"}
+FRONT_ENDS = {"am": "activity", "pm": "package", "wm": "window", "settings": "settings", "appops": "appops"}
 
 
 class ServiceError(Exception):

@@ -80,7 +80,8 @@ def display(call: Call) -> None:
 def power(call: Call) -> None:
     awake = call.android.screen.awake
     call.print("POWER MANAGER (dumpsys power)", "", "Power Manager State:", "  mDirty=0x0")
-    call.print(f"  mWakefulness={'Awake' if awake else 'Asleep'}", "  mWakefulnessChanging=false")
+    wakefulness = "getWakefulnessLocked()" if call.android.faults.samsung_power else "mWakefulness"
+    call.print(f"  {wakefulness}={'Awake' if awake else 'Asleep'}", "  mWakefulnessChanging=false")
     call.print("  mIsPowered=true", "  mBatteryLevel=87", "", f"Display Power: state={'ON' if awake else 'OFF'}")
 
 
@@ -109,7 +110,7 @@ def surface_flinger(call: Call) -> None:
     if call.android.api < 29:
         call.print("Build configuration: [sf] [libui] [libgui]")
         return
-    for port, number in enumerate(DISPLAY_IDS[: 1 + call.android.faults.second_display]):
+    for port, number in enumerate(DISPLAY_IDS if call.android.faults.second_display else DISPLAY_IDS[:1]):
         call.print(f'Display {number} (HWC display {port}): port={port} pnpId=GGL displayName="VIRT_display_{port}"')
 
 
@@ -148,7 +149,12 @@ def _displays(android: Android) -> str:
     if android.faults.second_display and android.api >= 29:
         lines += ["  Display: mDisplayId=2", "    init=720x720 320dpi cur=720x720 app=720x720"]
         lines += ["  mCurrentFocus=null", "  mFocusedApp=null", "  DisplayRotation", "    mRotation=0", ""]
-    lines += ["  Display: mDisplayId=0", f"    init={width}x{height} 420dpi cur={current} app={current}"]
+    organized = " (organized)" if android.api >= 33 else ""
+    lines += [f"  Display: mDisplayId=0{organized}", f"    init={width}x{height} 420dpi cur={current} app={current}"]
+    if android.api >= 33:
+        # These name a rotation and an activity before the lines that count.
+        lines.append("  deepestLastOrientationSource=ActivityRecord{5e2 u0 com.android.launcher3/.Launcher t2}")
+        lines.append("  overrideConfig={1.0 [en_US] winConfig={ mDisplayRotation=ROTATION_0 mRotation=ROTATION_0}}")
     if android.api >= 29:
         lines += [screen.describe_focus(), "  DisplayRotation"]
         lines.append(f"    mRotation={screen.rotation} mDeferredRotationPauseCount=0")
@@ -178,7 +184,7 @@ def _keyboard_window(android: Android, number: int, in_full: bool) -> str:
         f"    touchable region=SkRegion(({','.join(map(str, region))}))\n"
     )
     frame = display._replace(top=63)
-    return _window(android, number, "InputMethod", KEYBOARD, "INPUT_METHOD", frame, visible, insets * in_full)
+    return _window(android, number, "InputMethod", KEYBOARD, "INPUT_METHOD", frame, visible, insets if in_full else "")
 
 
 def _window(
@@ -202,8 +208,9 @@ def _window(
 
 def _attributes(api: int, kind: str, secure: bool) -> str:
     if api < 28:
-        return f"WM.LayoutParams{{(0,0)(fillxfill) ty={WINDOW_TYPES[kind]} fl=#{0x1000100 | 0x2000 * secure:x} fmt=-2}}"
-    flags = f"LAYOUT_IN_SCREEN{' SECURE' * secure} HARDWARE_ACCELERATED"
+        bits = 0x1002100 if secure else 0x1000100
+        return f"WM.LayoutParams{{(0,0)(fillxfill) ty={WINDOW_TYPES[kind]} fl=#{bits:x} fmt=-2}}"
+    flags = f"LAYOUT_IN_SCREEN{' SECURE' if secure else ''} HARDWARE_ACCELERATED"
     return f"{{(0,0)(fillxfill) ty={kind} fmt=TRANSPARENT\n      fl={flags}}}"
 
 

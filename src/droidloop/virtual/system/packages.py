@@ -63,6 +63,7 @@ class Package:
     code_path: str = ""
     first_installed: float = 0
     last_updated: float = 0
+    all_files_mode: str = "default"
     locales: str = ""
     preferences: dict[str, str] = field(default_factory=dict)
 
@@ -135,6 +136,7 @@ class Packages:
         self.remove_data_directory(package.name)
         package.preferences.clear()
         package.granted = frozenset()
+        package.all_files_mode = "default"
         package.locales = ""
 
     def data_directory(self, package: Package) -> Path:

@@ -1,0 +1,38 @@
+"""Android's users. A work profile or Samsung's Secure Folder is a user of its own, with its own apps and data.
+
+Without `--user`, some commands act on user 0, some on every user, and some fail on a profile that is closed to adb.
+"""
+
+from __future__ import annotations
+
+from weakref import WeakKeyDictionary
+
+from droidloop.adb.shell import command_line
+from droidloop.device.device import Device
+
+_UIDS_PER_USER = 100_000
+_ASK = ("cmd", "activity", "get-current-user")
+USER_OPTION_IN_SCRIPT = f'--user "$({command_line(*_ASK)})"'
+"""For a shell script, where it saves a round trip."""
+# A Device lasts for one call, so a switch of user is noticed by the next.
+_known: WeakKeyDictionary[Device, int] = WeakKeyDictionary()
+
+
+def current_user(device: Device) -> int:
+    """The user whose apps are on the screen."""
+    if device not in _known:
+        _known[device] = int(device.adb.run(*_ASK).split()[-1])
+    return _known[device]
+
+
+def user_option(device: Device) -> list[str]:
+    return ["--user", str(current_user(device))]
+
+
+def user_of(uid: int) -> int:
+    return uid // _UIDS_PER_USER
+
+
+def run_as(device: Device, package: str) -> list[str]:
+    """The start of a command that runs as a debuggable app."""
+    return ["run-as", package, *(user_option(device) if current_user(device) else [])]
