@@ -13,6 +13,7 @@ from rig import NOTES, script
 from droidloop import Settings
 from droidloop.dispatch.catalog import MODULES
 from droidloop.mcp.server import create_server
+from droidloop.mcp.tools import PARAMETER_HINTS, list_tools
 
 HELLO = [
     {
@@ -71,21 +72,58 @@ def schemas(schema):
 
 def test_the_whole_tool_list_is_flat_honest_and_within_budget(environ):
     tools, size = tool_list(environ, ENABLE_DANGEROUS="1")
-    assert tools.keys() == {*MODULES, "get_job"} and size <= 34_000
+    assert tools.keys() == {*MODULES, "get_job"} and size <= 36_000
     for tool in tools.values():
         assert tool["description"] and "outputSchema" not in tool
         for schema in schemas(tool["inputSchema"]):
             assert isinstance(schema["type"], str) and ("items" in schema) == (schema["type"] == "array")
-            assert not schema.keys() & {"anyOf", "oneOf", "allOf", "$ref", "$defs", "prefixItems"}
+            assert not schema.keys() & {"anyOf", "oneOf", "allOf", "$ref", "$defs", "prefixItems", "exclusiveMinimum"}
     assert tools["inspect_screen"]["annotations"]["readOnlyHint"]
-    assert tools["tap"]["annotations"] == {"readOnlyHint": False, "destructiveHint": False}
+    assert tools["tap"]["annotations"] == {"readOnlyHint": False, "destructiveHint": False, "openWorldHint": False}
+    assert tools["get_job"]["annotations"]["readOnlyHint"] and tools["run_app"]["annotations"]["openWorldHint"]
+    assert all("openWorldHint" in tool["annotations"] for tool in tools.values())
     wiping = ("launch_app", "clear_app_data", "install_apk", "run_app", "run_maestro_flow", "run_gradle_task")
     assert all(tools[name]["annotations"]["destructiveHint"] for name in wiping)
 
 
+def test_the_tools_can_be_used_without_the_instructions(environ):
+    tools = {tool.name: tool for tool in list_tools(Settings.from_env(environ | {"ANDROID_MCP_ENABLE_DANGEROUS": "1"}))}
+    parameters = {
+        f"{name}.{parameter}": schema
+        for name, tool in tools.items()
+        for outer in schemas(tool.input_schema)
+        for parameter, schema in outer.get("properties", {}).items()
+    }
+    assert PARAMETER_HINTS.keys() <= {*parameters, *(name.partition(".")[2] for name in parameters)}
+    assert "Erases" in parameters["run_app.clean"]["description"] and "ref, role" in tools["inspect_screen"].description
+    assert parameters["swipe.duration"]["description"] == "Seconds"
+    assert "text_contains" in parameters["click_element.selector"]["properties"]
+    assert parameters["scroll.selector"]["description"] == "As in click_element"
+    (wait, *_) = list_tools(Settings.from_env(environ | {"ANDROID_MCP_TOOLSETS": "wait"}))
+    assert "text_contains" in wait.input_schema["properties"]["selector"]["properties"]
+
+
+def test_a_reply_names_its_tree_where_there_are_several(talk, environ, workdir, tmp_path, tool):
+    def git(*arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        subprocess.run([tool("git"), *identity, *arguments], cwd=workdir, check=True, capture_output=True)
+
+    def reply(environ=environ, **arguments):
+        return talk(environ, lambda client: client.call_tool("list_maestro_flows", arguments)).content[0].text
+
+    (workdir / "settings.gradle").touch()
+    for command in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(*command)
+    assert "git worktree" not in reply()
+    other = tmp_path / "feature"
+    git("worktree", "add", other)
+    assert workdir.name in reply().splitlines()[-1] and "git worktree" in reply()
+    assert 'feature"; if you work' in reply(environ | {"ANDROID_MCP_PROJECT_ROOT": str(other)})
+
+
 def test_toolsets_and_permissions_narrow_the_list(environ):
     core, size = tool_list(environ, TOOLSETS="core")
-    assert len(core) == 20 and size <= 12_000
+    assert len(core) == 20 and size <= 13_000
     assert tool_list(environ, TOOLSETS="File, wait")[0].keys() == {
         *("pull_file", "wait_for_element", "wait_for_app", "wait_for_idle", "get_job")
     }

@@ -17,6 +17,7 @@ from droidloop.core.result import Result, quoted
 from droidloop.dispatch.catalog import GROUPS
 from droidloop.dispatch.dispatcher import OperationDispatcher
 from droidloop.dispatch.render import Rendered, render
+from droidloop.mcp.worktrees import worktree_note
 from droidloop.runtime.operation import Operation
 
 GET_JOB = "get_job"
@@ -59,9 +60,11 @@ class Job:
         name, arguments = self.request
         answer = Answer.of(AndroidError(Code.INTERNAL_ERROR, "An unexpected error occurred.", "See the server's log."))
         try:
-            answer = Answer.of(dispatcher.call(name, arguments, progress=self._note, cancelled=self.cancelled))
-        except AndroidError as error:
-            answer = Answer.of(error)
+            try:
+                answer = Answer.of(dispatcher.call(name, arguments, progress=self._note, cancelled=self.cancelled))
+            except AndroidError as error:
+                answer = Answer.of(error)
+            answer.rendered.text += worktree_note(dispatcher.settings, name, arguments)
         finally:
             # The loop is closed if the server has gone meanwhile.
             with suppress(RuntimeError):
