@@ -15,6 +15,8 @@ final class Actions {
         IDS.put("click", AccessibilityNodeInfo.ACTION_CLICK);
         IDS.put("focus", AccessibilityNodeInfo.ACTION_FOCUS);
         IDS.put("dismiss", AccessibilityNodeInfo.ACTION_DISMISS);
+        IDS.put("expand", AccessibilityNodeInfo.ACTION_EXPAND);
+        IDS.put("collapse", AccessibilityNodeInfo.ACTION_COLLAPSE);
         IDS.put("scroll-forward", AccessibilityNodeInfo.ACTION_SCROLL_FORWARD);
         IDS.put("scroll-backward", AccessibilityNodeInfo.ACTION_SCROLL_BACKWARD);
         IDS.put("scroll-up", android.R.id.accessibilityActionScrollUp);

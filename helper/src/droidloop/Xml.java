@@ -62,6 +62,7 @@ final class Xml {
         attribute("node-id", Long.toString(Nodes.id(node)));
         mark("editable", node.isEditable());
         mark("showing-hint", node.isShowingHintText());
+        mark("unimportant", !node.isImportantForAccessibility());
         optional("error", node.getError());
         optional("actions", Actions.offeredBy(node));
         optional("role-description", roleDescription(node));

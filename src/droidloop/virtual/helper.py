@@ -29,7 +29,7 @@ ALREADY_REGISTERED = (
 )
 STEP_MILLISECONDS = 5
 ACTIONS = (
-    *("click", "focus", "dismiss", "show-on-screen", "set-progress"),
+    *("click", "focus", "dismiss", "expand", "collapse", "show-on-screen", "set-progress"),
     *(f"scroll-{way}" for way in ("forward", "backward", "up", "down", "left", "right")),
 )
 

@@ -17,7 +17,7 @@ from droidloop.formats.screen.parse import parse_dump
 
 TOAST_Y, ANIMATE_Y, PAD_Y = 420, 500, 540
 ADDED = {"window-type", "window-bounds", "window-active", "editable", "showing-hint", "error", "state-description"}
-ADDED |= {"window-id", "node-id", "actions", "range"}
+ADDED |= {"window-id", "node-id", "actions", "range", "unimportant"}
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from droidloop.virtual.ui.views import Field, Rect, View, Window
 
 _KEPT_ATTRIBUTES = (
     *("node-id", "drawing-order", "visible-to-user", "touchable-region", "state-description", "tooltip", "heading"),
-    *("role-description", "pane-title", "labeled-by", "range", "actions", "collection"),
+    *("role-description", "pane-title", "labeled-by", "range", "actions", "collection", "unimportant"),
 )
 
 
@@ -91,5 +91,6 @@ def _view(node: ElementTree.Element) -> View:
         frozenset(states | ({"disabled"} if node.get("enabled") == "false" else set())),
         input=field if editable else None,
         hint=hint,
-        attributes={name: node.attrib[name] for name in _KEPT_ATTRIBUTES if name in node.attrib},
+        attributes={"drawing-order": "0"}
+        | {name: node.attrib[name] for name in _KEPT_ATTRIBUTES if name in node.attrib},
     )

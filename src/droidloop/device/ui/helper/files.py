@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 from hashlib import sha256
+from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 
@@ -24,14 +25,12 @@ def version() -> str:
 
 
 def read_jar() -> bytes:
-    from importlib.util import find_spec
-
-    # Importing the package would cost a tenth of a second.
-    spec = find_spec("uiautomator2")
-    path = Path(spec.origin).with_name("assets") / "u2.jar" if spec and spec.origin else None
-    jar = path.read_bytes() if path and path.is_file() else b""
+    # hatch_build.py puts this folder into the wheel.
+    spec = find_spec("droidloop_u2")
+    paths = [Path(folder, "u2.jar") for folder in (spec and spec.submodule_search_locations) or ()]
+    jar = next((path.read_bytes() for path in paths if path.is_file()), b"")
     if sha256(jar).hexdigest() != JAR_SHA256:
-        message = "The uiautomator2 package is missing, or is not the release that droidloop pins."
+        message = "u2.jar is missing from this installation, or is not the release that droidloop pins."
         raise AndroidError(Code.UIAUTOMATOR_FAILED, message, "Reinstall droidloop.")
     return jar
 
