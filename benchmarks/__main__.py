@@ -14,6 +14,7 @@ MODULES = {
     "calls": "benchmarks.peers.calls",
     "journeys": "benchmarks.peers.journeys",
     "sizes": "benchmarks.sizes",
+    "jvm": "benchmarks.jvm_device",
     "operations": "benchmarks.scale.operations",
     "large": "benchmarks.scale.large",
 }

@@ -40,7 +40,7 @@ def run_jvm_demo(show: Callable[[str], None]) -> None:
     show("The first run downloads over 1 GB and takes several minutes. Each reply is what an agent would read.")
     deadline = Deadline(_SETUP_SECONDS)
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        settings = _with_build_tools(Settings.from_env(demo_environ(scratch), project), project, deadline, show)
+        settings = with_build_tools(Settings.from_env(demo_environ(scratch), project), project, deadline, show)
         with temporary_device(settings, project, deadline, show) as serial:
             walk(structs.replace(settings, default_serial=serial, timeout_seconds=60), _JOURNEY, show)
 
@@ -53,7 +53,7 @@ def _find_example() -> Path:
     raise AndroidError(Code.PROJECT_NOT_FOUND, message, "Run it in a clone. Without --jvm it needs no clone.")
 
 
-def _with_build_tools(settings: Settings, project: Path, deadline: Deadline, show: Callable[[str], None]) -> Settings:
+def with_build_tools(settings: Settings, project: Path, deadline: Deadline, show: Callable[[str], None]) -> Settings:
     """Settings that lead to Gradle and to an SDK."""
     _, jdk = choose_runtime(settings, project, None)
     environ = dict(settings.environ)

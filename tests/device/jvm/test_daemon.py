@@ -1,0 +1,148 @@
+"""The life of a JVM device's process, and who can reach it."""
+
+import json
+import shutil
+import socket
+import stat
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+from example import GROCERIES
+from jvm_device import loopback_only, sign_in_to_groceries
+from rig import run_cli
+
+from droidloop.core.deadline import Deadline
+from droidloop.core.errors import AndroidError
+from droidloop.core.settings import Settings
+from droidloop.device.jvm import launcher
+from droidloop.virtual.jvm import jars
+
+
+def until(condition):
+    assert Deadline(120).poll(condition, 60)
+
+
+def processes(folder):
+    """The device whose folder this is, then its JVMs."""
+    for process in psutil.process_iter(["cmdline"]):
+        if {"droidloop.virtual.jvm", str(folder)} <= set(process.info["cmdline"] or ()):
+            return [process, *process.children(recursive=True)]
+    return []
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture
+def state():
+    """A state folder whose path is short enough for a Unix socket. Deleting it stops its devices."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def no_adb(jvm_home, state):
+    return jvm_home | loopback_only(state) | {"ANDROID_MCP_STATE_DIR": str(state)}
+
+
+def test_a_device_outlives_the_call_and_needs_no_adb(no_adb, state, client, workdir):
+    droid = client(no_adb)
+    assert "jvm: true" in droid.fails("ADB_NOT_FOUND", "inspect_screen").next_step
+    started = json.loads(run_cli(no_adb, "start_emulator", "--jvm", "--api", "35", cwd=workdir).stdout)
+    assert "jvm-35" in str(started)
+    again = droid.start_emulator(jvm=True)
+    assert (again.serial, again.api, again.started) == ("jvm-35", 35, False)
+    for operation in ("list_devices", "doctor", "get_device_info"):
+        assert "a JVM device, not Android" in droid.text(operation)
+    assert [check.name for check in droid.doctor().checks if check.status != "ok"] == ["project"]
+
+    device, *_ = running = processes(state / "jvm/jvm-35")
+    if sys.platform != "win32":
+        assert stat.S_IMODE((state / "jvm/jvm-35").stat().st_mode) == 0o700
+        assert not [each for process in running for each in process.net_connections() if each.status == "LISTEN"]
+    assert droid.release_device(shutdown=True).shut_down
+    assert all(map(has_ended, running[1:]))
+    until(lambda: has_ended(device))
+    error = droid.fails("DEVICE_NOT_FOUND", "inspect_screen", serial="jvm-35")
+    assert "start_emulator with jvm: true, api: 35" in error.next_step
+
+
+def test_sigkill_leaves_no_jvm_and_the_apps_data_outlives_it(no_adb, state, client, example):
+    droid = client(no_adb, cwd=example)
+    droid.start_emulator(jvm=True, api=35)
+    droid.install_apk(variant="debug")
+    droid.launch_app()
+    sign_in_to_groceries(droid)
+    device, *jvms = processes(state / "jvm/jvm-35")
+    assert jvms
+    device.kill()
+    until(lambda: all(map(has_ended, jvms)))
+
+    droid.fails("DEVICE_NOT_FOUND", "inspect_screen", serial="jvm-35")
+    assert droid.start_emulator(jvm=True, api=35).started
+    assert "0 of 20 bought" in droid.text("launch_app", package=GROCERIES)
+    droid.release_device(shutdown=True)
+
+
+def test_devices_run_side_by_side_and_beside_adbs(start_jvm, jvm_environ, client, adb_server, phone):
+    with start_jvm(name="second"):
+        droid = client(jvm_environ | adb_server.env | {"ANDROID_SERIAL": ""})
+        serials = [phone.serial, "jvm-35", "jvm-35-second"]
+        assert [(entry.serial, entry.jvm) for entry in droid.list_devices().devices] == [
+            (serial, serial != phone.serial) for serial in serials
+        ]
+        assert droid.fails("DEVICE_AMBIGUOUS", "get_device_info").details["serials"] == serials
+        assert [droid.get_device_info(serial=serial).jvm for serial in serials] == [False, True, True]
+    assert [entry.serial for entry in droid.list_devices().devices] == serials[:2]
+
+
+def start(environ, **options):
+    settings = Settings.from_env(environ)
+    java = options.pop("java", Path(shutil.which("java")))
+    launcher.start(settings, "jvm-35", 35, java, jars.fetch(35), Deadline(120), **options)
+    return settings.state_root() / "jvm/jvm-35"
+
+
+def test_an_idle_device_stops(no_adb):
+    folder = start(no_adb, idle_seconds=1)
+    until(lambda: not processes(folder))
+    assert not (folder / "address.json").exists()
+
+
+def test_on_a_port_both_ends_must_show_their_token(no_adb, state, client):
+    environ = no_adb | {"ANDROID_MCP_STATE_DIR": str(state / ("too long for a socket " * 5))}
+    folder, droid = start(environ), client(environ)
+    assert droid.get_device_info().api_level == "35"
+    address = json.loads((folder / "address.json").read_text())
+    port = int(address["socket"].rpartition(":")[2])
+    with socket.create_connection(("127.0.0.1", port)) as stranger:
+        stranger.sendall(b"0" * len(address["client_token"]))
+        assert stranger.recv(100) == b""
+    droid.release_device(shutdown=True)
+
+    with socket.create_server(("127.0.0.1", 0)) as other_program:
+
+        def answer():
+            with other_program.accept()[0] as connection:
+                connection.recv(100)
+                connection.sendall(b"0" * len(address["server_token"]))
+
+        threading.Thread(target=answer, daemon=True).start()
+        address["socket"] = f"tcp:127.0.0.1:{other_program.getsockname()[1]}"
+        (folder / "address.json").write_text(json.dumps(address))
+        droid.fails("DEVICE_NOT_FOUND", "get_device_info", serial="jvm-35")
+
+
+def test_a_device_that_exits_as_it_starts_says_why(no_adb, state):
+    (state / "jvm/jvm-35").mkdir(parents=True)
+    (state / "jvm/jvm-35/storage").write_text("a file where a folder belongs")
+    with pytest.raises(AndroidError, match=r"EMULATOR_FAILED.*storage.*device\.log"):
+        start(no_adb)
