@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from droidloop.adb.devices import is_network_serial
 from droidloop.core.errors import AndroidError, Code
 from droidloop.device.device import Device
 from droidloop.device.restore import get_setting, put_setting, remember_undo
@@ -97,7 +98,7 @@ def set_airplane_mode(device: Device, on: bool) -> None:
 
 def is_wireless(device: Device) -> bool:
     """Whether adb reaches the device through the device's own network."""
-    if not re.search(r":\d+$|\._tcp\.?$", device.serial):
+    if not is_network_serial(device.serial):
         return False
     if not device.serial.startswith(("127.", "localhost:", "[::1]:")):
         return True

@@ -47,7 +47,8 @@ _ADDED_TO_DESCRIPTION = {
 PARAMETER_HINTS = {
     "serial": "",
     "project": "",
-    "observe": "false: no wait or report",
+    "observe": "",
+    "click_element.observe": "false: no wait or report",
     "timeout": "Seconds",
     "element_timeout": "Seconds",
     "duration": "Seconds",
@@ -110,7 +111,7 @@ def _tool(name: str, kind: type[Operation[Result]]) -> Tool:
 def _brief(schema: Schema, tool: str, parameter: str = "") -> Schema:
     hint = PARAMETER_HINTS.get(f"{tool}.{parameter}", PARAMETER_HINTS.get(parameter))
     described = schema if hint is None else schema | {"description": hint}
-    brief = {key: value for key, value in described.items() if key in _KEPT_KEYWORDS and _says_something(value)}
+    brief: Schema = {key: value for key, value in described.items() if key in _KEPT_KEYWORDS and _says_something(value)}
     if parameter == "observe":
         brief.pop("default", None)
     if "properties" in brief:

@@ -14,7 +14,8 @@ def other_worktrees(project: Path) -> list[Path]:
             # A linked worktree points to its own folder in the repository, which points to the shared one.
             own = checkout / _text(git).removeprefix("gitdir: ")
             git = (own / _text(own / "commondir")).resolve()
-        checkouts = [(link.parent / _text(link)).resolve().parent for link in git.glob("worktrees/*/gitdir")]
+        markers = ((link.parent / _text(link)).resolve() for link in git.glob("worktrees/*/gitdir"))
+        checkouts = [marker.parent for marker in markers if marker.name == ".git" and marker.is_file()]
         if git.name == ".git":
             checkouts.append(git.parent)
         projects = (each / project.relative_to(checkout) for each in checkouts if each != checkout)

@@ -5,6 +5,7 @@ from apks import build_apk
 from rig import NOTES
 
 from droidloop.adb.devices import merge_connections, parse_devices
+from droidloop.device.apps.foreground import parse_foreground
 from droidloop.device.apps.packages import parse_package
 from droidloop.virtual.server import PrivateAdbServer
 from droidloop.virtual.system.packages import Package
@@ -83,3 +84,20 @@ def test_usb_is_preferred():
     listing = "adb-R5C-x._adb-tls-connect._tcp device model:S\n10.0.0.2:5555 device model:S\nR5C device usb:1 model:S"
     (phone,) = merge_connections(parse_devices(listing), lambda entry: "one")
     assert phone.serial == "R5C" and len(phone.other_serials) == 2
+
+
+@pytest.mark.parametrize(
+    "focus",
+    [
+        # As on Android 10, and on Android 16, each with a dialog that has no activity's name.
+        "  mDeferredRotationPauseCount=0\n  mCurrentFocus=Window{1 u0 Dialog}\n"
+        "  mFocusedApp=AppWindowToken{2 token=Token{3 ActivityRecord{4 u0 a.b/.Main t5}}}",
+        "  deepestLastOrientationSource=ActivityRecord{6 u0 c.d/.Home t2}\n"
+        "  mImeInputTarget=Window{7 u0 c.d/c.d.Home}\n"
+        "  mCurrentFocus=Window{1 u10 Dialog}\n  mFocusedApp=ActivityRecord{165322630 u10 a.b/.Main t5}",
+    ],
+)
+def test_the_app_in_front_is_read_from_the_main_display(focus):
+    other = "  Display: mDisplayId={} (organized)\n  mCurrentFocus=Window{{8 u0 e.f/.Cast}}\n"
+    dump = f"{other.format(3)}  Display: mDisplayId=0 (organized)\n{focus}\n{other.format(2)}"
+    assert str(parse_foreground(dump)) == "a.b/.Main"

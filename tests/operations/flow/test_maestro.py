@@ -6,6 +6,8 @@ import sys
 import pytest
 from rig import NOTES
 
+from droidloop.virtual.server import PrivateAdbServer
+
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a script with a #! line")
 
 STAND_IN = """
@@ -84,3 +86,11 @@ def test_maestro_is_held_to_the_same_rules(scripting, flow, maestro, command):
 def test_a_parameter_is_no_way_to_run_a_script(client, device_environ, flow, maestro):
     droid = client(device_environ, MAESTRO_PATH=maestro)
     droid.fails("PERMISSION_DENIED", "run_maestro_flow", name=flow("- back"), engine="maestro", params={"A": "${f()}"})
+
+
+def test_maestro_is_not_sent_to_another_emulator_of_the_same_name(client, environ, flow, maestro, phone):
+    with PrivateAdbServer(None) as server:
+        server.attach(phone, "emulator-5554")
+        droid = client(environ | server.env, MAESTRO_PATH=maestro)
+        error = droid.fails("UNSUPPORTED", "run_maestro_flow", name=flow("- back"), engine="maestro")
+    assert "cannot reach emulator-5554" in error.message and not maestro.with_suffix(".json").exists()

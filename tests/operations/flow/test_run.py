@@ -9,6 +9,7 @@ from rig import NOTES
 from droidloop import AndroidError
 from droidloop.core.deadline import Deadline
 from droidloop.formats.maestro import library
+from droidloop.virtual.system.packages import Package
 
 SIGN_IN = "- runFlow: shared/sign_in.yaml\n"
 
@@ -268,3 +269,11 @@ def test_a_flow_that_is_cut_short_stops_its_recording_and_undoes_its_settings(dr
     assert (now.dark_mode, now.airplane_mode) == (True, False)
     assert dispatcher.call("configure_device", {"restore": True}).restored == ["dark_mode"]
     assert dispatcher.call("record_screen", {"mode": "start"}).recording
+
+
+def test_auto_verify_opens_a_link_in_the_flows_app_if_that_takes_it(droid, flow, phone):
+    phone.install(Package("com.example.rival", links={"notes://": ".MainActivity"}))
+    droid.run_maestro_flow(name=flow("- openLink: {link: 'notes://note?id=3', autoVerify: true}"))
+    assert phone.foreground.startswith(NOTES)
+    droid.run_maestro_flow(name=flow("- openLink: {link: 'https://example.com', autoVerify: true}"))
+    assert phone.foreground.startswith("com.android.chrome")

@@ -65,6 +65,7 @@ def test_only_what_android_can_reach_chooses_the_engine(offline, flow):
     assert not needs("- runFlow: {when: {platform: iOS}, commands: [assertNoDefectsWithAI]}")
     assert needs("- runFlow: {when: {platform: Android}, commands: [assertNoDefectsWithAI]}")
     assert needs("- tapOn: {below: {css: p}}") == ["flow.yaml:3: css"]
+    assert needs("- inputText: ${new Date().toLocaleDateString('de')}") == ["flow.yaml:3: toLocaleDateString"]
     assert not needs("- inputText: ${faker.name().firstName()}")
     assert needs("- inputText: ${faker.beer().hop()}") == ["flow.yaml:3: faker.beer.hop"]
 
@@ -211,7 +212,7 @@ def test_real_flows_are_judged_as_maestro_judges_them(corpus, validate):
             if result.valid:
                 plain.append(result.engine)
     assert len(plain) > 100
-    assert plain.count("native") >= 0.9 * len(plain)
+    assert plain.count("native") >= 0.95 * len(plain)
 
 
 def test_real_workspaces_are_judged_as_maestro_judges_them(corpus, validate):

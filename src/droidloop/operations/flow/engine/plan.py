@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -12,6 +13,7 @@ from msgspec import Struct
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings
 from droidloop.device.apps.packages import find_package
+from droidloop.device.jvm.servers import is_jvm_serial
 from droidloop.formats.maestro.commands import Flow, InputText
 from droidloop.formats.maestro.library import Library, with_subflows
 from droidloop.formats.maestro.suite import load_suite
@@ -22,6 +24,8 @@ from droidloop.operations.flow.engine.needs import maestro_needs_of, needs_of, w
 from droidloop.operations.flow.engine.validation import requirements_of, validate
 from droidloop.project.maestro import find_maestro
 from droidloop.runtime.operation import Context, FlowScripts, Need, OwnApp
+
+_USUAL_SERVER = re.compile(r"(?:tcp:)?(?:127\.0\.0\.1|localhost|\[?::1\]?):5037")
 
 
 class Request(Struct, kw_only=True):
@@ -74,6 +78,7 @@ class Plan(Struct):
         ctx.permit(*_distinct(needs))
         if for_maestro:
             self.maestro = _require_maestro(ctx.settings, str(for_maestro[0].for_maestro))
+            _require_visible_to_maestro(ctx, str(for_maestro[0].for_maestro))
             needs = [need for planned in for_maestro for need in maestro_needs_of(planned.commands, self.library)]
             ctx.permit(*_distinct(needs))
 
@@ -142,6 +147,18 @@ def _distinct(needs: list[Need]) -> list[Need]:
     for need in needs:
         first.setdefault(need.package if isinstance(need, OwnApp) else type(need), need)
     return list(first.values())
+
+
+def _require_visible_to_maestro(ctx: Context, reason: str) -> None:
+    """Maestro looks for a serial on this computer, where `emulator-5554` may well be another device than ours."""
+    device = ctx.device
+    is_elsewhere = device.serial.startswith("emulator-") and not _USUAL_SERVER.fullmatch(device.adb.server.address)
+    if is_elsewhere or is_jvm_serial(device.serial):
+        raise AndroidError(
+            Code.UNSUPPORTED,
+            f"Maestro cannot reach {device.serial}, and it is needed for {reason}.",
+            "Use a phone or an emulator of this computer's usual adb server, or take that out of the flow.",
+        )
 
 
 def _require_maestro(settings: Settings, reason: str) -> Path:

@@ -22,6 +22,8 @@ from droidloop.operations.flow.engine.steps.table import runs_natively
 
 # This only lets a flow be refused before its first step. Each request is checked again when it is made.
 _HTTP_CALL = re.compile(r"(?<![\w.])http\s*\.\s*(?:get|post|put|delete|request)\s*\(")
+# QuickJS has no locale data, and would format dates and numbers otherwise than Maestro.
+_LOCALE_USE = re.compile(r"\bIntl(?=\.\w)|\btoLocale(?:Date|Time)?String(?=\s*\()")
 
 
 class Requirements(Struct):
@@ -45,7 +47,7 @@ def requirements_of(flow: Flow, reachable: list[ScopedCommand], *, force_maestro
         if command.name == "runScript":
             permission.append(f"{command.where}: runScript")
     for where, source in _scripts(flow, reachable):
-        maestro += (f"{where}: {name}" for name in unknown_fakes(source))
+        maestro += (f"{where}: {name}" for name in (*unknown_fakes(source), *_LOCALE_USE.findall(source)))
         if _HTTP_CALL.search(source):
             permission.append(f"{where}: http")
     if maestro:

@@ -17,7 +17,7 @@ from droidloop.operations.flow.engine.needs import is_package
 from droidloop.operations.flow.engine.steps.step import Step
 from droidloop.runtime.operation import OwnApp
 
-_BROWSER = "com.android.chrome"
+_BROWSERS = ("com.android.chrome", "org.mozilla.firefox")
 
 
 def launch(step: Step, options: commands.LaunchApp) -> None:
@@ -60,8 +60,21 @@ def set_permissions(step: Step, options: commands.SetPermissions) -> None:
 
 
 def open_link(step: Step, options: commands.OpenLink) -> None:
-    package = _BROWSER if options.browser else None
-    step.driver.act(OpenDeepLink(uri=options.link, package=package, browsable=False, observe=False))
+    def open_in(package: str | None) -> None:
+        step.driver.act(OpenDeepLink(uri=options.link, package=package, browsable=False, observe=False))
+
+    if options.browser:
+        open_in(next((each for each in _BROWSERS if find_package(step.driver.ctx.device, each)), None))
+    elif options.auto_verify:
+        # Maestro picks the flow's app in Android's "Open with" dialog. Naming the app has the same result.
+        try:
+            open_in(_package(step, commands.AppCommand()))
+        except AndroidError as error:
+            if error.code not in (Code.LAUNCH_FAILED, Code.APP_NOT_INSTALLED):
+                raise
+            open_in(None)
+    else:
+        open_in(None)
 
 
 def _package(step: Step, options: commands.AppCommand) -> str:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import io
+import time
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.device.ui.screenshot import capture
 from droidloop.formats.maestro import commands
 from droidloop.operations.flow.engine.steps.step import FlowState, Step
-from droidloop.operations.screen.record import RecordScreen
+from droidloop.operations.screen.record import MAX_SECONDS, RecordScreen
 from droidloop.runtime.operation import Context
 
 
@@ -30,12 +31,16 @@ def start_recording(step: Step, options: commands.Capture) -> None:
         step.driver.ctx.call(RecordScreen(mode="start"))
     except AndroidError as error:
         # A start that was cut short may have got as far as running the recorder.
-        step.state.is_recording |= error.code in (Code.CANCELLED, Code.TIMEOUT)
+        if error.code in (Code.CANCELLED, Code.TIMEOUT):
+            step.state.recording_since = time.monotonic()
         raise
-    step.state.is_recording = True
+    step.state.recording_since = time.monotonic()
 
 
 def stop_recording(ctx: Context, state: FlowState) -> None:
-    if state.is_recording:
-        state.artifacts.append(str(ctx.call(RecordScreen(mode="stop")).local_path))
-        state.is_recording = False
+    if state.recording_since is None:
+        return
+    if time.monotonic() - state.recording_since > MAX_SECONDS:
+        state.warn(f"the recording has only the first {MAX_SECONDS} s, which is Android's limit")
+    state.artifacts.append(str(ctx.call(RecordScreen(mode="stop")).local_path))
+    state.recording_since = None

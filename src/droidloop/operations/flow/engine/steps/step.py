@@ -20,7 +20,7 @@ class FlowState:
     def __init__(self, driver: FlowDriver, params: Mapping[str, str]) -> None:
         self.hidden = Secrets(params.values())
         self.scripts = ScriptEngine(driver.ctx, self.hidden)
-        self.is_recording = False
+        self.recording_since: float | None = None
         self.warnings: list[str] = []
         self.artifacts: list[str] = []
 
