@@ -19,7 +19,8 @@ class Deadline:
     def __init__(self, seconds: float, cancelled: threading.Event | None = None) -> None:
         self.seconds = seconds
         self.cancelled = cancelled or threading.Event()
-        self._end = time.monotonic() + seconds
+        self.start = time.monotonic()
+        self._end = self.start + seconds
 
     @property
     def remaining(self) -> float:

@@ -42,6 +42,22 @@ class FileStore:
 
 
 class MemoryStore:
+    """Values are kept as JSON, so that a change counts only once it is written, exactly as with a `FileStore`."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, bytes] = {}
+
+    def read(self, name: str, kind: type[T]) -> T | None:
+        data = self._values.get(name, b"null")
+        return None if data == b"null" else msgspec.json.decode(data, type=kind)
+
+    def write(self, name: str, value: object) -> None:
+        self._values[name] = msgspec.json.encode(value)
+
+
+class ObjectCache:
+    """Live objects, shared by the calls of one process."""
+
     def __init__(self) -> None:
         self._values: dict[str, object] = {}
 

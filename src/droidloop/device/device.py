@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from droidloop.adb.client import Adb
 from droidloop.adb.stream import Stream
@@ -11,30 +13,43 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.filelock import FileLock
 from droidloop.core.secrets import Secrets
 from droidloop.core.settings import Settings
-from droidloop.core.store import FileStore, MemoryStore, Store, short_hash
+from droidloop.core.store import FileStore, MemoryStore, ObjectCache, Store, short_hash
 
 # Emulators and cheap phones share these, so they do not tell devices apart.
 _SHARED_SERIAL_NUMBERS = ("EMULATOR", "0123456789", "unknown")
 _LOCK_POLL_SECONDS = 0.01
+# The property was renamed in Android 12.
+PRINT_AVD_NAME = "getprop ro.boot.qemu.avd_name; getprop ro.kernel.qemu.avd_name"
+
+
+def state_directory(adb: Adb, settings: Settings, serial_number: str = "", avd: str | None = None) -> Path:
+    """Where a device's locks and state are. An adb serial names a connection, and only as a last resort a device."""
+    devices = settings.state_root() / "devices"
+    if avd:
+        # One AVD can run several times at once, read-only.
+        return devices / short_hash(f"{adb.server.address} avd {avd}") / short_hash(adb.serial)
+    if serial_number and not serial_number.startswith(_SHARED_SERIAL_NUMBERS):
+        # USB and Wi-Fi give one phone two adb serials, and it must still have one lock and one state.
+        return devices / short_hash(serial_number)
+    return devices / short_hash(f"{adb.server.address} {adb.serial}")
 
 
 class Connection:
     """What a process keeps about a device for as long as the device stays connected."""
 
     def __init__(self, adb: Adb, settings: Settings) -> None:
-        script = "getprop ro.build.version.sdk; getprop ro.serialno; cat /proc/sys/kernel/random/boot_id"
-        api, serial_number, boot_id = [*adb.script(script).text.split("\n"), "", ""][:3]
+        script = "getprop ro.build.version.sdk; getprop ro.serialno; cat /proc/sys/kernel/random/boot_id; "
+        api, serial_number, boot_id, *avd_names = [*adb.script(script + PRINT_AVD_NAME).text.split("\n"), "", ""]
         if not api.isdecimal():
             raise AndroidError(
                 Code.DEVICE_NOT_READY, f"{adb.serial} is not running Android yet.", "Wait for it to boot."
             )
         self.api = int(api)
         self.boot_id = boot_id
-        # USB and Wi-Fi give one phone two adb serials, and it must still have one lock and one state.
-        if not serial_number or serial_number.startswith(_SHARED_SERIAL_NUMBERS):
-            serial_number = f"{adb.server.address} {adb.serial}"
-        self.state = FileStore(settings.state_root() / "devices" / short_hash(serial_number))
-        self.memory = MemoryStore()
+        self.avd = next(filter(None, avd_names), None)
+        self.state = FileStore(state_directory(adb, settings, serial_number, self.avd))
+        self.client_state = MemoryStore()
+        self.memory = ObjectCache()
         self.idle_streams: list[Stream] = []
         self._locks: dict[str, FileLock] = {}
 
@@ -59,13 +74,21 @@ class Device:
         self.settings = settings
         self.serial = adb.serial
         self.deadline = adb.deadline
+        self.call_start = adb.deadline.start
         self.api = connection.api
         self.typed_passwords = typed_passwords
         self.state: FileStore = connection.state
         """Shared by every process of this user: refs, the journal, settings to restore."""
         self.before_sending: Callable[[], None] = lambda: None
-        self.client_state: Store = FileStore(self.state.directory / "cli") if one_shot else connection.memory
+        self.client_state: Store = FileStore(self.state.directory / "cli") if one_shot else connection.client_state
         """What this client has been told, so that none consumes another's events. CLI calls count as one client."""
+
+    def within(self, seconds: float) -> Device:
+        """The device, for a part of the call that must not use up all of its time."""
+        limited = copy.copy(self)
+        limited.adb = self.adb.within(seconds)
+        limited.deadline = limited.adb.deadline
+        return limited
 
     @contextmanager
     def sending(self, action: str) -> Iterator[None]:

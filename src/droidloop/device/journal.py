@@ -1,43 +1,93 @@
-"""A bounded record of the actions on a device, from which flows are saved and screens are resumed."""
+"""A bounded record of what one project did on a device, from which flows are saved and screens are resumed."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
+from msgspec import structs
 
 from droidloop.core.result import Record
 from droidloop.core.secrets import SHORTEST
-from droidloop.core.store import write_atomically
+from droidloop.core.store import FileStore, short_hash, write_atomically
 from droidloop.device.device import Device
+from droidloop.formats.screen.landmarks import Landmarks
 from droidloop.formats.screen.locator import Locator
 from droidloop.formats.screen.system import is_system_ui
 
 MAX_STEPS = 500
-_MAX_BYTES = 1024 * 1024
+LAUNCHES = ("launch_app", "open_deep_link")
+_MAX_BYTES = 2 * 1024 * 1024
 _withheld: ContextVar[Mapping[str, str]] = ContextVar("withheld")
+
+Outcome = Literal["done", "failed", "unknown"]
 
 
 class Step(Record, kw_only=True):
     operation: str
     arguments: dict[str, Any] = {}
-    """Without the element, and never with a secret."""
+    """Without the element, and never with a secret. An extra that held one has a `parameter` for its `value`."""
     element: Locator | None = None
     package: str = ""
-    """The app in front when the step began; for a launch, the app launched. Empty if nobody looked."""
+    """The app in front when the step began; for a launch or a stop, its app. Empty if nobody looked."""
     secret: str | None = None
-    """The name that stands for an argument that is not recorded: typed text, a link or a launch's extras."""
+    """The name that stands for the text or the link, where that is not recorded."""
+    screen: Landmarks | None = None
     screen_size: tuple[int, int] | None = None
-    screen_title: str | None = None
+    outcome: Outcome = "done"
+    """A step that `failed` had begun to act. For an `unknown` one the device's answer was lost."""
+    fresh_start: bool = False
+    """A launch that found no task of the app to bring back."""
+    hid_keyboard: bool = False
+    scrolled_to_element: bool = False
+
+    @property
+    def is_wait(self) -> bool:
+        return self.operation.startswith("wait_for_")
 
     @property
     def answers_permission_dialog(self) -> bool:
         return bool(self.element and (self.element.id or "").startswith("permission_")) and is_system_ui(self.package)
+
+    @property
+    def extra_parameters(self) -> list[str]:
+        return [extra["parameter"] for extra in self.arguments.get("extras", []) if "parameter" in extra]
+
+
+class Journal:
+    def __init__(self, device: Device, project_key: str) -> None:
+        self._device = device
+        self.state = FileStore(device.state.directory / "projects" / short_hash(project_key))
+        """What else is kept for this project on this device."""
+        self._path = self.state.directory / "journal.jsonl"
+
+    def add(self, step: Step) -> None:
+        settings = self._device.settings
+        step = settings.known_secrets.hide(_without_params(step, {**settings.secrets, **_withheld.get({})}))
+        # A full disk must not make an action that happened look like one that did not.
+        with suppress(OSError), self._device.lock("journal"):
+            with self._path.open("ab") as file:
+                # The leading line break keeps this step apart from one that a killed process left unfinished.
+                file.write(b"\n" + msgspec.json.encode(step))
+                size = file.tell()
+            if size > _MAX_BYTES:
+                newest = self._path.read_bytes()[-_MAX_BYTES // 2 :]
+                write_atomically(self._path, newest[max(newest.find(b"\n"), 0) :])
+
+    def steps(self) -> list[Step]:
+        """The newest, oldest first. Those before a corrupt one are dropped, since a gap would replay wrongly."""
+        steps: list[Step] = []
+        for line in filter(None, self._path.read_bytes().split(b"\n")[-MAX_STEPS:] if self._path.exists() else ()):
+            try:
+                steps.append(msgspec.json.decode(line, type=Step))
+            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                steps.clear()
+        return steps
 
 
 @contextmanager
@@ -50,42 +100,34 @@ def withholding(params: Mapping[str, str]) -> Iterator[None]:
         _withheld.reset(token)
 
 
-def record(device: Device, step: Step) -> None:
-    """Add a step. The caller holds the device's lock."""
-    step = _without_params(step, {**device.settings.secrets, **_withheld.get({})})
-    step = device.settings.known_secrets.hide(step)
-    path = device.state.directory / "journal.jsonl"
-    with path.open("ab") as file:
-        # The leading line break keeps this step apart from one that a killed process left unfinished.
-        file.write(b"\n" + msgspec.json.encode(step))
-        size = file.tell()
-    if size > _MAX_BYTES:
-        newest = path.read_bytes()[-_MAX_BYTES // 2 :]
-        write_atomically(path, newest[max(newest.find(b"\n"), 0) :])
+def since_fresh_start(steps: list[Step], package: str | None = None) -> list[Step]:
+    """The launch that last started an app afresh (by default the app last launched), and what followed.
+
+    Bringing the app to the front, or back after its process was killed, carries on where it was. If all of its
+    launches did that, the first counts. With no launch there are no steps.
+    """
+    launches = [step for step in steps if step.operation in LAUNCHES and step.outcome != "failed"]
+    by_name = [step for step in launches if step.operation == "launch_app"] or launches
+    package = package or (by_name[-1].package if by_name else "")
+    start, killed = None, False
+    for position, step in enumerate(steps):
+        if step.package != package or step.outcome == "failed":
+            continue
+        if step.operation == "stop_app":
+            killed = step.arguments.get("mode") == "kill"
+        elif step.operation in LAUNCHES:
+            if start is None or restarts_app(step) or (step.fresh_start and not killed):
+                start = position
+            killed = False
+    return [] if start is None else steps[start:]
 
 
-def read_journal(device: Device) -> list[Step]:
-    """The newest steps, oldest first. Those before a corrupt one are dropped, since a gap would replay wrongly."""
-    path = device.state.directory / "journal.jsonl"
-    steps: list[Step] = []
-    for line in filter(None, path.read_bytes().split(b"\n")[-MAX_STEPS:] if path.exists() else ()):
-        try:
-            steps.append(msgspec.json.decode(line, type=Step))
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            steps.clear()
-    return steps
-
-
-def since_last_launch(steps: list[Step], package: str | None = None) -> list[Step]:
-    """The last launch (of one app, if given) and what followed; nothing if there was none."""
-    for position in reversed(range(len(steps))):
-        if steps[position].operation == "launch_app" and package in (None, steps[position].package):
-            return steps[position:]
-    return []
+def restarts_app(launch: Step) -> bool:
+    return bool(launch.arguments.get("clean") or launch.arguments.get("stop_before_start"))
 
 
 def parameter_names(steps: list[Step], secrets: Collection[str]) -> list[str | None]:
-    """For each step, the parameter that stands for what it withheld.
+    """For each step, the parameter that stands for the text or link that it withheld.
 
     A password typed twice may have been a wrong one and then the right one, so each gets its own name, unless it is
     that of one of the user's `secrets`.
@@ -93,7 +135,7 @@ def parameter_names(steps: list[Step], secrets: Collection[str]) -> list[str | N
     uses: Counter[str] = Counter()
     names: list[str | None] = []
     for step in steps:
-        name = step.secret and re.sub(r"^(?=\d)|\W", "_", step.secret.upper(), flags=re.ASCII)[:60]
+        name = step.secret and _variable_name(step.secret)
         if name and name not in secrets:
             uses[name] += 1
             name += f"_{uses[name]}" if uses[name] > 1 else ""
@@ -101,17 +143,31 @@ def parameter_names(steps: list[Step], secrets: Collection[str]) -> list[str | N
     return names
 
 
+def _variable_name(name: str) -> str:
+    return re.sub(r"^(?=\d)|\W", "_", name.upper(), flags=re.ASCII)[:60]
+
+
 def _without_params(step: Step, params: Mapping[str, str]) -> Step:
-    for key in ("text", "uri", "deep_link", "extras"):
-        given = step.arguments.get(key)
-        texts = [str(extra.get("value")) for extra in given] if isinstance(given, list) else [given or ""]
-        held = [
-            name if value == text else f"{key.upper()}_WITH_{name}"
-            for text in texts
-            for name, value in params.items()
-            if value and (value == text or (len(value) >= SHORTEST and value in text))
-        ]
-        if held:
-            arguments = {name: value for name, value in step.arguments.items() if name != key}
-            step = msgspec.structs.replace(step, arguments=arguments, secret=min(held, key=len))
-    return step
+    arguments, secret = dict(step.arguments), step.secret
+    for key in ("text", "uri", "deep_link"):
+        if name := _parameter_for(key, arguments.get(key) or "", params):
+            del arguments[key]
+            secret = name
+    if extras := arguments.get("extras"):
+        arguments["extras"] = [_extra_without_params(extra, params) for extra in extras]
+    return structs.replace(step, arguments=arguments, secret=secret)
+
+
+def _extra_without_params(extra: dict[str, str], params: Mapping[str, str]) -> dict[str, str]:
+    name = _parameter_for(extra["name"], extra["value"], params)
+    return {"name": extra["name"], "type": extra["type"], "parameter": _variable_name(name)} if name else extra
+
+
+def _parameter_for(argument: str, text: str, params: Mapping[str, str]) -> str | None:
+    """The name to record in place of a text that is, or holds, the value of one of `params`."""
+    names = (
+        name if value == text else f"{argument.upper()}_WITH_{name}"
+        for name, value in params.items()
+        if value and (value == text or (len(value) >= SHORTEST and value in text))
+    )
+    return min(names, key=len, default=None)

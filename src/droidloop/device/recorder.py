@@ -44,7 +44,8 @@ def _recorder(device: Device, seconds: int) -> str:
 
 
 def has_recording(device: Device) -> bool:
-    return device.state.read("recorder", int) is not None
+    """Whether one is running, or has ended and is not saved yet."""
+    return device.state.read("recorder", int) is not None or device.adb.stat(VIDEO) is not None
 
 
 def is_recording(device: Device) -> bool:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from pathlib import Path
 
-from droidloop.device.device import Device
+from droidloop.adb.client import Adb
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.store import FileStore, short_hash
+from droidloop.device.device import PRINT_AVD_NAME, Device, state_directory
 
 _Undo = dict[str, list[list[str]]]
 
@@ -12,7 +16,7 @@ _Undo = dict[str, list[list[str]]]
 def remember_undo(device: Device, name: str, *commands: list[str]) -> None:
     """Call this before a change. The first way back is kept, since only it leads to the user's own value."""
     with device.lock("restore"):
-        undo = device.state.read("restore", _Undo) or {}
+        undo = _read_undo(device)
         if name not in undo:
             device.state.write("restore", {**undo, name: list(commands)})
         recent = device.state.read("checkpoint", _Undo)
@@ -37,15 +41,69 @@ def put_setting(device: Device, namespace: str, key: str, value: str, *, default
 
 
 def restore_settings(device: Device, keep: Collection[str] = ()) -> list[str]:
-    """Undo every remembered change not in `keep`, newest first, and name them. One that fails stays remembered."""
+    """Undo every remembered change not in `keep`, newest first, and name them.
+
+    One that fails stays remembered, and is an error once the others are undone.
+    """
     with device.lock("restore"):
-        undo = device.state.read("restore", _Undo) or {}
-        names = [name for name in reversed(undo) if name not in keep]
-        for name in names:
-            for command in undo.pop(name):
-                device.adb.run(*command)
+        undo = _read_undo(device)
+        restored, failures = [], []
+        for name in [name for name in reversed(undo) if name not in keep]:
+            try:
+                for command in undo[name]:
+                    device.adb.run(*command)
+            except AndroidError as error:
+                if error.code is not Code.ADB_COMMAND_FAILED:
+                    raise
+                failures.append(f"{name} was not restored: {error.message}")
+                continue
+            del undo[name]
             device.state.write("restore", undo)
-        return names
+            restored.append(name)
+    if failures:
+        next_step = "Every other setting was restored. Try again, or change it in Settings."
+        raise AndroidError(Code.ADB_COMMAND_FAILED, " ".join(failures), next_step, details={"restored": restored})
+    return restored
+
+
+def waiting_settings(device: Device) -> list[str]:
+    """The names of the settings that wait to be restored."""
+    with device.lock("restore"):
+        return list(_read_undo(device))
+
+
+def _read_undo(device: Device) -> _Undo:
+    """The caller holds the lock. An AVD first takes over what it left behind under another key."""
+    undo = device.state.read("restore", _Undo) or {}
+    for directory in _earlier_directories(device):
+        earlier = FileStore(directory).read("restore", _Undo) or {}
+        undo = earlier | {name: commands for name, commands in undo.items() if name not in earlier}
+        device.state.write("restore", undo)
+        (directory / "restore.json").unlink(missing_ok=True)
+    return undo
+
+
+def _earlier_directories(device: Device) -> Iterator[Path]:
+    if device.connection.avd is None:
+        return
+    # Version 0.1.0 knew an emulator by its adb serial alone.
+    by_serial = state_directory(device.adb, device.settings)
+    if (by_serial / "restore.json").exists():
+        yield by_serial
+    # An AVD's serial depends on which emulators were started before it.
+    own = device.state.directory
+    for file in own.parent.glob("*/restore.json"):
+        if file.parent != own and not _is_another_instance(device, file.parent):
+            yield file.parent
+
+
+def _is_another_instance(device: Device, directory: Path) -> bool:
+    server = device.adb.server
+    for entry in server.devices(device.deadline):
+        if entry.state == "device" and short_hash(entry.serial) == directory.name:
+            names = Adb(server, entry.serial, device.deadline).script(PRINT_AVD_NAME).text.split()
+            return device.connection.avd in names
+    return False
 
 
 def set_checkpoint(device: Device) -> None:

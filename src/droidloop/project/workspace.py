@@ -38,6 +38,16 @@ class Workspace:
             return []
         return sorted(child for child in self.base.iterdir() if is_gradle_root(child) and not child.is_symlink())
 
+    @property
+    def projects(self) -> list[Path]:
+        """Those that a call may be about: the one that it named, else all that are here."""
+        return [self.project_or_none] if self.project_or_none else self._candidates
+
+    @property
+    def key(self) -> str:
+        """The same for every call from this place, whichever project it names. Empty away from any project."""
+        return "\n".join(map(str, self._candidates))
+
     @cached_property
     def project_or_none(self) -> Path | None:
         if self._picked is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from typing import Annotated, Any, ClassVar
 
 import msgspec
@@ -11,8 +11,8 @@ from msgspec import Meta, structs
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings
 from droidloop.device import journal
-from droidloop.formats.screen.changes import title_of
-from droidloop.formats.screen.locator import Locator, locator_of
+from droidloop.formats.screen.landmarks import landmarks_of
+from droidloop.formats.screen.locator import Locator, locate, locator_of
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.view import View
 from droidloop.runtime.observer import Observed, Observer
@@ -23,10 +23,11 @@ _NOT_JOURNALLED = ("serial", "observe", "target", "selector", "secret", "project
 
 
 class ActionContext(Observer):
-    """One action's turn on the device."""
+    """What one action works with, and what it leaves for the journal."""
 
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, *, observe: bool) -> None:
         super().__init__(ctx)
+        self.observe = observe
         self.before: View | None = None
         self.element: Locator | None = None
         self.secret: str | None = None
@@ -34,6 +35,10 @@ class ActionContext(Observer):
         """The app that a launch or a stop is about."""
         self.resolved: dict[str, object] = {}
         """Arguments that the action worked out for itself, and that a replay needs."""
+        self.aimed_at: View | None = None
+        """The screen on which `element` was touched: a later one than `before`, if it had to be brought into view."""
+        self.fresh_start: bool | None = None
+        """Set once a launch has gone through: whether the app had no task to bring back."""
         self.at_rest = False
         """The action has itself seen the screen come to rest, or has left it alone."""
 
@@ -44,9 +49,44 @@ class ActionContext(Observer):
             self.note_front(view)
         return view
 
+    def glance(self) -> View | None:
+        """The screen before an action that does not need it, for the journal and the report. It never fails."""
+        is_in_a_hurry = not self.observe and (self.ctx.root is not self.ctx or bool(self.session.ui.limitation))
+        if is_in_a_hurry:
+            view = self.session.recent_view()
+        else:
+            try:
+                view = self.session.still_at_rest() or self.session.look().view
+            except AndroidError as error:
+                if error.code not in (Code.UIAUTOMATOR_FAILED, Code.UIAUTOMATOR_CONNECT_FAILED):
+                    raise
+                return None
+        if view and view.screen.front:
+            self.before = view
+            self.note_front(view)
+        return self.before
+
+    def end_run(self) -> None:
+        """Before a launch or a stop: an earlier crash is still reported, but does not fail this call."""
+        if self.observe:
+            self.gather(earlier_run=True)
+
     def aim(self, view: View, node: Node) -> None:
         """Say which element the action is for, so that the journal can find it again."""
-        self.element = locator_of(node, view.screen)
+        self.element, self.aimed_at = locator_of(node, view.screen), view
+
+    def aim_at_point(self, x: int, y: int) -> None:
+        """Record the control at a point that is about to be touched."""
+        if (view := self.glance()) and (element := view.element_at(x, y)):
+            self.aim(view, element.node)
+
+    def aim_at_row(self, y: int) -> None:
+        """Record the row that a stroke starts on, since swiping a row away or dragging it acts on that row."""
+        if view := self.glance():
+            rows = (child for node in view.screen.nodes if node.is_list for child in node.children)
+            level = (row for row in rows if row.bounds.top <= y < row.bounds.bottom)
+            if label := next((node for row in level for node in row.walk() if node.text), None):
+                self.aim(view, label)
 
 
 class Action(ScreenOperation[Observed], kw_only=True):
@@ -67,24 +107,35 @@ class Action(ScreenOperation[Observed], kw_only=True):
 
     def run(self, ctx: Context) -> Observed:
         with ctx.device.lock():
-            action = ActionContext(ctx)
+            action = ActionContext(ctx, observe=self.observe)
             # Also when not observing: the crash that this action causes must come with a later reply.
             action.begin()
             if self.opens_app:
                 action.client.start_afresh()
-            known = action.session.recent_view()
-            try:
-                with action.explaining() if self.observe else nullcontext():
-                    result = self.perform(action)
-            finally:
-                action.session.mark_acted()
-            # A full disk must not make an action that happened look like one that did not.
-            with suppress(OSError):
-                journal.record(action.device, self._step(action, action.before or known))
+            with action.explaining() if self.observe else nullcontext():
+                result = self._recorded(action)
             if not self.observe:
-                return result
+                action.client.save(action.device)
+                return structs.replace(result, notes=result.notes + action.log_notes())
             result = self._settled(action, result)
             return action.conclude(result, expects_leaving=self.leaves_app)
+
+    def _recorded(self, action: ActionContext) -> Observed:
+        """Perform, and put whatever was sent to the device into the journal."""
+        try:
+            result = self.perform(action)
+        except AndroidError as error:
+            if action.fresh_start is not None:
+                action.ctx.record(self._step(action, "done"))
+            elif error.code is Code.OUTCOME_UNKNOWN:
+                action.ctx.record(self._step(action, "unknown"))
+            elif action.ctx.may_have_acted:
+                action.ctx.record(self._step(action, "failed"))
+            raise
+        finally:
+            action.session.mark_acted()
+        action.ctx.record(self._step(action, "done"))
+        return result
 
     def _settled(self, action: ActionContext, result: Observed) -> Observed:
         if action.at_rest:
@@ -105,15 +156,27 @@ class Action(ScreenOperation[Observed], kw_only=True):
             notes = [] if settled.changed or self.checks_itself else [f"no change within {settled.waited_ms} ms"]
         return structs.replace(result, settled=settled.at_rest, notes=result.notes + notes)
 
-    def _step(self, action: ActionContext, view: View | None) -> journal.Step:
+    def _step(self, action: ActionContext, outcome: journal.Outcome) -> journal.Step:
+        view, aimed_at = action.before, action.aimed_at
         arguments: dict[str, Any] = msgspec.to_builtins(self) | action.resolved
-        left_out = (*_NOT_JOURNALLED, "text") if action.secret else _NOT_JOURNALLED
-        return journal.Step(
+        secret = action.secret or getattr(self, "secret", None)
+        if outcome != "done" and arguments.get("text") and view and any(node.password for node in view.screen.nodes):
+            # It may have stopped before it knew whether its field was the password's.
+            secret = secret or "PASSWORD"
+        left_out = (*_NOT_JOURNALLED, "text") if secret else _NOT_JOURNALLED
+        step = journal.Step(
             operation=self.operation_name(),
             arguments={name: value for name, value in arguments.items() if name not in left_out},
             element=action.element,
-            package=action.subject or (view.screen.package if view else action.client.front),
-            secret=action.secret,
-            screen_title=title_of(lines) if (lines := view.lines() if view else action.client.lines) else None,
-            screen_size=(view.screen.bounds.width, view.screen.bounds.height) if view else None,
+            package=action.subject or (view.screen.package if view else ""),
+            secret=secret,
+            outcome=outcome,
+            fresh_start=bool(action.fresh_start),
         )
+        if view:
+            step.screen = action.device.typed_passwords.hide(landmarks_of(aimed_at or view))
+            step.screen_size = view.screen.bounds.width, view.screen.bounds.height
+        if view and aimed_at and action.element and aimed_at is not view:
+            step.hid_keyboard = bool(view.screen.keyboard and not aimed_at.screen.keyboard)
+            step.scrolled_to_element = action.element.scrolls and not locate(action.element, view.screen)
+        return step

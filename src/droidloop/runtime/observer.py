@@ -1,9 +1,9 @@
-"""Telling a client what is new: the screen's changes and the events since its last reply, each once."""
+"""Reporting what is new to a client: the screen's changes and the events since its last reply, each once."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from msgspec import structs
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import DeviceResult, Reply, quoted
+from droidloop.device.device import Device
 from droidloop.device.logcat import events as log_events
 from droidloop.device.ui.session import SETTLE_SECONDS, Session
 from droidloop.formats.logs.events import Event, describe_events
@@ -23,6 +24,8 @@ from droidloop.runtime.fatal import FATAL_KINDS, fatal_event, raise_if_fatal
 from droidloop.runtime.operation import Context
 
 _OLDEST_TOAST_MS = 60_000
+# A log that does not answer must leave time for the action.
+_LOG_SECONDS = 10
 MORE_OF_THE_SCREEN = "use inspect_screen with search or target"
 
 
@@ -46,6 +49,7 @@ class Observation(DeviceResult, kw_only=True):
             reply.line(note)
 
 
+T = TypeVar("T")
 Observed = TypeVar("Observed", bound=Observation)
 
 
@@ -58,10 +62,11 @@ class Observer:
         self._apps = {self.client.app}
         self._events: list[Event] = []
         self._began = time.monotonic()
+        self._log_problem: str | None = None
 
     def begin(self) -> None:
-        """Before acting: from here on, whatever is logged counts as news."""
-        log_events.mark(self.device)
+        """Call this before acting, so that whatever is logged from here on is reported."""
+        self._using_log(log_events.mark)
 
     def follow(self, package: str) -> None:
         """Count this app's crashes and errors as ours, wherever it is."""
@@ -74,33 +79,28 @@ class Observer:
             self.client.app = self.client.front
             self.follow(self.client.front)
 
-    def gather(self) -> list[Event]:
-        """All the events for this reply so far, with what the log has gained."""
-        apps = self._apps | {last_launched(self.ctx) or ""}
-        front = self.session.last.view.screen.package if self.session.last else ""
-        if is_system_ui(self.client.front) or not any(apps):
-            # An app that is started from its icon and dies at once is never seen in front.
-            apps |= {*project_apps(self.ctx), "" if is_system_ui(front) else front}
-        self._events += log_events.collect(self.device, sorted(filter(None, apps)))
-        return self._events
+    def gather(self, *, earlier_run: bool = False) -> list[Event]:
+        """The events so far. They stay undelivered until a reply has them, this call's or a later one's."""
+        if self._log_problem:
+            return []
+        apps = self._followed_apps()
+        return self._using_log(lambda device: log_events.peek(device, apps, earlier_run=earlier_run)) or []
 
     def fatal_event(self) -> Event | None:
         return fatal_event(self._events)
 
-    def excuse_past_events(self) -> list[Event]:
-        """Take what has happened so far out of this call's outcome, as before a relaunch. It is still to be told."""
-        past, self._events = self._with_sources(self.gather()), []
-        return past
+    def log_notes(self) -> list[str]:
+        problem = self._log_problem
+        return [f"the log could not be read, so a crash would be missed: {problem}"] if problem else []
 
     def report(
         self, result: Observed, *, whole_screen: bool = False, shows_screen: bool = True, expects_leaving: bool = False
     ) -> Observed:
         """Add what is new to a result: the screen as last read, if it was, and the events."""
-        notes = list(result.notes)
-        try:
-            self.gather()
-        except AndroidError as error:
-            notes.append(f"the log could not be read, so a crash would be missed: {error.message}")
+        self._log_problem = None
+        apps = sorted({*self._followed_apps(), *log_events.held_packages(self.device)})
+        self._events += self._using_log(lambda device: log_events.collect(device, apps), after_acting=True) or []
+        notes = result.notes + self.log_notes()
         if reading := self.session.last:
             self._events += self._toasts()
             if reading.dump.unresponsive and not self.fatal_event():
@@ -136,6 +136,24 @@ class Observer:
             causes = (event for event in self._events if event.crash and event.crash.error_code is not error.code)
             raise_if_fatal(causes, error.message.rstrip("."), evidence)
             raise
+
+    def _followed_apps(self) -> list[str]:
+        apps = self._apps | {last_launched(self.ctx) or ""}
+        front = self.session.last.view.screen.package if self.session.last else ""
+        if is_system_ui(self.client.front) or not any(apps):
+            # An app that is started from its icon and dies at once is never seen in front.
+            apps |= {*project_apps(self.ctx), "" if is_system_ui(front) else front}
+        return sorted(filter(None, apps))
+
+    def _using_log(self, use: Callable[[Device], T], *, after_acting: bool = False) -> T | None:
+        """None if the log or the clock cannot be read. That never stops the call; its reply says so."""
+        try:
+            return use(self.device.within(min(_LOG_SECONDS, self.device.deadline.remaining / 3)))
+        except AndroidError as error:
+            if error.code in (Code.CANCELLED, Code.CONNECTION_LOST) and not after_acting:
+                raise
+            self._log_problem = "it gave no answer in time" if error.code is Code.TIMEOUT else error.message
+            return None
 
     def _with_screen(self, result: Observed, view: View, whole_screen: bool) -> Observed:
         client, lines = self.client, self.device.typed_passwords.hide(view.lines())

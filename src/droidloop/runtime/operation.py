@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from enum import Enum
 from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -14,6 +15,7 @@ from droidloop.core.params import HostPath, Serial
 from droidloop.core.result import Result
 from droidloop.core.settings import Settings
 from droidloop.device.device import Device
+from droidloop.device.journal import Journal, Step
 from droidloop.device.pool import DevicePool
 from droidloop.project.workspace import Workspace
 
@@ -140,8 +142,9 @@ class Context:
         self.progress = progress
         self.root: Context = parent.root if parent else self
         self.may_have_acted = False
-        """Read on the root: whether this call, or one nested in it, may have changed the device."""
+        """Whether this call may have changed the device. On the root, the calls nested in it count too."""
         self.opened_device: Device | None = None
+        self._is_recorded: bool = parent._is_recorded if parent else True
         self.serial: str | None = getattr(operation, "serial", None) or (parent.serial if parent else None)
         project: str | None = getattr(operation, "project", None)
         self.workspace: Workspace = parent.workspace if parent and not project else Workspace(self.settings, project)
@@ -155,7 +158,24 @@ class Context:
         return self.opened_device
 
     def note_acting(self) -> None:
-        self.root.may_have_acted = True
+        self.may_have_acted = self.root.may_have_acted = True
+
+    @property
+    def journal(self) -> Journal:
+        return Journal(self.device, self.workspace.key)
+
+    def record(self, step: Step) -> None:
+        if self._is_recorded:
+            self.journal.add(step)
+
+    @contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        """Keep the calls made meanwhile out of the journal, as when they repeat what it already has."""
+        was_recorded, self._is_recorded = self._is_recorded, False
+        try:
+            yield
+        finally:
+            self._is_recorded = was_recorded
 
     def child(self, operation: Operation[Any]) -> Context:
         deadline = self.deadline.within(operation.time_limit(self.settings))

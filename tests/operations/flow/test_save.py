@@ -125,7 +125,7 @@ def test_resume_stops_where_asked_and_where_it_no_longer_fits(droid, owner, resu
     assert resume(meanwhile=wipe).complete
     droid.launch_app(package=NOTES, stop_before_start=True)
     droid.click_element(target="Note 2")
-    assert "not on the screen" in resume(meanwhile=wipe).reason
+    assert resume(meanwhile=wipe).reason == 'the screen is "Welcome to Notes", not "Notes"'
 
 
 def test_resume_skips_a_sign_in_that_the_app_remembers(droid, resume):

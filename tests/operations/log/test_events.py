@@ -95,8 +95,8 @@ def test_a_crash_already_read_with_get_app_errors_fails_no_later_action(droid, p
     assert not [event for event in droid.press_key(key="home").events if event.crash]
 
 
-@pytest.mark.parametrize(("pause", "stale"), [(2, [False]), (120, [True]), (3600, [])])
-def test_a_crash_during_a_pause_is_dated_and_at_last_forgotten(phone, listener, monkeypatch, pause, stale):
+@pytest.mark.parametrize(("pause", "stale"), [(2, [False]), (120, [True]), (3600, [True])])
+def test_a_crash_during_a_pause_is_dated(phone, listener, monkeypatch, pause, stale):
     events = listener(one_shot=True)
     crash(phone)
     seconds, nanoseconds = time.time, time.time_ns

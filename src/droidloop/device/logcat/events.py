@@ -1,4 +1,7 @@
-"""What the log has gained since this client last asked, as events. Each is told once."""
+"""What the log has gained since this client last asked, as events.
+
+Each is delivered once: an event that a call has seen but not put into its reply is held for the next.
+"""
 
 from __future__ import annotations
 
@@ -7,10 +10,10 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from droidloop.device.device import Device
-from droidloop.device.logcat.reader import AppIdentity, LogDump, Position, identify, read_clock
+from droidloop.device.logcat.reader import AppIdentity, LogDump, Position, identify, oldest_entry_time, read_clock
 from droidloop.formats.logs.app import is_process_of, own_app_id
 from droidloop.formats.logs.entry import SECOND, Entry
 from droidloop.formats.logs.events import Event
@@ -18,8 +21,11 @@ from droidloop.formats.logs.events import Event
 if TYPE_CHECKING:
     from droidloop.formats.logs.reports import Report
 
-# After a longer pause, what happened meanwhile is history, which get_app_errors has.
+# After a longer pause, error lines and HTTP calls are history, and only their number is given.
 _IDLE_SECONDS = 600
+_MOST_HELD = 300
+# Half of the smallest buffer. A log that has gained less cannot have rolled over.
+_MAY_HAVE_ROLLED_BYTES = 32 * 1024
 # How long a reply waits for the rest of a crash report. Writing a tombstone can take seconds.
 _REPORT_SECONDS = 3
 _POLL_SECONDS = 0.05
@@ -35,10 +41,17 @@ class Cursor(Struct):
     position: Position
     read_from: int
     """Before `position` while a call awaits its response, so that the request is read again."""
-    host_time: float
+    read_at: int
+    """The device's time at the last read."""
     apps: dict[str, AppIdentity] = {}
     told: dict[str, int] = {}
     """When each process's latest told crash or ANR began. Its other lines may yet arrive."""
+
+
+class _Held(Struct):
+    event: Event
+    at: float
+    """When it happened, by the host's clock."""
 
 
 def mark(device: Device) -> None:
@@ -49,67 +62,141 @@ def mark(device: Device) -> None:
 
 
 def collect(device: Device, packages: Collection[str]) -> list[Event]:
-    """The crashes, ANRs, error lines and HTTP calls of these apps that this client has not been told."""
-    with device.lock("events"):
-        cursor = _stored_cursor(device) or _new_cursor(device)
-        patience = device.deadline.within(min(_REPORT_SECONDS, device.deadline.remaining / 2))
-        while True:
-            dump = LogDump(device, cursor.utc_offset, cursor.read_from)
-            # What was logged before the clock was set back lies in the future.
-            entries = [entry for batch in dump for entry in batch if entry.nanoseconds < dump.now + _DUMP_TIME]
-            if dump.now < cursor.position.settled:
-                # The device's clock was set back, and the cursor lies in its future.
-                cursor = _new_cursor(device)
-                continue
-            call_start = dump.now - _elapsed(device)
-            by_app = _entries_by_app(device, cursor, entries, packages)
-            events: list[Event] = []
-            waiting_since = dump.now
-            if not any(map(_may_be_news, chain.from_iterable(by_app.values()))):
-                break
-            from droidloop.formats.logs.collector import EventCollector
+    """The crashes, ANRs, error lines and HTTP calls of these apps that this client has not been told.
 
-            collector = EventCollector(device.settings, device.typed_passwords, cursor.position.is_new, cursor.told)
-            for package, own in by_app.items():
-                collector.add(package, own)
-            if collector.is_complete(dump.now) or not patience.remaining:
-                events, waiting_since = collector.events(call_start), collector.waiting_since(dump.now)
-                cursor.told = collector.told_after(dump.now)
-                break
-            device.deadline.sleep(_POLL_SECONDS)
-        cursor.position = cursor.position.after(list(chain.from_iterable(by_app.values())), dump.now)
-        cursor.read_from = min(cursor.position.settled, waiting_since - 1)
-        cursor.host_time = time.time()
-        device.client_state.write("log_cursor", cursor)
-        return events
+    The caller must put them into its reply.
+    """
+    with device.lock("events"):
+        held = _held(device)
+        new = _read(device, packages)
+        ours = {None, *packages}
+        if held:
+            device.client_state.write("held_events", [each for each in held if each.event.package not in ours])
+        return [_dated(device, each) for each in held if each.event.package in ours] + new
+
+
+def peek(device: Device, packages: Collection[str], *, earlier_run: bool = False) -> list[Event]:
+    """The events that wait to be collected, with those that these apps have just gained.
+
+    `earlier_run` marks them all as coming from before a relaunch or a stop.
+    """
+    with device.lock("events"):
+        new = _read(device, packages)
+        held = _held(device) + [_Held(event, _time_of(device, event)) for event in new]
+        if held and (new or earlier_run):
+            for each in held:
+                each.event.earlier_run |= earlier_run
+            newest = len(held) - _MOST_HELD
+            kept = [each for position, each in enumerate(held) if position >= newest or each.event.crash]
+            device.client_state.write("held_events", kept)
+        return [_dated(device, each) for each in held]
+
+
+def held_packages(device: Device) -> set[str]:
+    """The apps that have events waiting."""
+    return {each.event.package for each in _held(device) if each.event.package}
+
+
+def _held(device: Device) -> list[_Held]:
+    return device.client_state.read("held_events", list[_Held]) or []
+
+
+def _time_of(device: Device, event: Event) -> float:
+    return time.time() if event.seconds_before is None else _call_start(device) - event.seconds_before
+
+
+def _dated(device: Device, held: _Held) -> Event:
+    before = _call_start(device) - held.at
+    return structs.replace(held.event, seconds_before=round(before, 3) if before > 0 else None)
+
+
+def _read(device: Device, packages: Collection[str]) -> list[Event]:
+    """Move the cursor to the end of the log. The caller holds the lock."""
+    cursor = _stored_cursor(device) or _new_cursor(device)
+    patience = device.deadline.within(min(_REPORT_SECONDS, device.deadline.remaining / 2))
+    while True:
+        dump = LogDump(device, cursor.utc_offset, cursor.read_from)
+        # What was logged before the clock was set back lies in the future.
+        entries = [entry for batch in dump for entry in batch if entry.nanoseconds < dump.now + _DUMP_TIME]
+        if dump.now < cursor.position.settled:
+            # The device's clock was set back, and the cursor lies in its future.
+            cursor = _new_cursor(device)
+            continue
+        call_start = dump.now - _elapsed(device)
+        by_app = _entries_by_app(device, cursor, entries, packages)
+        events: list[Event] = []
+        waiting_since = dump.now
+        if not any(map(_may_hold_an_event, chain.from_iterable(by_app.values()))):
+            break
+        from droidloop.formats.logs.collector import EventCollector
+
+        collector = EventCollector(device.settings, device.typed_passwords, cursor.position.is_new, cursor.told)
+        for package, own in by_app.items():
+            collector.add(package, own)
+        if collector.is_complete(dump.now) or not patience.remaining:
+            events, waiting_since = collector.events(call_start), collector.waiting_since(dump.now)
+            cursor.told = collector.told_after(dump.now)
+            break
+        device.deadline.sleep(_POLL_SECONDS)
+    events = _without_history(events) + _rollover(device, cursor, dump)
+    cursor.position = cursor.position.after(list(chain.from_iterable(by_app.values())), dump.now)
+    cursor.read_from = min(cursor.position.settled, waiting_since - 1)
+    cursor.read_at = dump.now
+    device.client_state.write("log_cursor", cursor)
+    return events
+
+
+def _without_history(events: list[Event]) -> list[Event]:
+    kept = [event for event in events if event.crash or (event.seconds_before or 0) < _IDLE_SECONDS]
+    if left_out := len(events) - len(kept):
+        message = f"of error lines and HTTP calls over {_IDLE_SECONDS // 60} minutes old: {left_out} left out"
+        kept.append(Event("log_gap", f"{message}; get_app_errors and get_network_calls have them"))
+    return kept
+
+
+def _rollover(device: Device, cursor: Cursor, dump: LogDump) -> list[Event]:
+    """An event, if the device has dropped lines that this client had not read."""
+    if dump.size < _MAY_HAVE_ROLLED_BYTES:
+        return []
+    oldest = oldest_entry_time(device)
+    if oldest is None or oldest <= cursor.read_at:
+        return []
+    message = f"of {max(1, (oldest - cursor.read_at) // SECOND)} s: the device's log rolled over"
+    return [Event("log_gap", f"{message}, so events may be missing; resize_logcat_buffer makes room")]
 
 
 def mark_told(device: Device, reports: Iterable[Report]) -> None:
     """Keep crashes that this client has just read in another way from coming again as events."""
+    reports = list(reports)
     with device.lock("events"):
         if cursor := _stored_cursor(device):
             recent = (report for report in reports if report.first.nanoseconds > cursor.read_from)
             cursor.told |= {key: report.first.nanoseconds for report in recent for key in report.keys}
             device.client_state.write("log_cursor", cursor)
+        pids = {report.pid for report in reports}
+        held = _held(device)
+        if len(kept := [each for each in held if not (each.event.crash and each.event.crash.pid in pids)]) < len(held):
+            device.client_state.write("held_events", kept)
 
 
 def _stored_cursor(device: Device) -> Cursor | None:
     cursor = device.client_state.read("log_cursor", Cursor)
-    if cursor is None or cursor.boot_id != device.connection.boot_id:
-        return None
-    call_start = time.time() - _elapsed(device) / SECOND
-    return cursor if call_start - cursor.host_time < _IDLE_SECONDS else None
+    return cursor if cursor and cursor.boot_id == device.connection.boot_id else None
 
 
 def _new_cursor(device: Device) -> Cursor:
     elapsed = _elapsed(device)
     clock = read_clock(device)
     start = clock.nanoseconds - elapsed
-    return Cursor(device.connection.boot_id, clock.utc_offset, Position(start), start, time.time())
+    return Cursor(device.connection.boot_id, clock.utc_offset, Position(start), start, start)
+
+
+def _call_start(device: Device) -> float:
+    return time.time() - _elapsed(device) / SECOND
 
 
 def _elapsed(device: Device) -> int:
-    return int((device.deadline.seconds - device.deadline.remaining) * SECOND)
+    return int((time.monotonic() - device.call_start) * SECOND)
 
 
 def _entries_by_app(
@@ -133,7 +220,7 @@ def _entries_by_app(
     return by_app
 
 
-def _may_be_news(entry: Entry) -> bool:
+def _may_hold_an_event(entry: Entry) -> bool:
     """Most actions log nothing of note, and need not load the parsers."""
     return (
         entry.level in ("E", "F")

@@ -41,6 +41,13 @@ def read_clock(device: Device) -> Clock:
     return Clock(_nanoseconds(now), minutes * 60)
 
 
+def oldest_entry_time(device: Device) -> int | None:
+    """How far back the main buffer, to which apps log, still reaches."""
+    listing = device.adb.shell("logcat", "-d", "-b", "main", "-m", "1", "-v", "threadtime", "-v", "epoch").text
+    found = re.search(r"^ *(\d+\.\d+) ", listing, re.MULTILINE)
+    return _nanoseconds(found[1]) if found else None
+
+
 def identify(device: Device, app: str) -> AppIdentity | None:
     """What marks the lines of a package, or of a process by its full name. None if it is not installed."""
     package = app.partition(":")[0]
@@ -58,6 +65,8 @@ class LogDump:
 
     def __init__(self, device: Device, utc_offset: int, after: int = 0) -> None:
         self.now = 0
+        self.size = 0
+        """The bytes read so far."""
         self._device = device
         self._utc_offset = utc_offset
         self._after = after
@@ -71,8 +80,13 @@ class LogDump:
                 head += chunk
             now, _, rest = head.partition(b"\n")
             self.now = _nanoseconds(now.decode(errors="replace"))
-            yield from decode_entries(chain([rest], chunks), self._utc_offset)
+            yield from decode_entries(self._counted(chain([rest], chunks)), self._utc_offset)
             ShellResult(b"", bytes(command.stderr), command.status or 0).checked("logcat")
+
+    def _counted(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            self.size += len(chunk)
+            yield chunk
 
 
 class Position(Struct):

@@ -9,7 +9,7 @@ from droidloop.core.result import Record, Reply, quoted
 from droidloop.formats.logs.call import Call
 from droidloop.formats.logs.crash import Crash
 
-Kind = Literal["crash", "anr", "error", "http", "toast", "permission_dialog", "left_app", "not_responding"]
+Kind = Literal["crash", "anr", "error", "http", "toast", "permission_dialog", "left_app", "not_responding", "log_gap"]
 # A crash this shortly before a call still explains what the call finds. An older one is only news.
 _STALE_SECONDS = 30
 
@@ -24,11 +24,13 @@ class Event(Record):
     count: int = 1
     seconds_before: float | None = None
     """How long before the call began it happened. None if it happened during the call."""
+    earlier_run: bool = False
+    """It happened before the app was launched or stopped again."""
 
     @property
     def stale(self) -> bool:
         """Too old to be this call's outcome."""
-        return (self.seconds_before or 0) > _STALE_SECONDS
+        return self.earlier_run or (self.seconds_before or 0) > _STALE_SECONDS
 
 
 def describe_events(events: Iterable[Event], reply: Reply) -> None:

@@ -8,18 +8,23 @@ from typing import TypeAlias
 
 from droidloop.core.result import quoted
 
-Data: TypeAlias = "str | int | float | bool | Mapping[str, Data]"
+Data: TypeAlias = "str | int | float | bool | Mapping[str, Data] | list[Data]"
 
 _BARE_KEY = re.compile(r"[A-Za-z][A-Za-z]{3,}|id|end")
 _NOT_IN_YAML = re.compile("[\ufeff\ufffe\uffff]")
 
 
-def flow_text(app_id: str, commands: list[Data], comment: str | None = None) -> str:
-    lines = [*([f"# {comment}"] if comment else []), f"appId: {app_id}", "---"]
+def flow_text(app_id: str, commands: list[Data]) -> str:
+    lines = [f"appId: {app_id}", "---"]
     for command in commands:
-        first, *rest = _entries(command) if isinstance(command, Mapping) else [str(command)]
-        lines += [f"- {first}", *(f"  {line}" for line in rest)]
+        # A command with no options is a bare word.
+        lines += [f"- {command}"] if isinstance(command, str) else _item(command)
     return "\n".join(lines) + "\n"
+
+
+def _item(value: Data) -> list[str]:
+    first, *rest = _entries(value) if isinstance(value, Mapping) else [_scalar(value)]
+    return [f"- {first}", *(f"  {line}" for line in rest)]
 
 
 def _entries(data: Mapping[str, Data]) -> Iterator[str]:
@@ -28,6 +33,9 @@ def _entries(data: Mapping[str, Data]) -> Iterator[str]:
         if isinstance(value, Mapping) and value:
             yield f"{name}:"
             yield from (f"  {line}" for line in _entries(value))
+        elif isinstance(value, list):
+            yield f"{name}:"
+            yield from (f"  {line}" for each in value for line in _item(each))
         else:
             yield f"{name}: {_scalar(value)}"
 

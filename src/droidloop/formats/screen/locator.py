@@ -5,25 +5,39 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from droidloop.core.result import Record
-from droidloop.formats.screen.model import Node, Screen
+from droidloop.core.store import short_hash
+from droidloop.formats.screen.model import Node, Rect, Screen
+from droidloop.formats.screen.row_label import RowLabel, control_of, in_row, row_label_of
 
 _LEAST_VISIBLE_SHARE = 0.1
 _LONGEST_LABEL = 500
 
 
 class Locator(Record, kw_only=True):
-    """Nodes that have `text` (as text, description or hint) and `id`, where given; of those, the `index`th."""
+    """Nodes that have `text` (as text, description or hint) and `id`, where given; of those, the one in `row`."""
 
     text: str | None = None
     id: str | None = None
+    row: RowLabel | None = None
     index: int | None = None
-    """From the top, then from the left. Absent when only one node matches."""
+    """Among several matches, from the top, then from the left. With `row` it is only for a flow that cannot say so."""
+    twins: str | None = None
+    """With no `row`, a hash of the matches. The index means the same node only while they stay as they were."""
     label: str | None = None
     """What a person would call a node that is found by its id."""
     bounds: tuple[int, int, int, int] = (0, 0, 0, 0)
     """Where the node was: the last resort for one with no label and no id."""
     long_content: int = 0
     """A field's length, in whole fifties, which says how much to erase without giving a password's length away."""
+    scrolls: bool = False
+    """It is in a list or on a page that scrolls."""
+    is_in_control: bool = False
+    """The named node is a label or an icon just inside the control, which starts higher up."""
+
+    @property
+    def names(self) -> list[str]:
+        """Its labels and its `#id`, as a caller would write them."""
+        return [name for name in (self.text, self.label, self.id and f"#{self.id}") if name]
 
     @property
     def has_name(self) -> bool:
@@ -31,7 +45,7 @@ class Locator(Record, kw_only=True):
 
 
 def locator_of(node: Node, screen: Screen) -> Locator:
-    """The least that tells a node from the others: its id, else its label, else both, else with an index."""
+    """The least that tells a node from the others: its id, else its label, else both; and its row."""
     holder, label = _label_of(node)
     options = [
         (node, Locator(id=node.short_id or None)) if not (label and _has_shared_id(node)) else None,
@@ -40,24 +54,36 @@ def locator_of(node: Node, screen: Screen) -> Locator:
     ]
     nodes = visible_nodes(screen)
     usable = [(each[0], each[1], _matches(each[1], nodes)) for each in options if each and each[1].has_name]
-    best = next((locator for wanted, locator, matches in usable if matches == [wanted]), None)
-    for wanted, locator, matches in reversed(usable):
-        if best is None and wanted in matches:
-            best, locator.index = locator, matches.index(wanted)
-    best = best or Locator()
-    best.label = None if best.text else label
-    best.bounds = (node.bounds.left, node.bounds.top, node.bounds.right, node.bounds.bottom)
-    best.long_content = len(node.text) // 50 * 50 if node.editable else 0
-    return best
+    unique = (each for each in usable if each[2] == [each[0]])
+    shared = (each for each in reversed(usable) if each[0] in each[2])
+    unnamed = Locator(bounds=node.bounds)
+    named, locator, matches = next(unique, None) or next(shared, None) or (node, unnamed, _same_shape(unnamed, nodes))
+    others = [each for each in matches if each is not named and not _overlap(each, named)]
+    twins = [each for each in others if _kind(each) == _kind(named)]
+    if twins or _is_part_of_a_row(node):
+        locator.row = row_label_of(named, twins, nodes)
+    if locator.row and [each.bounds for each in in_row(locator.row, matches, nodes)] != [named.bounds]:
+        locator.row = None
+    if others and named in matches:
+        locator.index = matches.index(named)
+        locator.twins = None if locator.row else _fingerprint(matches)
+    locator.label = None if locator.text else label
+    locator.bounds = (node.bounds.left, node.bounds.top, node.bounds.right, node.bounds.bottom)
+    locator.long_content = len(node.text) // 50 * 50 if node.editable else 0
+    locator.scrolls = any(each.scrollable for each in node.ancestors())
+    locator.is_in_control = named.parent is control_of(named) and control_of(named).bounds.top < named.bounds.top
+    return locator
 
 
 def locate(locator: Locator, screen: Screen) -> list[Node]:
     """The nodes that a locator describes."""
     nodes = visible_nodes(screen)
-    if not locator.has_name:
-        return [node for node in nodes if node.bounds == locator.bounds][-1:]
-    matches = _matches(locator, nodes)
-    return matches if locator.index is None else matches[locator.index : locator.index + 1]
+    matches = _matches(locator, nodes) if locator.has_name else _same_shape(locator, nodes)
+    if locator.row:
+        return in_row(locator.row, matches, nodes)
+    if locator.index is not None:
+        return matches[locator.index : locator.index + 1] if locator.twins == _fingerprint(matches) else []
+    return matches if locator.has_name else [node for node in matches if node.bounds == locator.bounds]
 
 
 def visible_nodes(screen: Screen) -> list[Node]:
@@ -97,6 +123,40 @@ def _matches(locator: Locator, nodes: list[Node]) -> list[Node]:
     ]
     outer = ancestors_of(matches)
     return sorted((node for node in matches if node not in outer), key=lambda node: (node.bounds.top, node.bounds.left))
+
+
+def _same_shape(locator: Locator, nodes: list[Node]) -> list[Node]:
+    """For a node with no name: those of its size in its column."""
+    bounds = Rect(*locator.bounds)
+    shape = (bounds.left, bounds.right, bounds.height)
+    alike = (node for node in nodes if (node.bounds.left, node.bounds.right, node.bounds.height) == shape)
+    return sorted({node.bounds: node for node in alike}.values(), key=lambda node: node.bounds.top)
+
+
+def _overlap(one: Node, other: Node) -> bool:
+    return one.holds(other) or other.holds(one)
+
+
+def _kind(node: Node) -> tuple[str, bool]:
+    """A title and a button that both say "Sign in" are not one control in two rows."""
+    return node.class_name, control_of(node).clickable
+
+
+def _is_part_of_a_row(node: Node) -> bool:
+    """Even if it is the only one now, another row's can take its place."""
+    control = control_of(node)
+    rows = next((each for each in control.ancestors() if each.is_list), None)
+    return (
+        rows is not None and control.clickable and not control.editable and 2 * control.bounds.width < rows.bounds.width
+    )
+
+
+def _fingerprint(matches: list[Node]) -> str:
+    kinds = [_kind(node) for node in matches]
+    if len(set(kinds)) == len(kinds):
+        return short_hash(repr(kinds))
+    around = next((each for each in matches[0].ancestors() if all(map(each.holds, matches))), matches[0])
+    return short_hash(repr((kinds, [node.text for node in around.walk() if not node.editable])))
 
 
 def _label_of(node: Node) -> tuple[Node, str | None]:

@@ -85,7 +85,7 @@ class LaunchApp(Action[Launched], kw_only=True):
         package = action.subject = resolve_package(action.ctx, self.package)
         intent = self._intent(action, package)
         action.follow(package)
-        past = action.excuse_past_events() if self.observe else None
+        action.end_run()
         if self.clean:
             # The app in front can change after the dispatcher's check, and a wipe cannot be undone.
             action.ctx.permit(OwnApp(package, "Wiping data"))
@@ -93,11 +93,10 @@ class LaunchApp(Action[Launched], kw_only=True):
         elif self.stop_before_start:
             device.adb.run("am", "force-stop", package)
         remember_launch(action.ctx, package)
-        launch = _start(action, package, intent, wait=self.wait)
+        launch = _start(action, package, intent, wait=self.wait, by_icon=not (self.deep_link or self.activity))
         result = Launched(
             serial=device.serial,
             summary=f"launched {package}{_timing(launch)}",
-            events=past,
             notes=_stale_build_warning(action.ctx, package),
             package=package,
             result=None,
@@ -146,10 +145,11 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
         return super().time_limit(settings) + _LAUNCH_SECONDS
 
     def perform(self, action: ActionContext) -> LinkOpened:
-        past = action.excuse_past_events() if self.observe else None
+        action.end_run()
+        action.subject = self.package
         category = _BROWSABLE if self.browsable else ()
         intent = [*_VIEW_INTENT, *category, "-d", self.uri, *(["-p", self.package] if self.package else [])]
-        launch = _start(action, self.package, intent, wait=True)
+        launch = _start(action, self.package, intent, wait=True, by_icon=False)
         opened = self.package or (launch.activity or "").partition("/")[0]
         if opened and not is_system_ui(opened):
             action.subject = opened
@@ -157,7 +157,6 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
         return LinkOpened(
             serial=action.device.serial,
             summary=f"opened the link in {launch.activity or opened or 'an app'}",
-            events=past,
             uri=self.uri,
             package=self.package,
             activity=launch.activity,
@@ -165,13 +164,16 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
         )
 
 
-def _start(action: ActionContext, package: str | None, intent: list[str], *, wait: bool) -> Launch:
+def _start(action: ActionContext, package: str | None, intent: list[str], *, wait: bool, by_icon: bool) -> Launch:
     try:
-        return activities.start_activity(action.device, *intent, wait=wait)
+        launch = activities.start_activity(action.device, *intent, wait=wait)
     except AndroidError as error:
         if package and error.code is Code.LAUNCH_FAILED:
             require_package(action.device, package)
         raise
+    # A link or a named activity opens on top of whatever a running app shows.
+    action.fresh_start = not launch.brought_to_front and (by_icon or launch.launch_state == "COLD")
+    return launch
 
 
 def _confirmed(action: ActionContext, result: Launched) -> Launched:

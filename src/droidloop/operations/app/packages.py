@@ -10,6 +10,7 @@ from droidloop.core.params import Package
 from droidloop.core.result import DeviceResult, Record, Reply, counted, quoted
 from droidloop.device.apps.packages import package_names, require_package, running_packages
 from droidloop.device.apps.permissions import with_all_files_access
+from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 
@@ -100,11 +101,11 @@ class GetAppInfo(DeviceOperation[AppInfo], kw_only=True):
 
     effect = Effect.READ
 
-    package: Package
+    package: Package | None = None
 
     def run(self, ctx: Context) -> AppInfo:
         device = ctx.device
-        app = with_all_files_access(device, require_package(device, self.package))
+        app = with_all_files_access(device, require_package(device, resolve_package(ctx, self.package)))
         return AppInfo(
             serial=device.serial,
             package=app.package,

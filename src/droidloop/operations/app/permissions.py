@@ -11,6 +11,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Package, matching
 from droidloop.core.result import DeviceResult, Reply, counted
 from droidloop.device.apps.permissions import PermissionOutcome, set_permissions
+from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.operation import Context, DeviceOperation, Need, OwnApp, ProjectName
 
 _Names = Annotated[list[Annotated[str, matching(r"\w[\w.-]*", 255)]], Meta(max_length=200)]
@@ -46,7 +47,7 @@ class SetPermissions(DeviceOperation[PermissionsSet], kw_only=True):
 
     allowed_seconds = 60
 
-    package: Package
+    package: Package | None = None
     grant: _Names = []
     revoke: _Names = []
     project: ProjectName | None = None
@@ -59,11 +60,14 @@ class SetPermissions(DeviceOperation[PermissionsSet], kw_only=True):
             raise AndroidError(Code.INVALID_INPUT, f"{min(both)} is in both grant and revoke.", "Keep it in one.")
 
     def needs(self, ctx: Context) -> Iterable[Need]:
-        return [OwnApp(self.package, "Setting permissions")]
+        return [OwnApp(resolve_package(ctx, self.package), "Setting permissions")]
 
     def run(self, ctx: Context) -> PermissionsSet:
-        outcomes = set_permissions(ctx.device, self.package, self.grant, self.revoke)
-        result = PermissionsSet(serial=ctx.device.serial, package=self.package, permissions=outcomes)
+        package = resolve_package(ctx, self.package)
+        # The app in front can change after the dispatcher's check.
+        ctx.permit(OwnApp(package, "Setting permissions"))
+        outcomes = set_permissions(ctx.device, package, self.grant, self.revoke)
+        result = PermissionsSet(serial=ctx.device.serial, package=package, permissions=outcomes)
         if reasons := [each.reason or "" for each in outcomes if each.state == "failed"]:
             vendor = any("_RUNTIME_PERMISSIONS" in reason for reason in reasons)
             raise AndroidError(

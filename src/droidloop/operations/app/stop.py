@@ -35,13 +35,13 @@ class StopApp(Action[Stopped], kw_only=True):
         package = action.subject = resolve_package(action.ctx, self.package)
         # Both commands succeed silently for a package that does not exist.
         require_package(device, package)
-        past = action.excuse_past_events() if self.observe else None
+        action.end_run()
         if self.mode == "kill":
             _kill_in_background(device, package)
         else:
             device.adb.run("am", "force-stop", package)
         summary = f"{'killed' if self.mode == 'kill' else 'stopped'} {package}"
-        return Stopped(serial=device.serial, summary=summary, events=past, package=package, stopped=True)
+        return Stopped(serial=device.serial, summary=summary, package=package, stopped=True)
 
 
 def _kill_in_background(device: Device, package: str) -> None:

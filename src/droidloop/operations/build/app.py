@@ -15,7 +15,7 @@ from droidloop.operations.app.install import InstallApk
 from droidloop.operations.app.launch import LaunchApp
 from droidloop.operations.build.params import BuildSeconds, Module, Variant
 from droidloop.operations.flow.params import Params
-from droidloop.operations.flow.resume.route import Resumed, plan_resume, replay
+from droidloop.operations.flow.resume.route import Resumed, keeping_route, plan_resume, replay
 from droidloop.project.gradle.classes import LIST_CLASSES
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
@@ -43,7 +43,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
 
     With one app and one debug variant it needs no arguments; otherwise the last choice is remembered. The app keeps
     its data unless `clean` is set, and an APK that has not changed is not installed again. `resume` replays the steps
-    since the last launch inside the app, so each has its effect again: `stop_before` names one that must not, and
+    since the app's last fresh start, so each has its effect again: `stop_before` names one that must not, and
     `params` supplies secrets.
     """
 
@@ -82,8 +82,9 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         installed = ctx.call(InstallApk(module=apk.module, variant=apk.variant, skip_unchanged=True)).installed
         _mark_current(ctx, package, began)
         ctx.progress(f"launching {package}")
-        launched = ctx.call(LaunchApp(package=package, stop_before_start=True, clean=self.clean))
-        resumed = replay(ctx, plan) if plan else None
+        with keeping_route(ctx, plan):
+            launched = ctx.call(LaunchApp(package=package, stop_before_start=True, clean=self.clean))
+            resumed = replay(ctx, plan) if plan else None
         built = f"built {apk.module} {apk.variant} in {build.duration_ms / 1000:.1f} s"
         result = RunningApp(
             serial=launched.serial,
@@ -100,8 +101,8 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
             log_path=build.log_path,
             resumed=resumed,
         )
-        if crash := next((event.crash for event in (resumed.events if resumed else ()) if event.crash), None):
-            raise AndroidError(crash.error_code, f"{crash.headline} during the replay.", result=result)
+        if resumed:
+            resumed.check(result)
         return result
 
 

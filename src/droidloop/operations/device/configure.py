@@ -8,18 +8,21 @@ from msgspec import Meta
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Package, matching
-from droidloop.core.result import DeviceResult, Reply
+from droidloop.core.result import Reply
 from droidloop.device import configuration
 from droidloop.device.apps.packages import require_package
 from droidloop.device.device import Device
-from droidloop.device.restore import restore_settings
-from droidloop.runtime.operation import Context, DeviceOperation
+from droidloop.device.restore import restore_settings, waiting_settings
+from droidloop.runtime.action import Action, ActionContext
+from droidloop.runtime.default_app import resolve_package
+from droidloop.runtime.observer import Observation
+from droidloop.runtime.operation import Context
 
 _Locale = Annotated[str, matching(r"[A-Za-z]{2,}([,_-][A-Za-z0-9]+)*", 100)]
 _SWITCH = {True: "on", False: "off", None: "automatic"}
 
 
-class Configuration(DeviceResult, kw_only=True):
+class Configuration(Observation, kw_only=True):
     dark_mode: bool | None
     """None when a schedule or the light decides."""
     font_scale: float
@@ -38,14 +41,16 @@ class Configuration(DeviceResult, kw_only=True):
         )
         if self.locale:
             reply.line(f"locale of {self.package}: {self.locale}")
+        Observation.describe(self, reply)
 
 
-class ConfigureDevice(DeviceOperation[Configuration], kw_only=True):
+class ConfigureDevice(Action[Configuration], kw_only=True):
     """Set dark mode, font scale, an app's locale, animations or airplane mode; or restore. No arguments: report them.
 
     Each value is read back. `restore` puts back every setting that any operation changed, in an earlier process too,
     before the other arguments apply. `locale` needs Android 13, and `system` resets it. Airplane mode is refused
-    where it would cut adb's own wireless link.
+    where it would cut adb's own wireless link. A change is reported like any action, since Android recreates the
+    activity in front and apps often crash then.
     """
 
     dark_mode: bool | None = None
@@ -57,11 +62,20 @@ class ConfigureDevice(DeviceOperation[Configuration], kw_only=True):
     restore: bool = False
 
     def run(self, ctx: Context) -> Configuration:
-        device = ctx.device
-        package = self._checked_package(ctx)
+        changes = (self.dark_mode, self.font_scale, self.locale, self.animations, self.airplane_mode)
+        if self.restore or any(value is not None for value in changes):
+            return super().run(ctx)
+        return _read(ctx.device, self._checked_package(ctx))
+
+    def perform(self, action: ActionContext) -> Configuration:
+        device = action.device
+        package = self._checked_package(action.ctx)
+        if package:
+            action.follow(package)
         locale = self.locale and self.locale.replace("_", "-")
         if self.airplane_mode is not None:
             configuration.check_airplane_mode(device, self.airplane_mode)
+        action.glance()
         restored = _restore(device) if self.restore else None
         if self.dark_mode is not None:
             configuration.set_dark_mode(device, self.dark_mode)
@@ -73,16 +87,10 @@ class ConfigureDevice(DeviceOperation[Configuration], kw_only=True):
             configuration.set_animations(device, self.animations)
         if self.airplane_mode is not None:
             configuration.set_airplane_mode(device, self.airplane_mode)
-        result = Configuration(
-            serial=device.serial,
-            dark_mode=configuration.read_dark_mode(device),
-            font_scale=configuration.read_font_scale(device),
-            animations=configuration.read_animations(device),
-            airplane_mode=configuration.read_airplane_mode(device),
-            package=package,
-            locale=package and configuration.read_locale(device, package),
-            restored=restored,
-        )
+        result = _read(device, package)
+        result.restored = restored
+        if self.restore and self.airplane_mode is None and "airplane_mode" in waiting_settings(device):
+            result.notes = ["airplane mode was not restored, since it could cut adb's link; restore again over USB"]
         if ignored := self._ignored(result):
             message = f"The device did not take {' or '.join(ignored)}."
             raise AndroidError(Code.ADB_COMMAND_FAILED, message, "Change it in Settings.", result=result)
@@ -91,8 +99,6 @@ class ConfigureDevice(DeviceOperation[Configuration], kw_only=True):
     def _checked_package(self, ctx: Context) -> str | None:
         if not (self.locale or self.package):
             return None
-        from droidloop.runtime.default_app import resolve_package
-
         if self.locale:
             configuration.check_locale(ctx.device)
         return require_package(ctx.device, resolve_package(ctx, self.package)).package
@@ -106,6 +112,18 @@ class ConfigureDevice(DeviceOperation[Configuration], kw_only=True):
             "airplane_mode": (self.airplane_mode, now.airplane_mode),
         }
         return [name for name, (wanted, actual) in values.items() if wanted is not None and wanted != actual]
+
+
+def _read(device: Device, package: str | None) -> Configuration:
+    return Configuration(
+        serial=device.serial,
+        dark_mode=configuration.read_dark_mode(device),
+        font_scale=configuration.read_font_scale(device),
+        animations=configuration.read_animations(device),
+        airplane_mode=configuration.read_airplane_mode(device),
+        package=package,
+        locale=package and configuration.read_locale(device, package),
+    )
 
 
 def _restore(device: Device) -> list[str]:

@@ -28,6 +28,7 @@ class SetOrientation(Action[Rotated], kw_only=True):
 
     def perform(self, action: ActionContext) -> Rotated:
         device = action.device
+        action.glance()
         name = _OTHER_NAMES.get(self.orientation, self.orientation)
         rotation = _ROTATIONS.index(name)
         put_setting(device, "system", "accelerometer_rotation", "0")

@@ -29,6 +29,7 @@ class PressKey(Action[Pressed], kw_only=True):
     def perform(self, action: ActionContext) -> Pressed:
         name = key_name(self.key)
         if name != HIDE_KEYBOARD:
+            action.glance()
             action.session.ui.press_key(key_code(name))
             summary = f"pressed {name}"
         elif action.read().screen.keyboard:

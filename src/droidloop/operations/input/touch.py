@@ -29,11 +29,7 @@ def touch_element(action: ActionContext, match: Match, hold: float = TAP_SECONDS
 
 
 def _touch_point(action: ActionContext, x: int, y: int, hold: float) -> str:
-    """Touch a point, and say what it was on the screen that the caller last saw."""
-    view = action.session.recent_view()
-    element = view.element_at(x, y) if view else None
-    if view and element:
-        action.aim(view, element.node)
+    action.aim_at_point(x, y)
     action.session.ui.tap(x, y, hold)
     return f"{x},{y}"
 
@@ -133,6 +129,10 @@ class Swipe(_Stroke, kw_only=True):
     """Swipe between two points, in device pixels."""
 
     def perform(self, action: ActionContext) -> Stroked:
+        if abs(self.to_x - self.from_x) > abs(self.to_y - self.from_y):
+            action.aim_at_row(self.from_y)
+        else:
+            action.glance()
         action.session.ui.swipe(self.from_x, self.from_y, self.to_x, self.to_y, self.duration)
         return self._stroked(action, "swiped")
 
@@ -141,5 +141,6 @@ class Drag(_Stroke, kw_only=True):
     """Hold a point until it is picked up, then move it to another."""
 
     def perform(self, action: ActionContext) -> Stroked:
+        action.aim_at_row(self.from_y)
         action.session.ui.drag(self.from_x, self.from_y, self.to_x, self.to_y, self.duration)
         return self._stroked(action, "dragged")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -23,8 +24,12 @@ class Recording(DeviceResult, kw_only=True):
     recording: bool
     local_path: str | None = None
     size: int | None = None
+    earlier_path: str | None = None
+    """A recording that had reached its time limit, and was saved before this one began."""
 
     def describe(self, reply: Reply) -> None:
+        if self.earlier_path:
+            reply.line(f"an earlier recording had ended unsaved; saved it as {quoted(self.earlier_path)}")
         if self.local_path:
             reply.line(f"saved {self.size:,} bytes as {quoted(self.local_path)}")
         else:
@@ -43,7 +48,7 @@ class RecordScreen(DeviceOperation[Recording], kw_only=True):
     duration: Annotated[int, Meta(ge=1, le=MAX_SECONDS)] | None = None
 
     def time_limit(self, settings: Settings) -> float:
-        return self._seconds * (self.mode == "record") + max(_SAVE_SECONDS, settings.timeout_seconds)
+        return (self._seconds if self.mode == "record" else 0) + max(_SAVE_SECONDS, settings.timeout_seconds)
 
     def run(self, ctx: Context) -> Recording:
         device = ctx.device
@@ -52,15 +57,19 @@ class RecordScreen(DeviceOperation[Recording], kw_only=True):
                 if not recorder.has_recording(device):
                     raise AndroidError(Code.NOT_FOUND, "No recording was started.", 'Start one with mode "start".')
                 recorder.stop_recording(device)
-            elif recorder.is_recording(device):
+                return _save(ctx)
+            if recorder.is_recording(device):
                 raise AndroidError(Code.DEVICE_BUSY, "A recording is running.", 'Save it first, with mode "stop".')
-            elif self.mode == "start":
+            earlier = _download(ctx)
+            if self.mode == "start":
                 recorder.start_recording(device, self._seconds)
-                return Recording(serial=device.serial, recording=True)
+                result = Recording(serial=device.serial, recording=True)
             else:
                 ctx.progress(f"recording for {self._seconds} s")
                 recorder.record(device, self._seconds)
-            return _save(ctx)
+                result = _save(ctx)
+            result.earlier_path = str(earlier) if earlier else None
+            return result
 
     @property
     def _seconds(self) -> int:
@@ -68,14 +77,22 @@ class RecordScreen(DeviceOperation[Recording], kw_only=True):
 
 
 def _save(ctx: Context) -> Recording:
+    path = _download(ctx)
+    if path is None:
+        raise recorder.recording_failed(ctx.device)
+    return Recording(serial=ctx.device.serial, recording=False, local_path=str(path), size=path.stat().st_size)
+
+
+def _download(ctx: Context) -> Path | None:
+    """Move the device's recording to the host. None if it has none that can be played."""
     device = ctx.device
     if not device.adb.stat(recorder.VIDEO):
-        raise recorder.recording_failed(device)
+        return None
     path = download(ctx, device.adb.pull(recorder.VIDEO), "screen.mp4")
     with path.open("rb") as video:
         playable = recorder.is_playable(video)
     if not playable:
         path.unlink()
-        raise recorder.recording_failed(device)
+        return None
     recorder.discard_recording(device)
-    return Recording(serial=device.serial, recording=False, local_path=str(path), size=path.stat().st_size)
+    return path

@@ -14,6 +14,7 @@ from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.selector import Selector
 from droidloop.formats.screen.view import View
 from droidloop.operations.wait.waiting import PollInterval, Wait
+from droidloop.runtime.assertion import assertion_step
 from droidloop.runtime.element import Match, MatchResult, Target, check_choice, naming
 from droidloop.runtime.observer import Observer
 
@@ -45,11 +46,16 @@ class WaitForElement(Wait[Awaited], kw_only=True):
 
     def wait(self, observer: Observer) -> Awaited:
         start, name = time.monotonic(), naming(self.target, self.selector)
+        seen: tuple[View, Node] | None = None
         for attempt, view in self.screens(observer, self.poll_interval):
             nodes = self._showing(view)
             node = next((node for node in nodes if self._is_ready(view, node)), None)
+            seen = (view, node or nodes[0]) if nodes else seen
             if node is None and (nodes or self.state != "gone"):
                 continue
+            seen_on, seen_node = seen or (view, None)
+            step = assertion_step(seen_on, seen_node, self._as_target(), self.state, self.timeout)
+            observer.ctx.record(observer.device.typed_passwords.hide(step))
             elapsed_ms = round((time.monotonic() - start) * 1000)
             result = Awaited(
                 serial=observer.device.serial,
@@ -73,6 +79,12 @@ class WaitForElement(Wait[Awaited], kw_only=True):
         if self.target and not nodes and (misses := near_misses(view, self.target)):
             error.next_step = f"Near misses: {'; '.join(misses)}."
         raise error
+
+    def _as_target(self) -> str:
+        if self.selector is None:
+            return self.target or ""
+        by_id = self.selector.resource_id and f"#{self.selector.resource_id}"
+        return self.selector.text or self.selector.description or by_id or ""
 
     def _showing(self, view: View) -> list[Node]:
         nodes = self.selector.select(view.screen) if self.selector else matching_nodes(view, self.target or "")

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from droidloop.device.journal import Step
 from droidloop.operations.wait.waiting import Wait
 from droidloop.runtime.observer import Observation, Observer
 
@@ -34,6 +35,7 @@ class WaitForIdle(Wait[Idle], kw_only=True):
                 still, still_since = view, now
             elif now - still_since >= (self.stable_samples - 1) * _SAMPLE_SECONDS:
                 elapsed_ms = round((now - start) * 1000)
+                observer.ctx.record(Step(operation=self.operation_name()))
                 summary = f"idle after {elapsed_ms} ms"
                 return Idle(
                     serial=observer.device.serial,

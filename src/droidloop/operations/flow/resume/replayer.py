@@ -1,50 +1,165 @@
-"""Doing one journalled step again, on the element that it was for and only inside one app."""
+"""Doing journalled steps again: each on its own screen and element, and only inside one app."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from msgspec import Struct
+
 from droidloop.core.errors import AndroidError, Code
-from droidloop.device import journal
-from droidloop.device.journal import Step
+from droidloop.core.result import quoted
+from droidloop.device.journal import LAUNCHES, Step, parameter_names
+from droidloop.formats.logs.events import Event
+from droidloop.formats.screen.landmarks import screen_difference
 from droidloop.formats.screen.locator import Locator, locate
-from droidloop.formats.screen.match import near_misses, require_enabled, touch_point
+from droidloop.formats.screen.match import near_misses, touch_point
 from droidloop.formats.screen.model import Node
+from droidloop.formats.screen.view import View
 from droidloop.operations.flow.engine.driver import FlowDriver
+from droidloop.operations.input.scroll import Scroll
 from droidloop.runtime.operation import Context
 
 _ELEMENT_SECONDS = 5
-_ABOUT_AN_APP = ("launch_app", "stop_app", "open_deep_link")
+_ABOUT_AN_APP = (*LAUNCHES, "stop_app")
+# Without an element or a screen to check, these could touch anything.
+_BY_POINT = ("tap", "long_press", "swipe", "drag")
+# How a scroll or typing fails after it has had its effect.
+_FAILS_AGAIN = {"scroll": (Code.ELEMENT_NOT_FOUND, Code.TIMEOUT), "input_text": (Code.TEXT_MISMATCH,)}
+
+
+class Replay(Struct):
+    done: int
+    """How many of the steps were replayed. With an error, the next is the one that stopped it."""
+    error: AndroidError | None
+    view: View | None
+    """The screen at the end, if it can be read."""
+    events: list[Event]
+
+
+def replay_steps(ctx: Context, package: str, steps: list[Step], params: Mapping[str, str]) -> Replay:
+    """Replay steps in an app that is running, up to the first that no longer fits. They enter the journal as they are.
+
+    `params` holds what the steps withheld, by the names of `parameter_names`. Only a cancellation is raised.
+    """
+    replayer = Replayer(ctx, package, params)
+    return replayer.run(steps, parameter_names(steps, ctx.settings.secrets))
 
 
 class Replayer:
-    def __init__(self, ctx: Context, package: str) -> None:
+    def __init__(self, ctx: Context, package: str, params: Mapping[str, str]) -> None:
+        self._ctx = ctx
         self._package = package
-        self.driver = FlowDriver(ctx, _ELEMENT_SECONDS)
-        self.driver.events = self.driver.begin({package})
+        self._params = params
+        self._driver = FlowDriver(ctx, _ELEMENT_SECONDS)
+        self._driver.events = self._driver.begin({package})
 
-    def perform(self, step: Step, secret: str | None) -> None:
-        """`secret` is the text or link that the step withheld."""
-        driver, package = self.driver, self._package
-        if step.package not in ("", package):
-            raise AndroidError(Code.FLOW_FAILED, f"it was done in {step.package}, outside the app")
-        name, arguments = step.operation, {**step.arguments, "observe": False}
-        if secret is not None:
-            arguments["text" if name == "input_text" else "uri"] = secret
-        if name in _ABOUT_AN_APP:
-            arguments["package"] = package
-        elif not driver.wait(lambda: driver.view().screen.package == package, driver.timeout):
-            raise AndroidError(Code.FLOW_FAILED, f"{driver.last_view.screen.package} is in front, not the app")
+    def view(self) -> View | None:
+        with suppress(AndroidError):
+            return self._driver.view()
+        return None
+
+    def run(self, steps: list[Step], names: list[str | None]) -> Replay:
+        """`names` has the parameter for each step's withheld text or link."""
+        done, failure = 0, None
+        for step, name in zip(steps, names, strict=True):
+            self._ctx.progress(f"replaying step {done + 1} of {len(steps)}")
+            try:
+                with self._ctx.unrecorded():
+                    self._perform(step, name)
+            except AndroidError as error:
+                if error.code is Code.CANCELLED:
+                    raise
+                failure = self._driver.explain(error)
+                break
+            self._ctx.record(step)
+            done += 1
+        return Replay(done, failure, self.view(), self._driver.events)
+
+    def _perform(self, step: Step, parameter: str | None) -> None:
+        # A reinstall keeps the device's settings and the answer to a permission dialog.
+        if step.operation == "configure_device" or step.answers_permission_dialog:
+            return
+        if step.is_wait:
+            self._wait(step)
+            return
+        if step.outcome == "failed" and step.operation not in _FAILS_AGAIN:
+            return
+        self._check(step)
+        name, arguments = step.operation, self._arguments(step, parameter)
         if step.element:
-            name = self._aim(name, arguments, step.element)
-        with journal.withholding({step.secret: secret} if step.secret and secret else {}):
-            driver.act(driver.ctx.runner.build(name, arguments), expect_change=step.element is not None)
+            name = self._aim(step, step.element, arguments)
+        try:
+            self._driver.act(self._ctx.runner.build(name, arguments), expect_change=step.element is not None)
+        except AndroidError as error:
+            if step.outcome != "failed" or error.code not in _FAILS_AGAIN[step.operation]:
+                raise
 
-    def _aim(self, name: str, arguments: dict[str, Any], locator: Locator) -> str:
+    def _wait(self, step: Step) -> None:
+        """Give the app the time that it had. The new build may show something else, so this never fails."""
+        driver, element = self._driver, step.element
+        seconds = step.arguments.get("timeout") or self._ctx.settings.timeout_seconds
+        if element and element.has_name:
+            is_gone = step.arguments.get("state") == "gone"
+            driver.wait(lambda: bool(locate(element, driver.view().screen)) != is_gone, seconds)
+        else:
+            driver.wait_for_rest(seconds)
+
+    def _check(self, step: Step) -> None:
+        """Raise unless the step is safe to repeat on the screen that is showing."""
+        if step.outcome == "unknown":
+            raise _stop("it got no answer the first time, so it may not have happened")
+        if step.package not in ("", self._package):
+            raise _stop(f"it was done in {step.package}, outside the app")
+        if step.operation in _ABOUT_AN_APP:
+            return
+        if step.screen is None and step.operation in _BY_POINT:
+            raise _stop("its screen was not read, so what it touched is not known")
+        driver = self._driver
+        if not driver.wait(lambda: not self._difference(step, driver.view()), driver.timeout):
+            raise _stop(self._difference(step, driver.last_view) or "the screen kept changing")
+
+    def _difference(self, step: Step, view: View) -> str | None:
+        if view.screen.package != self._package:
+            return f"{view.screen.package} is in front, not the app"
+        size = (view.screen.bounds.width, view.screen.bounds.height)
+        if step.operation in _BY_POINT and not step.element and size != step.screen_size:
+            return "the screen has another size or orientation than when its point was recorded"
+        return step_difference(step, view)
+
+    def _arguments(self, step: Step, parameter: str | None) -> dict[str, Any]:
+        arguments = {**step.arguments, "observe": False}
+        if parameter:
+            withheld = {"input_text": "text", "launch_app": "deep_link"}.get(step.operation, "uri")
+            arguments[withheld] = self._value(parameter)
+        if step.extra_parameters:
+            arguments["extras"] = [
+                {"name": each["name"], "type": each["type"], "value": self._value(each["parameter"])}
+                if "parameter" in each
+                else each
+                for each in step.arguments["extras"]
+            ]
+        if step.operation in _ABOUT_AN_APP:
+            arguments["package"] = self._package
+        return arguments
+
+    def _value(self, parameter: str) -> str:
+        if parameter not in self._params:
+            raise AndroidError(Code.INVALID_INPUT, f"its text was not recorded; pass {parameter} in params")
+        return self._params[parameter]
+
+    def _aim(self, step: Step, locator: Locator, arguments: dict[str, Any]) -> str:
         """Point the arguments at the element as it is now. Returns the operation that can act on it."""
+        name = step.operation
+        if step.scrolled_to_element and (goal := locator.row.text if locator.row else next(iter(locator.names), None)):
+            self._driver.act(Scroll(until=goal, observe=False))
         node = self._find(locator)
-        view = self.driver.last_view
-        require_enabled(view, node)
+        view = self._driver.last_view
+        if name in ("swipe", "drag"):
+            for key in ("from_y", "to_y"):
+                arguments[key] = max(0, arguments[key] + node.bounds.top - locator.bounds[1])
+            return name
         element = view.element_of(node)
         if name in ("input_text", "scroll"):
             holder = next((each for each in (node, *node.ancestors()) if each.editable or each.scrollable), node)
@@ -63,14 +178,31 @@ class Replayer:
         return "tap" if name == "click_element" else name
 
     def _find(self, locator: Locator) -> Node:
-        driver = self.driver
+        driver = self._driver
         nodes = driver.wait(lambda: locate(locator, driver.view().screen), driver.timeout)
         if not nodes:
-            misses = near_misses(driver.last_view, locator.text or locator.id or "")
-            message = "its element is not on the screen" + (f"; near misses: {'; '.join(misses)}" if misses else "")
-            raise AndroidError(Code.ELEMENT_NOT_FOUND, message)
+            raise AndroidError(Code.ELEMENT_NOT_FOUND, _why_missing(locator, driver.last_view))
         if len(nodes) > 1:
             raise AndroidError(Code.ELEMENT_AMBIGUOUS, f"{len(nodes)} elements fit it now")
         if nodes[0].package != self._package:
-            raise AndroidError(Code.FLOW_FAILED, f"its element belongs to {nodes[0].package}, outside the app")
+            raise _stop(f"its element belongs to {nodes[0].package}, outside the app")
         return nodes[0]
+
+
+def step_difference(step: Step, view: View) -> str | None:
+    """Why this is not the screen of a step. That it has the step's own element proves nothing."""
+    own = step.element.names if step.element else ()
+    return screen_difference(step.screen, view, own) if step.screen else None
+
+
+def _why_missing(locator: Locator, view: View) -> str:
+    if locator.row:
+        return f"its row, {quoted(locator.row.text, 80)}, is not on the screen, or no longer has it"
+    if locator.twins:
+        return "only its position told it from its twins, and they have changed"
+    misses = near_misses(view, locator.text or locator.id or "")
+    return "its element is not on the screen" + (f"; near misses: {'; '.join(misses)}" if misses else "")
+
+
+def _stop(reason: str) -> AndroidError:
+    return AndroidError(Code.FLOW_FAILED, reason)

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.core.result import Record, Reply, counted, quoted
+from droidloop.core.result import Record, Reply, Result, counted, quoted
 from droidloop.core.secrets import Secrets
 from droidloop.core.store import short_hash
 from droidloop.device import journal
 from droidloop.device.journal import Step
 from droidloop.device.ui.session import Session
 from droidloop.formats.logs.events import Event, describe_events
-from droidloop.formats.screen.changes import compare, title_of
+from droidloop.formats.screen.changes import compare
+from droidloop.formats.screen.landmarks import Landmarks, landmarks_of, screen_difference
+from droidloop.formats.screen.view import View
+from droidloop.runtime.fatal import raise_if_fatal
 from droidloop.runtime.operation import Context
 
 _AS_ASKED = "as asked"
@@ -27,20 +30,21 @@ class PlannedStep(Struct):
     parameter: str | None
 
 
+class _Route(Struct):
+    steps: list[Step]
+    lines: list[str] | None = None
+    """The screen that they led to."""
+    landmarks: Landmarks | None = None
+    journal_hash: str = ""
+
+
 class ResumePlan(Struct):
     package: str
+    route: _Route
     steps: list[PlannedStep]
     params: dict[str, str]
     stop_at: int | None
     """The position of the step that the caller does not want replayed."""
-    screen_before: list[str] | None
-
-
-class _Route(Struct):
-    steps: list[Step]
-    screen: list[str] | None
-    """Where they led."""
-    journal_hash: str = ""
 
 
 class Resumed(Record, kw_only=True):
@@ -63,14 +67,27 @@ class Resumed(Record, kw_only=True):
         reply.lines(self.replayed, keep="last")
         if self.reason:
             reply.line(f"stopped at {self.stopped_before}: {self.reason}" if self.stopped_before else self.reason)
-        if self.stopped_before and self.reason != _AS_ASKED:
-            reply.line("next: carry on from here, or put that right and resume again; clean starts with no data")
         describe_events(self.events, reply)
         if self.changes is None:
             reply.lines(self.screen, more="see inspect_screen")
         else:
             reply.line("against the last build:" if self.changes else "the screen is the same as in the last build")
             reply.lines(self.changes, more="see inspect_screen")
+
+    def check(self, result: Result) -> None:
+        """Raise, with the call's `result`, unless the replay went as far as it was asked to."""
+        raise_if_fatal(self.events, "The replay stopped", result)
+        if self.complete or self.reason == _AS_ASKED:
+            return
+        if self.stopped_before is None:
+            message = "The app is built and running, but there was no step to resume."
+            raise AndroidError(Code.FLOW_FAILED, message, "Leave resume out, or act in the app first.", result=result)
+        raise AndroidError(
+            Code.FLOW_FAILED,
+            "The app is built and running, but the replay stopped short.",
+            "Carry on from here, or put that right and resume again; clean starts with no data.",
+            result=result,
+        )
 
 
 def plan_resume(ctx: Context, package: str, stop_before: int | str | None, params: Mapping[str, str]) -> ResumePlan:
@@ -83,89 +100,96 @@ def plan_resume(ctx: Context, package: str, stop_before: int | str | None, param
         for number, (step, name) in enumerate(zip(recorded, names, strict=True), 1)
     ]
     values = {name.upper(): value for name, value in {**ctx.settings.secrets, **params}.items()}
-    return ResumePlan(package, steps, values, _position(stop_before, steps), route.screen)
+    return ResumePlan(package, route, steps, values, _position(stop_before, steps))
 
 
 def replay(ctx: Context, plan: ResumePlan) -> Resumed:
     """Call this after the launch. A step that no longer fits ends the replay; a crash is in `events`."""
     from droidloop.operations.flow.resume.replayer import Replayer
 
-    replayer = Replayer(ctx, plan.package)
-    result = Resumed(replayed=[], complete=False, reason=None if plan.steps else "no action followed the last launch")
-    start = 0
-    with suppress(AndroidError):
-        start = _starting_point(replayer.driver.view().lines(), plan)
-    result.skipped = [planned.summary for planned in plan.steps[:start]]
-    for position, planned in list(enumerate(plan.steps))[start:]:
-        try:
-            if position == plan.stop_at:
-                raise AndroidError(Code.FLOW_FAILED, _AS_ASKED)
-            ctx.progress(f"resuming step {position + 1} of {len(plan.steps)}")
-            # A reinstall keeps the answer to a permission dialog, so it does not come again.
-            if not planned.step.answers_permission_dialog:
-                replayer.perform(planned.step, _parameter(planned, plan))
-                result.replayed.append(planned.summary)
-        except AndroidError as error:
-            if error.code is Code.CANCELLED:
-                raise
-            result.stopped_before, result.reason = planned.summary, replayer.driver.explain(error).message
-            if position != plan.stop_at:
-                _keep_for_another_try(ctx, plan)
-            break
-    else:
-        result.complete = True
-    with suppress(AndroidError):
-        result.screen = replayer.driver.view().lines()
-    if result.complete and plan.screen_before is not None:
-        result.changes = compare(plan.screen_before, result.screen)
-    result.events = replayer.driver.events
+    replayer = Replayer(ctx, plan.package, plan.params)
+    start = _starting_point(replayer.view(), plan)
+    wanted = plan.steps[start : plan.stop_at]
+    outcome = replayer.run([each.step for each in wanted], [each.parameter for each in wanted])
+    result = Resumed(
+        replayed=[each.summary for each in wanted[: outcome.done]],
+        complete=bool(plan.steps) and start + outcome.done == len(plan.steps),
+        skipped=[each.summary for each in plan.steps[:start]],
+        screen=outcome.view.lines() if outcome.view else [],
+        events=outcome.events,
+    )
+    if not plan.steps:
+        result.reason = "no action followed the app's last fresh start"
+    elif not result.complete:
+        result.stopped_before = plan.steps[start + outcome.done].summary
+        result.reason = outcome.error.message if outcome.error else _AS_ASKED
+    if result.stopped_before is None and plan.route.lines is not None:
+        result.changes = compare(plan.route.lines, ctx.device.typed_passwords.hide(result.screen))
+    if outcome.error:
+        _keep_route(ctx, plan)
     return Secrets(plan.params.values()).hide(result)
 
 
+@contextmanager
+def keeping_route(ctx: Context, plan: ResumePlan | None) -> Iterator[None]:
+    """Around the launch and the replay, so that a build that crashes at its start does not cost the steps."""
+    try:
+        yield
+    except AndroidError:
+        if plan:
+            _keep_route(ctx, plan)
+        raise
+
+
+def _keep_route(ctx: Context, plan: ResumePlan) -> None:
+    """A restart cuts the steps off from the journal's end. This keeps them for another try, until the next action."""
+    route = structs.replace(plan.route, journal_hash=_hash(plan.package, ctx.journal.steps()))
+    ctx.journal.state.write("unfinished-resume", route)
+
+
 def _route(ctx: Context, package: str) -> _Route:
-    steps = journal.read_journal(ctx.device)
-    unfinished = ctx.device.state.read("unfinished-resume", _Route)
+    steps = ctx.journal.steps()
+    unfinished = ctx.journal.state.read("unfinished-resume", _Route)
     if unfinished and unfinished.journal_hash == _hash(package, steps):
         return unfinished
-    recorded = journal.since_last_launch(steps, package)
-    if recorded and (link := recorded[0].arguments.get("deep_link")):
-        recorded[0] = Step(operation="open_deep_link", arguments={"uri": link}, package=package)
-    else:
-        recorded = recorded[1:]
+    recorded = journal.since_fresh_start(steps, package)
+    route = _Route(_own_start(recorded[0]) + recorded[1:] if recorded else [])
+    if all(step.is_wait for step in route.steps):
+        route.steps = []
     # An app that has frozen or crashed leaves nothing to compare with, and can still be resumed.
     with suppress(AndroidError):
         view = Session(ctx.device).read()
         if view.screen.package == package:
-            return _Route(recorded, ctx.device.typed_passwords.hide(view.lines()))
-    return _Route(recorded, None)
+            route.lines, route.landmarks = ctx.device.typed_passwords.hide((view.lines(), landmarks_of(view)))
+    return route
 
 
-def _keep_for_another_try(ctx: Context, plan: ResumePlan) -> None:
-    """The replay's own launch has cut the steps off from the journal's end. They hold until the next action."""
-    journal_hash = _hash(plan.package, journal.read_journal(ctx.device))
-    route = _Route([planned.step for planned in plan.steps], plan.screen_before, journal_hash)
-    ctx.device.state.write("unfinished-resume", route)
+def _own_start(launch: Step) -> list[Step]:
+    """The launch as a step to replay, if it had a link, an activity or extras, which run_app's own launch lacks."""
+    if launch.operation != "launch_app":
+        return [launch]
+    kept = {name: launch.arguments[name] for name in ("deep_link", "activity", "extras") if name in launch.arguments}
+    return [structs.replace(launch, arguments={**kept, "stop_before_start": True})] if kept or launch.secret else []
 
 
 def _hash(package: str, steps: list[Step]) -> str:
-    return short_hash(repr((package, steps)))
+    return short_hash(repr((package, [step for step in steps if not step.is_wait])))
 
 
-def _starting_point(lines: list[str], plan: ResumePlan) -> int:
+def _starting_point(view: View | None, plan: ResumePlan) -> int:
     """An app that has kept its data can start further along than it did, as when it is still signed in."""
-    titles = [planned.step.screen_title for planned in plan.steps] + [title_of(plan.screen_before or [""])]
-    title = title_of(lines)
-    opens_a_link = bool(plan.steps) and plan.steps[0].step.operation == "open_deep_link"
-    start = titles.index(title) if title in titles and title.startswith('"') and titles[0] and not opens_a_link else 0
+    from droidloop.operations.flow.resume.replayer import step_difference
+
+    steps, end = plan.route.steps, plan.route.landmarks
+    first = next((step for step in steps if not step.is_wait), None)
+    if view is None or first is None or first.screen is None:
+        return 0
+    # Only another title is evidence enough to leave steps out.
+    if landmarks_of(view).title in ("", first.screen.title):
+        return 0
+    fitting = (place for place, step in enumerate(steps) if step.screen and not step_difference(step, view))
+    start = next(fitting, len(steps) if end and not screen_difference(end, view) else 0)
     return start if plan.stop_at is None else min(start, plan.stop_at)
-
-
-def _parameter(planned: PlannedStep, plan: ResumePlan) -> str | None:
-    if planned.parameter is None:
-        return None
-    if planned.parameter not in plan.params:
-        raise AndroidError(Code.INVALID_INPUT, f"its text was not recorded; pass {planned.parameter} in params")
-    return plan.params[planned.parameter]
 
 
 def _position(stop_before: int | str | None, steps: list[PlannedStep]) -> int | None:
@@ -175,8 +199,8 @@ def _position(stop_before: int | str | None, steps: list[PlannedStep]) -> int | 
     wanted = str(stop_before).strip().casefold()
     for position, planned in enumerate(steps):
         element = planned.step.element
-        names = (element.text, element.label, f"#{element.id}") if element else ()
-        if wanted in (str(position + 1), *(name.strip().casefold() for name in names if name)):
+        names = element.names if element and not planned.step.is_wait else ()
+        if wanted in (str(position + 1), *(name.strip().casefold() for name in names)):
             return position
     listed = "; ".join(planned.summary for planned in steps[-30:]) or "none"
     message = f"stop_before {quoted(str(stop_before), 80)} names no step."
@@ -187,9 +211,11 @@ def _summary(step: Step, parameter: str | None) -> str:
     element, arguments = step.element, step.arguments
     words = [step.operation]
     if element and element.has_name:
-        words.append(quoted(element.text or element.label or f"#{element.id}", 60))
+        words.append(quoted(element.names[0], 60))
     elif arguments.get("x") is not None:
         words.append(f"{arguments['x']},{arguments['y']}")
-    details = (arguments.get(key) for key in ("text", "key", "until", "uri", "orientation"))
+    if element and element.row:
+        words.append(f"of {quoted(element.row.text, 60)}")
+    details = (arguments.get(key) for key in ("text", "key", "until", "uri", "deep_link", "activity", "orientation"))
     words += [f"${{{parameter}}}"] if parameter else [quoted(each, 60) for each in details if each]
     return " ".join(words + ([arguments["direction"]] if "direction" in arguments and "until" not in arguments else []))

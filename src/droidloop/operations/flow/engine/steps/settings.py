@@ -16,19 +16,21 @@ def set_orientation(step: Step, options: commands.SetOrientation) -> None:
 
 
 def set_airplane_mode(step: Step, options: commands.SetMode) -> None:
-    step.driver.act(ConfigureDevice(airplane_mode=_is_enabled(options)))
+    step.driver.act(ConfigureDevice(observe=False, airplane_mode=_is_enabled(options)))
 
 
 def toggle_airplane_mode(step: Step, options: commands.Options) -> None:
-    step.driver.act(ConfigureDevice(airplane_mode=not configuration.read_airplane_mode(step.driver.ctx.device)))
+    step.driver.act(
+        ConfigureDevice(observe=False, airplane_mode=not configuration.read_airplane_mode(step.driver.ctx.device))
+    )
 
 
 def set_dark_mode(step: Step, options: commands.SetMode) -> None:
-    step.driver.act(ConfigureDevice(dark_mode=_is_enabled(options)))
+    step.driver.act(ConfigureDevice(observe=False, dark_mode=_is_enabled(options)))
 
 
 def toggle_dark_mode(step: Step, options: commands.Options) -> None:
-    step.driver.act(ConfigureDevice(dark_mode=not configuration.read_dark_mode(step.driver.ctx.device)))
+    step.driver.act(ConfigureDevice(observe=False, dark_mode=not configuration.read_dark_mode(step.driver.ctx.device)))
 
 
 def assert_mode(step: Step, options: commands.Options, dark: bool) -> None:

@@ -1,0 +1,108 @@
+"""Telling one row's control from the same control in the next row, by a text in its row."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Literal
+
+from droidloop.core.result import Record
+from droidloop.formats.screen.model import Node
+
+# A row may grow this much in a rebuild. Two rows together are taller.
+_GROWTH = 1.5
+_LONGEST_LABEL = 500
+
+
+class RowLabel(Record, kw_only=True):
+    text: str
+    """No other node on the screen had it."""
+    place: Literal["child", "descendant", "beside", "above"]
+    """In the row's own node; or, where rows have none, as often in Compose, beside or above the control."""
+    height: int
+    """Of the row."""
+    offset: int = 0
+    """How far the control's top is below the label's."""
+    next_text: str | None = None
+    """With `above`, the text after the control, since the control may belong to that one."""
+
+
+def row_label_of(node: Node, twins: list[Node], nodes: list[Node]) -> RowLabel | None:
+    """`twins` are the same control in the other rows, and `nodes` all that is on the screen."""
+    control = control_of(node)
+    counts = Counter(each.text.lower() for each in nodes)
+    labels = [
+        each
+        for each in nodes
+        if 0 < len(each.text.strip()) <= _LONGEST_LABEL and counts[each.text.lower()] == 1
+        if not (each.editable or each is node) and each.bounds.area
+    ]
+    for parent in node.ancestors():
+        inside = [each for each in labels if parent.holds(each)]
+        if _holds_rows(parent) or any(map(parent.holds, twins)):
+            return _among_siblings(node, twins, inside) if twins or not node.text else None
+        if inside:
+            label = _most_telling(inside)
+            place: Literal["child", "descendant"] = "child" if label.parent is parent else "descendant"
+            return RowLabel(text=label.text, place=place, height=max(parent.bounds.height, control.bounds.height))
+    return None
+
+
+def in_row(row: RowLabel, candidates: list[Node], nodes: list[Node]) -> list[Node]:
+    """Those of `candidates` that are in such a row. A neighbour never stands in for one that is gone."""
+    if row.next_text and not any(each.text == row.next_text for each in nodes):
+        return []
+    labels = [each for each in nodes if each.text == row.text and not each.editable]
+    return list(dict.fromkeys(node for label in labels for node in _controls_of(label, row, candidates)))
+
+
+def control_of(node: Node) -> Node:
+    """What takes the taps on a node."""
+    return next((each for each in (node, *node.ancestors()) if each.clickable or each.editable), node)
+
+
+def _among_siblings(node: Node, twins: list[Node], labels: list[Node]) -> RowLabel | None:
+    control = control_of(node)
+    beside = [each for each in labels if _on_one_line(each, control)]
+    if beside and not any(_on_one_line(twin, control) for twin in twins):
+        label = _most_telling(beside)
+        offset = node.bounds.top - label.bounds.top
+        return RowLabel(text=label.text, place="beside", height=control.bounds.height, offset=offset)
+    if beside or not twins or any(_on_one_line(twin, control) for twin in twins):
+        return None
+    start = max((twin.id for twin in twins if twin.id < node.id), default=-1)
+    end = min((twin.id for twin in twins if twin.id > node.id), default=float("inf"))
+    before = [each for each in labels if start < each.id < node.id and each.bounds.top < node.bounds.top]
+    after = (each.text for each in labels if node.id < each.id < end)
+    if not before:
+        return None
+    top = before[-1].bounds.top
+    height, offset = node.bounds.bottom - top, node.bounds.top - top
+    return RowLabel(text=before[-1].text, place="above", height=height, offset=offset, next_text=next(after, None))
+
+
+def _controls_of(label: Node, row: RowLabel, candidates: list[Node]) -> list[Node]:
+    if row.place == "beside":
+        return [each for each in candidates if _on_one_line(label, control_of(each))]
+    if row.place == "above":
+        below = [each for each in candidates if each.bounds.top > label.bounds.top][:1]
+        return [each for each in below if each.bounds.bottom - label.bounds.top <= _GROWTH * row.height]
+    for parent in label.ancestors():
+        if _holds_rows(parent):
+            break
+        if inside := [each for each in candidates if parent.holds(each)]:
+            is_one_row = parent.bounds.height <= _GROWTH * row.height or bool(parent.parent and parent.parent.is_list)
+            return inside if is_one_row else []
+    return []
+
+
+def _holds_rows(node: Node) -> bool:
+    return node.is_list or node.scrollable or node.parent is None
+
+
+def _most_telling(labels: list[Node]) -> Node:
+    """An avatar's initial, a rank or a time can pass to another row."""
+    return next((each for each in labels if sum(map(str.isalpha, each.text)) > 2), labels[0])
+
+
+def _on_one_line(one: Node, other: Node) -> bool:
+    return min(one.bounds.bottom, other.bounds.bottom) > max(one.bounds.top, other.bounds.top)

@@ -1,0 +1,1 @@
+"""Writing the journal's steps as a Maestro flow."""
