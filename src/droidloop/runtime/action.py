@@ -51,7 +51,7 @@ class ActionContext(Observer):
 
     def glance(self) -> View | None:
         """The screen before an action that does not need it, for the journal and the report. It never fails."""
-        is_in_a_hurry = not self.observe and (self.ctx.root is not self.ctx or bool(self.session.ui.limitation))
+        is_in_a_hurry = not self.observe and (self.ctx.root is not self.ctx or self.session.ui.is_plain)
         if is_in_a_hurry:
             view = self.session.recent_view()
         else:

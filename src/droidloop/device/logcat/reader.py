@@ -11,6 +11,7 @@ from msgspec import Struct
 from droidloop.adb.shell import ShellResult, command_line
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import quoted
+from droidloop.device.apps.users import USER_OPTION_IN_SCRIPT
 from droidloop.device.device import Device
 from droidloop.formats.logs.app import AppFilter, own_app_id
 from droidloop.formats.logs.binary import decode_entries
@@ -51,7 +52,8 @@ def oldest_entry_time(device: Device) -> int | None:
 def identify(device: Device, app: str) -> AppIdentity | None:
     """What marks the lines of a package, or of a process by its full name. None if it is not installed."""
     package = app.partition(":")[0]
-    script = f"{command_line('pidof', app)}; {command_line('cmd', 'package', 'list', 'packages', '-U', package)}"
+    listing = f"cmd package list packages {USER_OPTION_IN_SCRIPT} -U {command_line(package)}"
+    script = f"{command_line('pidof', app)}; {listing}"
     output = device.adb.script(script).checked("pm").text
     listed = re.search(rf"^package:{re.escape(package)} uid:(\d+)", output, re.MULTILINE)
     if not listed:

@@ -13,7 +13,7 @@ from droidloop.core.settings import Settings
 from droidloop.device.apps import activities
 from droidloop.device.apps.activities import Launch
 from droidloop.device.apps.foreground import App, current_app, process_ids, read_keyguard, short_activity
-from droidloop.device.apps.packages import clear_data, require_package
+from droidloop.device.apps.packages import clear_data, force_stop, require_package
 from droidloop.formats.screen.system import is_system_ui
 from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.default_app import remember_launch, resolve_package, with_pid
@@ -91,7 +91,7 @@ class LaunchApp(Action[Launched], kw_only=True):
             action.ctx.permit(OwnApp(package, "Wiping data"))
             clear_data(device, package)
         elif self.stop_before_start:
-            device.adb.run("am", "force-stop", package)
+            force_stop(device, package)
         remember_launch(action.ctx, package)
         launch = _start(action, package, intent, wait=self.wait, by_icon=not (self.deep_link or self.activity))
         result = Launched(

@@ -7,7 +7,7 @@ from typing import Literal
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Package
 from droidloop.device.apps.foreground import current_app, process_ids
-from droidloop.device.apps.packages import require_package
+from droidloop.device.apps.packages import force_stop, require_package
 from droidloop.device.device import Device
 from droidloop.device.ui.keys import KEY_CODES
 from droidloop.runtime.action import Action, ActionContext
@@ -39,7 +39,7 @@ class StopApp(Action[Stopped], kw_only=True):
         if self.mode == "kill":
             _kill_in_background(device, package)
         else:
-            device.adb.run("am", "force-stop", package)
+            force_stop(device, package)
         summary = f"{'killed' if self.mode == 'kill' else 'stopped'} {package}"
         return Stopped(serial=device.serial, summary=summary, package=package, stopped=True)
 
