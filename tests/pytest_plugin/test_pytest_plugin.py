@@ -2,8 +2,10 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
+from rig import NOTES
 
 from droidloop.virtual.phone import VirtualPhone
 from droidloop.virtual.server import PrivateAdbServer
@@ -101,3 +103,58 @@ def test_workers_take_turns_when_there_are_too_few_devices(share):
         uses = share(2, [phone], [])
     assert len({worker for _, worker, _ in uses}) == 2
     assert never_overlap(span for _, _, span in uses)
+
+
+CRASHING_TESTS = """
+import pytest
+from droidloop import AndroidError
+
+@pytest.fixture
+def notes(android):
+    android.launch_app(package="com.example.notes", clean=True)
+    android.input_text(target="Password", text="correct horse")
+    android.press_key(key="enter")
+    return android
+
+def test_expects_a_crash(notes):
+    with pytest.raises(AndroidError, match="APP_CRASHED"):
+        notes.click_element(target="Export")
+
+def test_fails_for_another_reason(android):
+    assert False
+
+def test_does_not_look(notes):
+    notes.click_element(target="Export", observe=False)
+"""
+
+
+def test_a_crash_that_no_call_reported_fails_the_test_and_stays_out_of_other_reports(
+    run_pytest, device_environ, workdir
+):
+    (workdir / "test_crash.py").write_text(CRASHING_TESTS)
+    output = run_pytest(device_environ | {"ANDROID_MCP_OWN_PACKAGES": NOTES})
+    assert "2 failed, 1 passed" in output, output
+    other_failure, crash = output.split("_ test_does_not_look _")
+    assert "crashed or froze after" in crash and "Export.kt:42" in crash
+    assert "Android log (" in other_failure and "Export.kt" not in other_failure
+
+
+JVM_TESTS = """
+import os, pathlib, pytest
+
+@pytest.mark.parametrize("number", range(2))
+def test_the_app_is_installed(android, number):
+    launched = android.launch_app()
+    assert "Welcome" in android.text(launched)
+    pathlib.Path(f"{number}.txt").write_text(launched.serial)
+"""
+
+
+@pytest.mark.timeout(900)
+def test_each_worker_gets_a_jvm_device_with_the_projects_app(run_pytest, jvm_home, example_copy, workdir):
+    (workdir / "test_app.py").write_text(JVM_TESTS)
+    output = run_pytest(jvm_home | {"ANDROID_MCP_PROJECT_ROOT": str(example_copy)}, "--android-jvm", "-n", "2")
+    assert "2 passed" in output, output
+    serials = {path.read_text() for path in workdir.glob("*.txt")}
+    assert len(serials) == 2 and all(serial.startswith("jvm-") for serial in serials)
+    assert not any(Path(jvm_home["ANDROID_MCP_STATE_DIR"], "jvm", serial).exists() for serial in serials)
