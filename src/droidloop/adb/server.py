@@ -100,6 +100,7 @@ class AdbServer:
         deadline.check()
         if sys.platform != "win32" and isinstance(self._address, str):
             connection = socket.socket(socket.AF_UNIX)
+            connection.settimeout(deadline.next_wait())
             if error := connection.connect_ex(self._address):
                 connection.close()
                 raise OSError(error, "no server listens there")

@@ -38,13 +38,17 @@ class Connection:
     """What a process keeps about a device for as long as the device stays connected."""
 
     def __init__(self, adb: Adb, settings: Settings) -> None:
-        script = "getprop ro.build.version.sdk; getprop ro.serialno; cat /proc/sys/kernel/random/boot_id; "
-        api, serial_number, boot_id, *avd_names = [*adb.script(script + PRINT_AVD_NAME).text.split("\n"), "", ""]
+        script = (
+            "getprop ro.build.version.sdk; getprop ro.serialno; getprop ro.hardware; "
+            f"cat /proc/sys/kernel/random/boot_id; {PRINT_AVD_NAME}"
+        )
+        api, serial_number, hardware, boot_id, *avd_names = [*adb.script(script).text.split("\n"), "", "", ""]
         if not api.isdecimal():
             raise AndroidError(
                 Code.DEVICE_NOT_READY, f"{adb.serial} is not running Android yet.", "Wait for it to boot."
             )
         self.api = int(api)
+        self.is_jvm = hardware == "jvm"
         self.boot_id = boot_id
         self.avd = next(filter(None, avd_names), None)
         self.state = FileStore(state_directory(adb, settings, serial_number, self.avd))
@@ -76,6 +80,7 @@ class Device:
         self.deadline = adb.deadline
         self.call_start = adb.deadline.start
         self.api = connection.api
+        self.is_jvm = connection.is_jvm
         self.typed_passwords = typed_passwords
         self.state: FileStore = connection.state
         """Shared by every process of this user: refs, the journal, settings to restore."""

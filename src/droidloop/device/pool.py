@@ -27,7 +27,7 @@ class DevicePool:
         self._typed_passwords = typed_passwords
         self._connections: dict[str, tuple[str | None, Connection]] = {}
         self._guard = threading.RLock()
-        self._device_tracker: Stream | None = None
+        self._server_watch: Stream | None = None
 
     def entries(self, deadline: Deadline) -> list[DeviceEntry]:
         """Every device, ready or not. adb may be missing where a JVM device runs."""
@@ -60,9 +60,9 @@ class DevicePool:
         with self._guard:
             for _, connection in self._connections.values():
                 connection.close()
-            if self._device_tracker:
-                self._device_tracker.close()
-                self._device_tracker = None
+            if self._server_watch:
+                self._server_watch.close()
+                self._server_watch = None
 
     def _connection(self, adb: Adb, entry: DeviceEntry) -> Connection:
         known = self._connections.get(entry.serial)
@@ -112,17 +112,20 @@ class DevicePool:
         return entries
 
     def _notice_restart(self, deadline: Deadline) -> None:
-        """A new server gives the same transport ids out again. A connection left open tells when the old one ended."""
+        """Forget every device if the adb server has restarted, since a new server reuses transport ids.
+
+        An unused connection is kept open to the server: it closes when the server ends.
+        """
         with self._guard:
-            if self._device_tracker and self._device_tracker.is_idle():
+            if self._server_watch and self._server_watch.is_idle():
                 return
-        tracker = self.server.open(deadline)
+        watch = self.server.open(deadline)
         with self._guard:
-            if self._device_tracker and self._device_tracker.is_idle():
-                tracker.close()
+            if self._server_watch and self._server_watch.is_idle():
+                watch.close()
                 return
             self.close()
-            self._device_tracker = tracker
+            self._server_watch = watch
             for serial in self._connections:
                 self.forget(serial)
 
@@ -131,7 +134,7 @@ class DevicePool:
             if known := self._connections.get(serial):
                 old = known[1]
                 old.close()
-                # The same device in the same boot: this client must still hear what it has not been told.
+                # The same device in the same boot: keep its log position, so that no event is lost.
                 if (old.state.directory, old.boot_id) == (connection.state.directory, connection.boot_id):
                     connection = old
             self._connections[serial] = (transport_id, connection)

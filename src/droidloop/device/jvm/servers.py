@@ -18,6 +18,7 @@ from droidloop.core.store import FileStore
 
 NOT_ANDROID = "a JVM device, not Android"
 IDLE_MINUTES = 30
+_TOKEN_SECONDS = 5
 _SERIAL = re.compile(r"jvm-(\d\d)(?:-([\w.-]+))?")
 
 
@@ -57,8 +58,8 @@ class JvmServer(AdbServer):
         connection = super()._dial(deadline)
         ours, theirs = self._tokens
         if ours:
-            # Another program may have the port by now, and must get no request of ours.
-            stream = Stream(connection, deadline)
+            # Another program may have the port by now. It must get no request of ours, and may never answer.
+            stream = Stream(connection, deadline.within(_TOKEN_SECONDS))
             try:
                 stream.write(ours)
                 if stream.read(len(theirs)) != theirs:

@@ -13,7 +13,7 @@ from droidloop.core.params import HostPath
 from droidloop.core.result import DeviceResult, Reply, quoted
 from droidloop.device.apps.install import InstalledBuild, device_abis, install, installed_build, remember_build
 from droidloop.device.apps.packages import find_package
-from droidloop.device.jvm.servers import is_jvm_serial
+from droidloop.project.gradle.outputs import find_apks
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, Need, OwnApp, ProjectName
 
 
@@ -31,7 +31,7 @@ class Installed(DeviceResult, kw_only=True):
 
 
 class InstallApk(DeviceOperation[Installed], kw_only=True):
-    """Install a built APK, by local_path or by module and variant. Keeps the app's data. Own apps only.
+    """Install a built APK, by local_path or by module and variant. Keeps the app's data. Your project's apps only.
 
     It never builds (see run_app) and never uninstalls. A module's APK is the one that suits the device's processor;
     the variant is debug unless given. Test-only APKs are accepted, and so is an older build of a debuggable app.
@@ -70,7 +70,7 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
         device = ctx.device
         with device.lock("install"):
             apks = self._apks(ctx)
-            if is_jvm_serial(device.serial):
+            if device.is_jvm:
                 from droidloop.operations.device.jvm.install import send_classes
 
                 apks = [send_classes(ctx, apks)]
@@ -99,6 +99,4 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
     def _apks(self, ctx: Context) -> list[Path]:
         if self.local_path or self.splits:
             return list(dict.fromkeys(map(ctx.workspace.readable, filter(None, [self.local_path, *self.splits]))))
-        from droidloop.project.gradle.outputs import find_apks
-
         return find_apks(ctx.workspace.project, self.module, self.variant, device_abis(ctx.device))

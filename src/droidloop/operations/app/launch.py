@@ -14,6 +14,7 @@ from droidloop.device.apps import activities
 from droidloop.device.apps.activities import Launch
 from droidloop.device.apps.foreground import App, current_app, process_ids, read_keyguard, short_activity
 from droidloop.device.apps.packages import clear_data, force_stop, require_package
+from droidloop.device.jvm.servers import NOT_ANDROID
 from droidloop.formats.screen.system import is_system_ui
 from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.default_app import remember_launch, resolve_package, with_pid
@@ -96,7 +97,7 @@ class LaunchApp(Action[Launched], kw_only=True):
         launch = _start(action, package, intent, wait=self.wait, by_icon=not (self.deep_link or self.activity))
         result = Launched(
             serial=device.serial,
-            summary=f"launched {package}{_timing(launch)}",
+            summary=f"launched {package}{_timing(launch)}" + (f" on {NOT_ANDROID}" if device.is_jvm else ""),
             notes=_stale_build_warning(action.ctx, package),
             package=package,
             result=None,

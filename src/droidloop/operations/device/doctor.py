@@ -1,4 +1,4 @@
-"""Checking each link between this computer and an app's screen."""
+"""Checking everything that is needed to drive an app, from adb to the screen."""
 
 from __future__ import annotations
 
@@ -9,7 +9,12 @@ from typing import Literal
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import Record, Reply, Result, counted, quoted
 from droidloop.core.sdk import find_sdk
+from droidloop.device.display import read_display
+from droidloop.device.emulator import run_tool
 from droidloop.device.jvm.servers import NOT_ANDROID, is_jvm_serial
+from droidloop.device.ui.selection import open_ui, release_helper
+from droidloop.device.ui.session import Session
+from droidloop.project.gradle.jdk import find_jdk, java_version
 from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 
@@ -58,7 +63,7 @@ class Doctor(DeviceOperation[Diagnosis], kw_only=True):
 
 def _uses_jvm(ctx: Context) -> bool:
     try:
-        return ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline) and is_jvm_serial(ctx.device.serial)
+        return ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline) and ctx.device.is_jvm
     except AndroidError:
         return is_jvm_serial(ctx.serial or ctx.settings.default_serial)
 
@@ -73,8 +78,6 @@ def _advisory(ctx: Context, name: str, check: Callable[[Context], Check]) -> Che
 
 
 def _adb(ctx: Context) -> Check:
-    from droidloop.device.emulator import run_tool
-
     adb = ctx.runner.devices.server.find_adb()
     output = run_tool([adb, "version"], ctx.settings.environ, ctx.deadline.within(ctx.settings.timeout_seconds))
     if version := re.search(r"^Version (\S+)", output, re.MULTILINE):
@@ -91,7 +94,7 @@ def _device(ctx: Context) -> Check:
     device = ctx.device
     if device.adb.run("getprop", "sys.boot_completed").strip() != "1":
         raise AndroidError(Code.DEVICE_NOT_READY, f"{device.serial} is still booting.", "Wait for it to boot.")
-    if is_jvm_serial(device.serial):
+    if device.is_jvm:
         limits = "It has no ART, native libraries, WebView, Play services, keyboard or other apps."
         return Check("device", "ok", f"{device.serial}, API {device.api}, is {NOT_ANDROID}. {limits}")
     model = quoted(device.adb.run("getprop", "ro.product.model").strip(), 80)
@@ -99,11 +102,9 @@ def _device(ctx: Context) -> Check:
 
 
 def _helper(ctx: Context) -> Check:
-    from droidloop.device.ui.selection import open_ui, release_helper
-
     device = ctx.device
     if open_ui(device).limitation and ctx.settings.ui_backend != "adb":
-        # That may be the memory of an earlier failure, whose cause has been fixed since.
+        # A failure to start the helper is remembered. Its cause may have been fixed since, so try again.
         release_helper(device)
     if limitation := open_ui(device).limitation:
         detail = f"Plain ADB is in use, which is slower and types only ASCII: {limitation.rstrip('.')}."
@@ -115,9 +116,6 @@ def _helper(ctx: Context) -> Check:
 
 
 def _screen(ctx: Context) -> Check:
-    from droidloop.device.display import read_display
-    from droidloop.device.ui.session import Session
-
     if not read_display(ctx.device).on:
         return Check("screen", "warning", "The screen is off.", "Call wake_and_unlock.")
     return Check("screen", "ok", f"read {counted(len(Session(ctx.device).read().elements), 'element')}")
@@ -136,8 +134,6 @@ def _project(ctx: Context) -> Check:
 
 
 def _jdk(ctx: Context) -> Check:
-    from droidloop.project.gradle.jdk import find_jdk, java_version
-
     if jdk := find_jdk(ctx.settings, ctx.workspace.project_or_none):
         return Check("jdk", "ok", f"{jdk}, Java {java_version(jdk) or 'of unknown version'}")
     return Check("jdk", "warning", "Builds need a JDK, and none was found.", "Install JDK 17 or 21, or set JAVA_HOME.")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from subprocess import Popen
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -14,13 +15,9 @@ from droidloop.core.result import Reply, Result, quoted
 from droidloop.core.sdk import find_sdk_tool
 from droidloop.core.settings import Settings
 from droidloop.core.textfile import read_tail
+from droidloop.device.emulator import POLL_SECONDS, Emulators, list_avds
 from droidloop.device.jvm.servers import NOT_ANDROID
 from droidloop.runtime.operation import Context, Operation
-
-if TYPE_CHECKING:
-    from subprocess import Popen
-
-    from droidloop.device.emulator import Emulators
 
 _LOG_TAIL_BYTES = 2000
 # It is part of a folder's name, on file systems that may ignore case.
@@ -84,8 +81,6 @@ class StartEmulator(Operation[Emulator], kw_only=True):
         return self.timeout
 
     def run(self, ctx: Context) -> Emulator:
-        from droidloop.device.emulator import Emulators, list_avds
-
         if self.jvm:
             return self._start_jvm(ctx)
         program = _find_emulator(ctx)
@@ -138,8 +133,6 @@ def _find_emulator(ctx: Context) -> Path:
 
 
 def _await_boot(ctx: Context, emulators: Emulators, result: Emulator, process: Popen[bytes] | None = None) -> Emulator:
-    from droidloop.device.emulator import POLL_SECONDS
-
     ctx.progress(f"waiting for {result.avd or 'the emulator'} to boot")
     try:
         while process is None or process.poll() is None:

@@ -8,7 +8,7 @@ from droidloop.adb.devices import DeviceEntry
 from droidloop.core.result import DeviceResult, Record, Reply, Result, quoted
 from droidloop.device.apps.foreground import App, current_app
 from droidloop.device.display import read_display
-from droidloop.device.jvm.servers import NOT_ANDROID, is_jvm_serial
+from droidloop.device.jvm.servers import NOT_ANDROID
 from droidloop.runtime.default_app import with_pid
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, Operation
 
@@ -92,7 +92,7 @@ class GetDeviceInfo(DeviceOperation[DeviceInfo], kw_only=True):
             android_version=properties.get("ro.build.version.release", ""),
             api_level=str(device.api),
             density=display.density,
-            jvm=is_jvm_serial(device.serial),
+            jvm=device.is_jvm,
             battery_percent=int(battery[1]) if battery else None,
             uiautomator=UiAutomatorInfo(
                 current_package_name=current_app(device).package,

@@ -1,4 +1,4 @@
-"""Handing a device back."""
+"""Stopping the helper, and shutting down an emulator or a JVM device."""
 
 from __future__ import annotations
 
@@ -10,7 +10,10 @@ from droidloop.adb.devices import DeviceEntry
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import DeviceResult, Reply
 from droidloop.core.settings import Settings
+from droidloop.device.emulator import Emulators, is_emulator
+from droidloop.device.jvm.launcher import shut_down
 from droidloop.device.jvm.servers import JvmServer
+from droidloop.device.ui.selection import release_helper
 from droidloop.runtime.operation import Context, DeviceOperation
 
 _SHUTDOWN_SECONDS = 90
@@ -39,16 +42,12 @@ class ReleaseDevice(DeviceOperation[Released], kw_only=True):
         return max(_SHUTDOWN_SECONDS if self.shutdown else 0, settings.timeout_seconds)
 
     def run(self, ctx: Context) -> Released:
-        from droidloop.device.emulator import Emulators, is_emulator
-
         if not self.shutdown:
             return Released(serial=ctx.device.serial, helper_stopped=_stop_helper(ctx))
         server = ctx.runner.devices.server
         named = ctx.serial or ctx.settings.default_serial
         stuck = _stuck_emulator(server.devices(ctx.deadline), named) if named and is_emulator(named) else None
         if not stuck and isinstance(jvm := ctx.device.adb.server, JvmServer):
-            from droidloop.device.jvm.launcher import shut_down
-
             shut_down(ctx.settings, jvm, ctx.deadline)
             return Released(serial=jvm.entry.serial, helper_stopped=True, shut_down=True)
         serial = stuck or ctx.device.serial
@@ -67,7 +66,5 @@ def _stuck_emulator(entries: list[DeviceEntry], serial: str | None) -> str | Non
 
 
 def _stop_helper(ctx: Context) -> bool:
-    from droidloop.device.ui.selection import release_helper
-
     with ctx.device.lock():
         return release_helper(ctx.device)
