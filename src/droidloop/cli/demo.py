@@ -24,8 +24,6 @@ _JOURNEY: list[Step] = [
     ("launch_app", {"package": "com.example.notes"}, None),
     ("input_text", {"target": "Email", "text": "zoë@example.com"}, None),
     ("input_text", {"target": "Password", "text": "hunter2"}, None),
-    ("click_element", {"target": "Sign in"}, Code.ELEMENT_COVERED),
-    ("press_key", {"key": "hide_keyboard"}, None),
     ("click_element", {"target": "Sign in"}, None),
     (
         "batch",

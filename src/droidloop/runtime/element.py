@@ -42,6 +42,8 @@ class Match(Struct):
     view: View
     node: Node
     count: int
+    steps: list[str] = []
+    """What was done to reach it, such as "hid the keyboard"."""
 
     @property
     def name(self) -> str:
@@ -64,6 +66,8 @@ class MatchResult(Observation, kw_only=True):
         self.bounds = Bounds(*node.bounds)
         self.center = Point(*node.bounds.center)
         self.element = element_info(node)
+        if match.steps:
+            self.notes = [f"{' and '.join(match.steps)} first", *self.notes]
 
 
 def element_info(node: Node) -> ElementInfo:

@@ -88,12 +88,11 @@ def test_stale_disabled_and_covered_targets_are_refused_untouched(home, phone):
     assert ref_of(home, "Export") == export
 
 
-def test_the_keyboard_blocks_a_button_until_it_is_hidden(ui, phone):
+def test_a_button_under_the_keyboard_is_tapped_once_that_is_hidden(ui, phone):
     assert ui.press_key(key="hide_keyboard").summary == "the keyboard was not shown"
     assert "+ keyboard shown" in ui.click_element(target="#email").changes
-    assert "hide_keyboard" in ui.fails(Code.ELEMENT_COVERED, "click_element", target="Sign in").next_step
-    ui.press_key(key="hide_keyboard")
-    assert '+ "Wrong password"' in ui.click_element(target="Sign in").changes
+    result = ui.click_element(target="Sign in")
+    assert '+ "Wrong password"' in result.changes and "hid the keyboard first" in result.notes
 
 
 def test_a_long_press_opens_a_dialog_that_hides_the_list(home):
@@ -115,11 +114,19 @@ def test_scroll_until_finds_a_row_on_either_side_and_tells_the_end_from_a_timeou
     assert home.scroll(until="Note 57").element.text == "Note 57"
     assert home.scroll(until="Note 3").direction == "down"
     assert "list goes on" in home.fails(Code.TIMEOUT, "scroll", until="Note 100", timeout=0.01).message
-    assert home.fails(Code.ELEMENT_NOT_FOUND, "scroll", until="Note 99", direction="down").details["reached_end"]
+    wrong_way = home.fails(Code.ELEMENT_NOT_FOUND, "scroll", until="Note 99", direction="down")
+    assert wrong_way.details["reached_end"] and "use up" in wrong_way.next_step
 
 
-def test_scroll_moves_the_finger_in_the_direction(home):
-    assert not any('"Note 1"' in line for line in home.scroll(direction="up", target="#notes").screen)
+def test_scroll_moves_the_finger_in_the_direction_and_says_when_it_is_at_an_end(home):
+    assert home.scroll(direction="down").summary == "nothing moved: already at the top; use up"
+    assert home.scroll(direction="up", target="#notes").summary == "scrolled up"
+    assert '"Note 1"' not in home.text("inspect_screen")
+
+
+def test_a_search_that_starts_at_the_wrong_end_turns_round(home):
+    result = home.scroll(until="Note 30", direction="down")
+    assert (result.element.text, result.direction) == ("Note 30", "up") and "already at the top" in result.notes[0]
 
 
 def test_rotation_is_read_with_each_screen(home):

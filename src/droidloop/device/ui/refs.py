@@ -6,7 +6,7 @@ from droidloop.core.store import FileStore
 from droidloop.formats.screen.refs import RefTable
 from droidloop.formats.screen.view import View
 
-# Numbers are reserved in blocks, in the name of an empty file. So if the table is lost, no ref is ever reused.
+# The name of an empty file records a limit that no number has reached yet, so a lost table reuses no ref.
 _BLOCK = 100
 _MARK = "refs-below-"
 
@@ -14,12 +14,13 @@ _MARK = "refs-below-"
 def assign_refs(state: FileStore, view: View) -> None:
     """The caller holds the device's lock."""
     table = state.read("refs", RefTable)
-    if not (table and table.numbers):
+    is_new = not (table and table.numbers)
+    if table is None or is_new:
         table = RefTable(_first_unreserved(state))
     first_new = table.next_number
     if not table.assign(view):
         return
-    if len(table.numbers) == table.next_number - first_new or first_new // _BLOCK != table.next_number // _BLOCK:
+    if is_new or first_new // _BLOCK != table.next_number // _BLOCK:
         outdated = list(state.directory.glob(f"{_MARK}*"))
         mark = state.directory / f"{_MARK}{(table.next_number // _BLOCK + 1) * _BLOCK}"
         mark.touch()

@@ -1,4 +1,4 @@
-"""What lies over a node, and where a finger can still reach it."""
+"""Which windows lie over a node, and what is left of an area once others are taken out of it."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from droidloop.formats.screen.model import Node, Rect, Screen, Window
 
-# A narrower strip is not a dependable place to tap.
-_SMALLEST_SIDE = 8
+# A strip narrower than this share of the screen, about 11 dp, is not a dependable place to tap.
+_NARROWEST_SHARE = 36
+_MOST_PARTS = 16
 
 
 def is_behind_dialog(screen: Screen, window: Window) -> bool:
@@ -18,32 +19,62 @@ def is_behind_dialog(screen: Screen, window: Window) -> bool:
     )
 
 
-def covering(screen: Screen, window: Window) -> list[Window]:
-    # A full-screen overlay that is not the active window lets touches through.
-    return [above for above in _above(screen, window) if above.kind == "input_method" or above.bounds != screen.bounds]
+def covering_areas(screen: Screen, window: Window) -> list[Rect]:
+    """Where other windows take the touches that are meant for this one."""
+    return [
+        area
+        for above in _above(screen, window)
+        for area in above.touchable_areas
+        # A full-screen overlay that is not the active window lets touches through.
+        if above.kind == "input_method" or area != screen.bounds
+    ]
 
 
-def largest_free_part(area: Rect, obstacles: Iterable[Rect]) -> Rect | None:
+def narrowest_target(screen: Screen) -> int:
+    return min(screen.bounds.width, screen.bounds.height) // _NARROWEST_SHARE
+
+
+def free_parts(area: Rect, obstacles: Iterable[Rect], narrowest: int) -> list[Rect]:
+    """The largest rectangles in an area that no obstacle touches, largest first. They may overlap each other."""
+    width, height = max(1, min(narrowest, area.width * 2 // 3)), max(1, min(narrowest, area.height * 2 // 3))
+    parts = [area] if area.area else []
     for obstacle in obstacles:
-        if area.intersection(obstacle).area:
-            sides = (
-                area._replace(bottom=obstacle.top),
-                area._replace(top=obstacle.bottom),
-                area._replace(right=obstacle.left),
-                area._replace(left=obstacle.right),
-            )
-            area = max(sides, key=lambda side: side.area)
-            if min(area.width, area.height) < _SMALLEST_SIDE:
-                return None
-    return area if area.area else None
+        if not parts:
+            break
+        if area.meets(obstacle):
+            sides = {side for part in parts for side in _around(part, obstacle)}
+            wide = (side for side in sides if side.width >= width and side.height >= height)
+            parts = sorted(wide, key=lambda side: (-side.area, side))[:_MOST_PARTS]
+    return parts
+
+
+def _around(area: Rect, obstacle: Rect) -> tuple[Rect, ...]:
+    if not area.meets(obstacle):
+        return (area,)
+    left, top, right, bottom = area
+    return (
+        Rect(left, top, right, obstacle.top),
+        Rect(left, obstacle.bottom, right, bottom),
+        Rect(left, top, obstacle.left, bottom),
+        Rect(obstacle.right, top, right, bottom),
+    )
+
+
+def shown_part(screen: Screen, node: Node) -> Rect:
+    """Compose and web pages give bounds that reach past the list which clips them."""
+    area, scroller = node.bounds.intersection(screen.bounds), node.scroller
+    while scroller:
+        area, scroller = area.intersection(scroller.bounds), scroller.scroller
+    return area
 
 
 def reachable_part(screen: Screen, node: Node) -> Rect | None:
+    """The largest part of a node that no other window covers."""
     window = screen.window_of(node)
     if is_behind_dialog(screen, window):
         return None
-    on_screen = node.bounds.intersection(screen.bounds)
-    return largest_free_part(on_screen, (above.bounds for above in covering(screen, window)))
+    parts = free_parts(shown_part(screen, node), covering_areas(screen, window), narrowest_target(screen))
+    return parts[0] if parts else None
 
 
 def _above(screen: Screen, window: Window) -> list[Window]:

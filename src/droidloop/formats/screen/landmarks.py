@@ -37,7 +37,7 @@ def landmarks_of(view: View) -> Landmarks:
     texts = [each.labels[0] for each in fixed if each.role == "text"]
     headings = texts[: 2 if is_dialog else 1]
     required = [*headings, *filter(_RECORD_NUMBER.search, texts)]
-    required += [f"selected {_name(each)}" for each in fixed if each.node.selected and each.role == "button"]
+    required += [f"selected {_name(each)}" for each in fixed if each.node.selected and each.role in ("button", "tab")]
     # A form's fields tell it from the screen before it, though they scroll. With no title, so must everything else.
     others = [each for each in elements if each.node.editable or not (texts and _scrolls(each))]
     names = (_name(each) for each in others if each.labels[:1] != headings[:1] or each.role != "text")

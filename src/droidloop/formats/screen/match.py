@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import quoted
-from droidloop.formats.screen.cover import is_behind_dialog, largest_free_part, reachable_part
+from droidloop.formats.screen.elements import Element
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.refs import REF
+from droidloop.formats.screen.touch import is_blocked
 from droidloop.formats.screen.view import View
 
 _MOST_LISTED = 5
-_HIDE_KEYBOARD = 'Hide it with press_key {"key": "hide_keyboard"}, then try again.'
 
 
 def folded(text: str) -> str:
@@ -32,16 +32,32 @@ def matching_nodes(view: View, target: str, *, field: bool = False) -> list[Node
         with_id = [node for node in nodes if target[1:] in (node.resource_id, node.short_id)]
         if with_id:
             return _best(view, with_id)
-    same: Callable[[str], str]
-    for same in (str, folded):
-        wanted = same(target)
-        found = [node for node in nodes if any(label and same(label) == wanted for label in _labels(node))]
+    out_of_reach: list[Node] = []
+    for wanted, forms in ((target, _as_it_is), (folded(target), _folded_whole), (folded(target), _folded_lines)):
+        found = _labelled(view, nodes, wanted, forms) if wanted else []
         if field:
             found = _fields_labelled_by(view, found)
-        if found:
-            return _best(view, found)
+        best = _best(view, found) if found else []
+        if any(_is_in_reach(view, node) for node in best):
+            return best
+        out_of_reach = out_of_reach or best
+    if out_of_reach:
+        return out_of_reach
     # A field that holds text may have lost its hint, and its id is then all that names it.
     return [node for node in nodes if field and node.editable and wanted and folded(node.short_id) == wanted]
+
+
+def _as_it_is(label: str) -> list[str]:
+    return [label]
+
+
+def _folded_whole(label: str) -> list[str]:
+    return [folded(label)]
+
+
+def _folded_lines(label: str) -> list[str]:
+    """Flutter joins a control's texts with line breaks, as in "Orders\\nTab 2 of 3"."""
+    return [folded(line) for line in label.splitlines()] if "\n" in label else []
 
 
 def find_target(view: View, target: str, *, field: bool = False) -> Node:
@@ -91,41 +107,21 @@ def near_misses(view: View, text: str) -> list[str]:
     return sorted(scores, key=scores.__getitem__, reverse=True)[:3]
 
 
-def require_enabled(view: View, node: Node) -> None:
-    element = view.element_of(node)
-    if not (element.node if element and element.actionable else node).enabled:
-        next_step = "Do what enables it first, or wait_for_element with state clickable."
-        raise AndroidError(Code.ELEMENT_DISABLED, f"{view.name_of(node)} is disabled.", next_step)
-
-
-def touch_point(view: View, node: Node) -> tuple[int, int]:
-    """A point where a touch reaches the node itself: not another window, and not a control inside it."""
-    area = reachable_part(view.screen, node)
-    if area is None:
-        raise _unreachable(view, node)
-    if node.clickable or node.long_clickable:
-        inner = [each.bounds for each in node.walk() if each.clickable and each.bounds != node.bounds]
-        if any(bounds.contains(*area.center) for bounds in inner):
-            area = largest_free_part(area, inner) or area
-    return node.bounds.center if area == node.bounds else area.center
-
-
-def _unreachable(view: View, node: Node) -> AndroidError:
-    screen, name = view.screen, view.name_of(node)
-    if not node.bounds.intersection(screen.bounds).area:
-        return AndroidError(Code.ELEMENT_COVERED, f"{name} is off the screen.", "Use scroll with until.")
-    keyboard = screen.keyboard
-    if (
-        keyboard
-        and keyboard.bounds.intersection(node.bounds).area
-        and not is_behind_dialog(screen, screen.window_of(node))
-    ):
-        return AndroidError(Code.ELEMENT_COVERED, f"{name} is under the keyboard.", _HIDE_KEYBOARD)
-    return AndroidError(Code.ELEMENT_COVERED, f"{name} is under another window.", "Answer or close that window first.")
+def _labelled(view: View, nodes: list[Node], wanted: str, forms: Callable[[str], Iterable[str]]) -> list[Node]:
+    found = [node for node in nodes if any(wanted in forms(label) for label in _labels(node) if label)]
+    controls = {caption: element.node for element in view.elements for caption in element.captions}
+    # An element also has labels that none of its nodes has: one without its icon glyph, or a field's lost placeholder.
+    whole = [each.node for each in view.elements if any(wanted in forms(label) for label in each.labels)]
+    return [controls.get(node, node) for node in found] + whole
 
 
 def _labels(node: Node) -> tuple[str, ...]:
-    return (node.description, node.hint) if node.password else (node.text, node.description, node.hint)
+    return ("" if node.password else node.text, node.description, node.hint, node.tooltip)
+
+
+def _is_in_reach(view: View, node: Node) -> bool:
+    element = view.element_of(node)
+    return bool((element.node if element else node).bounds.area) and not is_blocked(view, node)
 
 
 def _best(view: View, nodes: list[Node]) -> list[Node]:
@@ -136,8 +132,7 @@ def _best(view: View, nodes: list[Node]) -> list[Node]:
 
     def rank(node: Node) -> tuple[bool, ...]:
         element = view.element_of(node)
-        in_reach = bool(node.bounds.area) and not is_behind_dialog(view.screen, view.screen.window_of(node))
-        return in_reach, bool(element and element.actionable), not node.editable
+        return _is_in_reach(view, node), bool(element and element.actionable), not node.editable
 
     ranks = {node: rank(node) for node in by_element.values()}
     best = max(ranks.values())
@@ -145,17 +140,24 @@ def _best(view: View, nodes: list[Node]) -> list[Node]:
 
 
 def _fields_labelled_by(view: View, labels: list[Node]) -> list[Node]:
-    owners = [element.node for element in view.distinct_elements(labels)]
-    if own := [node for node in owners if node.editable]:
+    """Sliders count as fields, since input_text sets them."""
+    owners = view.distinct_elements(labels)
+    if own := [node for element in owners for node in element.members if _takes_input(view, node)]:
         return own
-    fields = [element.node for element in view.elements if element.node.editable]
-    return list(dict.fromkeys(filter(None, (_field_next_to(label, fields, view) for label in labels))))
+    return list(dict.fromkeys(filter(None, (_field_next_to(view, element) for element in owners))))
 
 
-def _field_next_to(label: Node, fields: list[Node], view: View) -> Node | None:
-    """The field on the label's line, else the one right below it, with no other element between."""
-    _, y = label.bounds.center
-    if beside := [field for field in fields if field.bounds.top <= y < field.bounds.bottom]:
-        return min(beside, key=lambda field: (field.id < label.id, abs(field.id - label.id)))
-    following = next((element.node for element in view.elements if element.node.id > label.last_id), None)
-    return following if following and following.editable else None
+def _takes_input(view: View, node: Node) -> bool:
+    element = view.element_of(node)
+    return node.editable or bool(element and element.node is node and element.role == "slider")
+
+
+def _field_next_to(view: View, label: Element) -> Node | None:
+    """The field on the label's line, else the one right after it, with no other element between."""
+    if label not in view.elements:
+        return None
+    at, (_, y) = view.elements.index(label), label.node.bounds.center
+    fields = {index: each.node for index, each in enumerate(view.elements) if _takes_input(view, each.node)}
+    if beside := [index for index, field in fields.items() if field.bounds.top <= y < field.bounds.bottom]:
+        return fields[min(beside, key=lambda index: (index < at, abs(index - at)))]
+    return fields.get(at + 1)

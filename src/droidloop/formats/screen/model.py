@@ -33,6 +33,19 @@ class Rect(NamedTuple):
     def contains(self, x: int, y: int) -> bool:
         return self.left <= x < self.right and self.top <= y < self.bottom
 
+    def meets(self, other: Rect) -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
+        )
+
+    def union(self, other: Rect) -> Rect:
+        return Rect(
+            min(self.left, other.left),
+            min(self.top, other.top),
+            max(self.right, other.right),
+            max(self.bottom, other.bottom),
+        )
+
     def intersection(self, other: Rect) -> Rect:
         """Its area is 0 when the two do not meet."""
         return Rect(
@@ -44,7 +57,7 @@ class Rect(NamedTuple):
 
 
 class Range(NamedTuple):
-    """The value of a slider, a rating bar or a progress bar."""
+    """The value of a slider, a rating bar or a progress bar. The limits are 0 where a dump has none."""
 
     minimum: float
     maximum: float
@@ -91,6 +104,13 @@ class Node(Struct, eq=False):
     """It shows progress without a value, as a spinner does."""
     drawing_order: int = 0
     """Among its siblings, higher is drawn later. 0 when the toolkit does not say."""
+    actions: tuple[str, ...] = ()
+    """The accessibility actions that it offers, such as `click` and `scroll-forward`. Only the helper gives them."""
+    unimportant: bool = False
+    """Screen readers skip it."""
+    invisible: bool = False
+    scroller: Node | None = None
+    """The nearest ancestor that scrolls."""
     last_id: int = 0
     """The id of its last descendant, or its own."""
     parent: Node | None = None
@@ -109,6 +129,36 @@ class Node(Struct, eq=False):
         """Whether its children are rows that come and go. A short list does not call itself scrollable."""
         name = self.short_class
         return name.endswith(("RecyclerView", "ListView", "GridView")) or (self.scrollable and name == "View")
+
+    @property
+    def takes_touches(self) -> bool:
+        return self.clickable or self.long_clickable or self.checkable or self.editable or "click" in self.actions
+
+    @property
+    def is_hidden_input(self) -> bool:
+        """A field that is not drawn, as behind the boxes of a one-time code."""
+        return self.editable and self.invisible and not self.inside("WebView")
+
+    @property
+    def is_pane(self) -> bool:
+        """A sheet, a drawer or a snackbar."""
+        return bool(self.pane_title) or "dismiss" in self.actions
+
+    @property
+    def runs_sideways(self) -> bool:
+        """For a list."""
+        if "scroll-up" in self.actions or "scroll-down" in self.actions:
+            return False
+        if "Horizontal" in self.class_name or "Pager" in self.class_name:
+            return True
+        if "scroll-left" in self.actions or "scroll-right" in self.actions:
+            return True
+        first, last = (self.children[0].bounds, self.children[-1].bounds) if self.children else (self.bounds,) * 2
+        is_level = first.intersection(last).height > 0
+        return is_level and first.left != last.left
+
+    def inside(self, short_class: str) -> bool:
+        return any(each.short_class == short_class for each in self.ancestors())
 
     def holds(self, other: Node) -> bool:
         return self.id <= other.id <= self.last_id
@@ -145,6 +195,10 @@ class Window(Struct, eq=False):
     @property
     def root(self) -> Node:
         return self.nodes[0]
+
+    @property
+    def touchable_areas(self) -> list[Rect]:
+        return self.touchable_region or [self.bounds]
 
 
 class Screen(Struct, eq=False):

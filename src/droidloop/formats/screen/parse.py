@@ -22,6 +22,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BAR_PROPORTION = 5
 _MOST_RECTANGLES = 200
 _FIELD_CLASSES = ("EditText", "AutoCompleteTextView", "SearchAutoComplete")
+_RANGE_CLASSES = ("SeekBar", "RatingBar", "ProgressBar")
 # Before Android 15, `uiautomator dump` does not mark a hint. Only text that reads like one is let out of a password.
 _PASSWORD_HINT = re.compile(
     r"(?i)(?=.{0,40}(?:pass(?:word|code|e\b|wort)|\bpin\b|密码|密碼|パスワード|비밀번호|пароль|contraseña|senha))[^\d•]{,60}"
@@ -117,6 +118,15 @@ def _node(position: int, attributes: dict[str, str], parent: Node | None, window
     if password:
         # Android shows the last character for a moment, and a web page may show them all.
         text = PASSWORD_DOT * len(text)
+    value = _range(attributes["range"]) if "range" in attributes else None
+    indeterminate = get("range") == "indeterminate"
+    if "range" not in attributes and class_name.endswith(_RANGE_CLASSES):
+        # UIAutomator writes the value as the text, and from Android 16 a value of 0 for a spinner.
+        if value := _range(f"0,0,{text}"):
+            text = ""
+        is_spinning = not value or get("state-description", "").lower() == "in progress"
+        if class_name.endswith("ProgressBar") and is_spinning:
+            value, indeterminate = None, True
     return Node(
         position,
         _NOWHERE if get("visible-to-user") == "false" else _rect(get("bounds", "")),
@@ -145,9 +155,13 @@ def _node(position: int, attributes: dict[str, str], parent: Node | None, window
         get("role-description", ""),
         get("pane-title", ""),
         get("heading") == "true",
-        _range(attributes["range"]) if "range" in attributes else None,
-        get("range") == "indeterminate",
+        value,
+        indeterminate,
         int(order) if (order := get("drawing-order", "")).isdecimal() and len(order) < 10 else 0,
+        tuple(actions.split(",")) if (actions := get("actions")) else (),
+        get("unimportant") == "true",
+        get("visible-to-user") == "false",
+        parent and (parent if parent.scrollable else parent.scroller),
         parent=parent,
     )
 

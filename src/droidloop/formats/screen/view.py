@@ -7,11 +7,14 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from droidloop.core.result import quoted
-from droidloop.formats.screen.cover import covering, is_behind_dialog, largest_free_part
-from droidloop.formats.screen.elements import Element, elements_of
+from droidloop.formats.screen import folding
+from droidloop.formats.screen.cover import covering_areas, free_parts, is_behind_dialog, narrowest_target, shown_part
+from droidloop.formats.screen.elements import Element
+from droidloop.formats.screen.layers import Layers, is_drawn_over
+from droidloop.formats.screen.merge import elements_of
 from droidloop.formats.screen.model import Node, Rect, Screen, Window
 
-_FURNITURE = ("status_bar", "navigation_bar", "input_method")
+_SYSTEM_WINDOWS = ("status_bar", "navigation_bar", "input_method")
 
 
 class View:
@@ -19,7 +22,11 @@ class View:
 
     def __init__(self, screen: Screen) -> None:
         self.screen = screen
-        self.by_window = {window: self._elements(window) for window in screen.windows if window.kind not in _FURNITURE}
+        self.by_window: dict[Window, list[Element]] = {}
+        self.layers: dict[Window, Layers] = {}
+        for window in screen.windows:
+            if window.kind not in _SYSTEM_WINDOWS:
+                self._read(window)
         self.elements = [element for elements in self.by_window.values() for element in elements]
 
     def lines(self) -> list[str]:
@@ -38,7 +45,8 @@ class View:
             elif self.is_dialog(window):
                 lines.append("dialog")
             # What is off the screen goes last, so that it is what a long reply leaves out.
-            lines += [element.line() for element in sorted(elements, key=lambda each: not each.node.bounds.area)]
+            listed = sorted((each for each in elements if not each.folded), key=lambda each: not each.node.bounds.area)
+            lines += [element.line() for element in listed] + folding.counts(elements)
         return lines + (["keyboard shown"] if screen.keyboard else [])
 
     def looks_like(self, other: View | None) -> bool:
@@ -61,11 +69,20 @@ class View:
     def element_of(self, node: Node) -> Element | None:
         return self._owners.get(node)
 
+    def by_ref(self, ref: str) -> Element | None:
+        return next((element for element in self.elements if element.ref == ref), None)
+
     def element_at(self, x: int, y: int) -> Element | None:
         """The control that a tap at this point would reach."""
-        window = next((each for each in reversed(self.screen.windows) if each.bounds.contains(x, y)), None)
-        hits = (each for each in reversed(self.by_window.get(window, []) if window else []) if each.actionable)
-        return next((each for each in hits if each.role != "list" and each.node.bounds.contains(x, y)), None)
+        windows = reversed(self.screen.windows)
+        window = next((each for each in windows if any(area.contains(x, y) for area in each.touchable_areas)), None)
+        if window is None or window not in self.layers:
+            return None
+        top = None
+        for hit in sorted(self.layers[window].controls_at(Rect(x, y, x + 1, y + 1)), key=lambda each: each.node.id):
+            if shown_part(self.screen, hit.node).contains(x, y) and not (top and is_drawn_over(top.node, hit.node)):
+                top = hit
+        return top
 
     def name_of(self, node: Node) -> str:
         element = self.element_of(node) or Element(node, "text", [node], [node.text] if node.text else [])
@@ -79,13 +96,33 @@ class View:
     def _owners(self) -> dict[Node, Element]:
         return {member: element for element in self.elements for member in element.members}
 
-    def _elements(self, window: Window) -> list[Element]:
-        elements = elements_of(window, self.screen)
-        if obstacles := [above.bounds for above in covering(self.screen, window)]:
-            for element in elements:
-                bounds = element.node.bounds
-                element.covered = element.actionable and bool(bounds.area) and not largest_free_part(bounds, obstacles)
-        return elements
+    def _read(self, window: Window) -> None:
+        screen = self.screen
+        elements = elements_of(window, screen)
+        layers = Layers(window, elements)
+        if hidden := layers.hidden():
+            layers = Layers(window, [element for element in elements if element not in hidden])
+        self.by_window[window], self.layers[window] = elements, layers
+        windows, narrowest = covering_areas(screen, window), narrowest_target(screen)
+        for element in elements:
+            if element in hidden:
+                element.covered, element.folded = True, folding.BEHIND
+            elif element.actionable and (area := shown_part(screen, element.node)).area:
+                controls = [] if element.role == "list" else layers.controls_over(element.node)
+                obstacles = windows + [shown_part(screen, each.node) for each in controls]
+                element.covered = not free_parts(area, obstacles, narrowest)
+                if element.role == "button" and not element.labels and _is_only_a_frame(element, layers, narrowest):
+                    element.folded = folding.FRAME
+        folding.fold(elements, screen)
+
+
+def _is_only_a_frame(element: Element, layers: Layers, narrowest: int) -> bool:
+    """A divider, or a wrapper that other controls fill. Some toolkits call every view clickable."""
+    node = element.node
+    if min(node.bounds.width, node.bounds.height) * 4 < narrowest and not node.short_id:
+        return True
+    inner = (each.node.bounds for each in layers.controls_at(node.bounds) if node.id < each.node.id <= node.last_id)
+    return bool(node.children) and not free_parts(node.bounds, inner, narrowest)
 
 
 def _package_word(package: str) -> str:

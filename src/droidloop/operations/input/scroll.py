@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -11,23 +11,26 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Seconds
 from droidloop.core.result import counted, quoted
 from droidloop.core.settings import Settings
-from droidloop.formats.screen.cover import reachable_part
+from droidloop.formats.screen.cover import narrowest_target
 from droidloop.formats.screen.match import matching_nodes, near_misses
 from droidloop.formats.screen.model import Node, Rect
+from droidloop.formats.screen.scrolling import OPPOSITES, Direction, content_of, main_list, stroke_across, stroke_area
 from droidloop.formats.screen.selector import Selector
+from droidloop.formats.screen.touch import find_spot
 from droidloop.formats.screen.view import View
 from droidloop.operations.input.touch import Duration
 from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.element import Match, MatchResult, Target, check_choice, find
 
-Direction = Literal["up", "down", "left", "right"]
-_MOVES: dict[Direction, tuple[int, int]] = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
-_OPPOSITES: dict[Direction, Direction] = {"up": "down", "down": "up", "left": "right", "right": "left"}
-# A list flings on after the finger lifts. At this pace, stroke and fling together stay within one page of it.
+# Where a list is once a finger that moves this way no longer moves it.
+_ENDS: dict[Direction, str] = {"up": "bottom", "down": "top", "left": "right end", "right": "left end"}
+# Android measures a fling's speed over the last 100 ms, so a finger that rests for longer starts none.
+_REST_SECONDS = 0.15
+# Plain ADB cannot rest. At this pace, its stroke and the fling together stay within one page.
 _SEARCH_AMOUNT, _SEARCH_SECONDS = 0.6, 0.5
 _NUDGE_AMOUNT = 0.25
-# A stroke that starts within 30 dp of a side is the system's Back gesture, and a phone can be 360 dp wide.
-_LONGEST_AMOUNT = 0.8
+# In narrowest targets. A stroke within the touch slop would be a press on whatever is there.
+_SHORTEST_STROKE = 3
 
 
 class Scrolled(MatchResult, kw_only=True):
@@ -40,7 +43,8 @@ class Scroll(Action[Scrolled], kw_only=True):
     """Scroll a list (default: the largest), or scroll until an element shows. direction is the finger's.
 
     `up` shows what is further down. With `until` and no direction, the list is searched to its end and then back to
-    its start. Reaching the end is ELEMENT_NOT_FOUND; running out of time is TIMEOUT.
+    its start; so it is if the list is already at the end that `direction` leads to. Reaching the end is
+    ELEMENT_NOT_FOUND; running out of time is TIMEOUT.
     """
 
     direction: Direction | None = None
@@ -62,22 +66,34 @@ class Scroll(Action[Scrolled], kw_only=True):
     def perform(self, action: ActionContext) -> Scrolled:
         view = action.read()
         match = find(view, self.target, self.selector) if self.target or self.selector else None
-        area, sideways = _area(view, match.node if match else None, self.direction)
-        direction = self.direction or ("left" if sideways else "up")
+        container = _container(view, match.node if match else None, self.direction)
+        area = stroke_area(view, container)
+        if area is None:
+            raise AndroidError(Code.ELEMENT_COVERED, "The list is under another window.", "Answer or close that first.")
+        direction = self.direction or ("left" if container.scrollable and container.runs_sideways else "up")
         result = Scrolled(serial=action.device.serial, direction=direction, amount=self.amount)
         if match:
             action.aim(view, match.node)
             result.set_match(match)
         if self.until is None:
-            _stroke(action, area, direction, self.amount, self.duration)
-            result.summary = f"scrolled {direction}"
+            self._scroll_once(action, view, container, area, result)
         else:
             self._search(action, view, area, self.until, result)
         return result
 
+    def _scroll_once(self, action: ActionContext, view: View, container: Node, area: Rect, result: Scrolled) -> None:
+        direction = result.direction
+        _stroke(action, view, area, direction, self.amount, self.duration)
+        result.summary = f"scrolled {direction}"
+        if self.observe and container.scrollable and container.runs_sideways == (direction in ("left", "right")):
+            settled = action.session.settle(view)
+            action.at_rest = settled.at_rest
+            if settled.at_rest and not settled.changed:
+                result.summary = f"nothing moved: already at the {_ENDS[direction]}; use {OPPOSITES[direction]}"
+
     def _search(self, action: ActionContext, view: View, area: Rect, until: str, result: Scrolled) -> None:
         give_up = time.monotonic() + self.timeout
-        may_turn_back, strokes = self.direction is None, 0
+        turned, strokes = False, 0
         while (node := _showing(view, until)) is None:
             if time.monotonic() > give_up:
                 raise AndroidError(
@@ -86,17 +102,18 @@ class Scroll(Action[Scrolled], kw_only=True):
                     "Call scroll again to carry on, or raise timeout.",
                     last_observation={"strokes": strokes, "direction": result.direction},
                 )
-            _stroke(action, area, result.direction, _SEARCH_AMOUNT, _SEARCH_SECONDS)
+            _stroke(action, view, area, result.direction, _SEARCH_AMOUNT, _SEARCH_SECONDS)
             strokes += 1
-            settled = action.session.settle(view)
-            moved = settled.changed and _content(settled.view, area) != _content(view, area)
-            view = settled.view
-            if not moved and not may_turn_back:
-                raise _reached_end(view, until)
-            if not moved:
-                may_turn_back, result.direction = False, _OPPOSITES[result.direction]
+            before, view = view, action.session.settle(view).view
+            if content_of(view, area) != content_of(before, area):
+                continue
+            if turned or (self.direction and strokes > 1):
+                raise _reached_end(view, until, None if turned else result.direction)
+            turned, result.direction = True, OPPOSITES[result.direction]
+            if self.direction:
+                result.notes = [f"already at the {_ENDS[self.direction]}, so the finger went {result.direction}"]
         if inward := _inward(node, area, result.direction):
-            _stroke(action, area, inward, _NUDGE_AMOUNT, _SEARCH_SECONDS)
+            _stroke(action, view, area, inward, _NUDGE_AMOUNT, _SEARCH_SECONDS)
             view = action.session.settle(view, expect_change=False).view
             node = _showing(view, until) or node
         action.at_rest = True
@@ -106,70 +123,32 @@ class Scroll(Action[Scrolled], kw_only=True):
         result.summary = f"found {view.name_of(node)} after {counted(strokes, 'stroke')}"
 
 
-def _reached_end(view: View, until: str) -> AndroidError:
+def _reached_end(view: View, until: str, one_way: Direction | None) -> AndroidError:
     misses = near_misses(view, until)
-    return AndroidError(
-        Code.ELEMENT_NOT_FOUND,
-        f"Reached the end of the list without finding {quoted(until, 80)}.",
-        f"Near misses: {'; '.join(misses)}." if misses else "Check the label, or name another list.",
-        details={"target": until, "reached_end": True, "near_misses": misses},
-    )
-
-
-def _area(view: View, chosen: Node | None, direction: Direction | None) -> tuple[Rect, bool]:
-    """Where to stroke, clear of the keyboard, and whether that list runs sideways."""
-    screen = view.screen
-    if chosen:
-        container = next((node for node in (chosen, *chosen.ancestors()) if node.scrollable), chosen)
+    advice = [f"Near misses: {'; '.join(misses)}."] if misses else []
+    if one_way:
+        message = f"Reached the {_ENDS[one_way]} of the list without passing {quoted(until, 80)}."
+        advice.insert(0, f"It may be the other way: use {OPPOSITES[one_way]}, or leave direction out.")
     else:
-        lists = [each.node for each in view.elements if each.role == "list" and reachable_part(screen, each.node)]
-        wants_sideways = direction in ("left", "right")
-        assert screen.front
-        # Of two that are nearly the same size the inner one scrolls, and the outer only moves a toolbar.
-        container = max(
-            reversed(lists),
-            key=lambda node: (_is_sideways(node) == wants_sideways, node.bounds.area),
-            default=screen.front.root,
-        )
-    area = reachable_part(screen, container)
-    if area is None:
-        raise AndroidError(
-            Code.ELEMENT_COVERED, "The list is under another window.", "Answer or close that window first."
-        )
-    return area, container.scrollable and _is_sideways(container)
+        message = f"Reached both ends of the list without finding {quoted(until, 80)}."
+    next_step = " ".join(advice) or "Check the label, or name another list."
+    details = {"target": until, "reached_end": True, "near_misses": misses}
+    return AndroidError(Code.ELEMENT_NOT_FOUND, message, next_step, details=details)
 
 
-def _is_sideways(node: Node) -> bool:
-    if "Horizontal" in node.class_name or "Pager" in node.class_name:
-        return True
-    rows = [child.bounds for child in node.children]
-    return (
-        len(rows) > 1
-        and max(row.top for row in rows) < min(row.bottom for row in rows)
-        and rows[0].left != rows[-1].left
-    )
+def _container(view: View, chosen: Node | None, direction: Direction | None) -> Node:
+    if chosen is None:
+        return main_list(view, sideways=direction in ("left", "right"))
+    return chosen if chosen.scrollable else chosen.scroller or chosen
 
 
-def stroke_across(area: Rect, direction: Direction, amount: float) -> tuple[tuple[int, int], tuple[int, int]]:
-    """Where the finger starts and where it lifts."""
-    (x, y), (sideways, down) = area.center, _MOVES[direction]
-    half = min(amount, _LONGEST_AMOUNT) / 2
-    dx, dy = round(sideways * area.width * half), round(down * area.height * half)
-    return (x - dx, y - dy), (x + dx, y + dy)
-
-
-def _stroke(action: ActionContext, area: Rect, direction: Direction, amount: float, duration: float) -> None:
-    start, end = stroke_across(area, direction, amount)
-    action.session.ui.swipe(*start, *end, duration)
+def _stroke(action: ActionContext, view: View, area: Rect, direction: Direction, amount: float, seconds: float) -> None:
+    start, end = stroke_across(area, direction, amount, _SHORTEST_STROKE * narrowest_target(view.screen))
+    action.session.ui.swipe(*start, *end, seconds, rest=_REST_SECONDS)
 
 
 def _showing(view: View, target: str) -> Node | None:
-    return next((node for node in matching_nodes(view, target) if reachable_part(view.screen, node)), None)
-
-
-def _content(view: View, area: Rect) -> list[tuple[list[str], Rect]]:
-    """What the list shows. A clock elsewhere on the screen must not look like movement."""
-    return [(each.labels, each.node.bounds) for each in view.elements if area.contains(*each.node.bounds.center)]
+    return next((node for node in matching_nodes(view, target) if find_spot(view, node)), None)
 
 
 def _inward(node: Node, area: Rect, direction: Direction) -> Direction | None:
@@ -181,4 +160,4 @@ def _inward(node: Node, area: Rect, direction: Direction) -> Direction | None:
         "left": bounds.right >= area.right > bounds.left,
         "right": bounds.left <= area.left < bounds.right,
     }
-    return direction if at_edge[direction] and not at_edge[_OPPOSITES[direction]] else None
+    return direction if at_edge[direction] and not at_edge[OPPOSITES[direction]] else None

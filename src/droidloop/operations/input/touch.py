@@ -8,24 +8,25 @@ from msgspec import Meta, field
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Coordinate
-from droidloop.formats.screen.match import require_enabled, touch_point
+from droidloop.device.ui.gestures import long_press_seconds
 from droidloop.formats.screen.selector import Selector
+from droidloop.formats.screen.touch import touch_point
 from droidloop.runtime.action import Action, ActionContext
-from droidloop.runtime.element import Match, MatchResult, Point, Target, check_choice, find
+from droidloop.runtime.aiming import locate, reach
+from droidloop.runtime.element import Match, MatchResult, Point, Target, check_choice
 from droidloop.runtime.observer import Observation
 
 Duration = Annotated[float, Meta(gt=0, le=60)]
 # Long enough for a view to show its pressed state, and far below a long press.
 TAP_SECONDS = 0.03
-# Android's longest default before a press counts as long is 0.5 s, so a hold of exactly that would be a race.
-_LONG_PRESS_MARGIN_SECONDS = 0.1
 
 
-def touch_element(action: ActionContext, match: Match, hold: float = TAP_SECONDS) -> None:
-    require_enabled(match.view, match.node)
-    x, y = touch_point(match.view, match.node)
+def touch_element(action: ActionContext, match: Match, hold: float = TAP_SECONDS) -> Match:
+    """Bring an element into view if need be, and touch it. Returns it as it was when touched."""
+    match = reach(action, match)
     action.aim(match.view, match.node)
-    action.session.ui.tap(x, y, hold)
+    action.session.ui.tap(*touch_point(match.view, match.node), hold)
+    return match
 
 
 def _touch_point(action: ActionContext, x: int, y: int, hold: float) -> str:
@@ -60,8 +61,7 @@ class ClickElement(Action[MatchResult], kw_only=True):
         check_choice(self.target, self.selector, required=True)
 
     def perform(self, action: ActionContext) -> MatchResult:
-        match = find(action.read(), self.target, self.selector)
-        touch_element(action, match)
+        match = touch_element(action, locate(action, self.target, self.selector))
         result = MatchResult(serial=action.device.serial, summary=f"tapped {match.name}")
         result.set_match(match)
         return result
@@ -74,7 +74,10 @@ class LongPressed(MatchResult, kw_only=True):
 
 
 class LongPress(Action[LongPressed], kw_only=True):
-    """Press and hold an element, or the point x, y."""
+    """Press and hold an element, or the point x, y.
+
+    The hold lasts `duration`, and at least long enough for the device's touch-and-hold delay.
+    """
 
     target: Target | None = None
     selector: Selector | None = None
@@ -89,10 +92,9 @@ class LongPress(Action[LongPressed], kw_only=True):
 
     def perform(self, action: ActionContext) -> LongPressed:
         result = LongPressed(serial=action.device.serial, duration=self.duration)
-        hold = self.duration + _LONG_PRESS_MARGIN_SECONDS
+        hold = max(self.duration, long_press_seconds(action.device))
         if self.target or self.selector:
-            match = find(action.read(), self.target, self.selector)
-            touch_element(action, match, hold)
+            match = touch_element(action, locate(action, self.target, self.selector), hold)
             result.set_match(match)
             result.summary = f"held {match.name}"
         else:

@@ -104,7 +104,7 @@ class InspectScreen(ScreenOperation[Inspected], kw_only=True):
             nodes = list((element.node if element else root).walk())
         if self.search:
             wanted = folded(self.search.removeprefix("#"))
-            nodes = [node for node in nodes if any(wanted in folded(text) for text in _searchable(node))]
+            nodes = [node for node in nodes if any(wanted in folded(text) for text in _searchable(view, node))]
         if self.target or self.search:
             lines = [element.line() for element in dict.fromkeys(filter(None, map(view.element_of, nodes)))]
             notes = [f"{len(lines)} of {counted(len(view.elements), 'element')}"]
@@ -127,13 +127,14 @@ class InspectScreen(ScreenOperation[Inspected], kw_only=True):
         )
 
 
-def _searchable(node: Node) -> tuple[str, ...]:
-    return node.text, node.description, node.hint, node.short_id
+def _searchable(view: View, node: Node) -> tuple[str, ...]:
+    element = view.element_of(node)
+    labels = element.labels if element and element.node is node else []
+    return node.text, node.description, node.hint, node.short_id, *labels
 
 
 def _is_listed(node: Node) -> bool:
-    acts = node.clickable or node.long_clickable or node.checkable or node.editable or node.scrollable
-    return acts or node.focusable or bool(node.text or node.description)
+    return node.takes_touches or node.scrollable or node.focusable or bool(node.text or node.description or node.range)
 
 
 def _node_info(view: View, node: Node, app: App) -> NodeInfo:

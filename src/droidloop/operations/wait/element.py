@@ -88,7 +88,7 @@ class WaitForElement(Wait[Awaited], kw_only=True):
 
     def _showing(self, view: View) -> list[Node]:
         nodes = self.selector.select(view.screen) if self.selector else matching_nodes(view, self.target or "")
-        return [node for node in nodes if node.bounds.area]
+        return [node for node in nodes if _has_size(view, node)]
 
     def _is_ready(self, view: View, node: Node) -> bool:
         if self.state == "clickable":
@@ -96,6 +96,11 @@ class WaitForElement(Wait[Awaited], kw_only=True):
         return self.state == "exists" or (self.state == "text" and node.text == self.expected_text)
 
 
+def _has_size(view: View, node: Node) -> bool:
+    element = view.element_of(node)
+    return bool(node.bounds.area or (element and element.actionable and element.node.bounds.area))
+
+
 def _takes_taps(view: View, node: Node) -> bool:
     element = view.element_of(node)
-    return (node.clickable and node.enabled) or bool(element and element.actionable and element.node.enabled)
+    return (node.clickable and node.enabled) or bool(element and element.actionable and element.enabled)

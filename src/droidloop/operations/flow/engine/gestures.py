@@ -8,11 +8,11 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.formats.maestro import commands, values
 from droidloop.formats.maestro.commands import Query
 from droidloop.formats.maestro.yaml_tree import FlowError
-from droidloop.formats.screen.cover import reachable_part
-from droidloop.formats.screen.match import touch_point
 from droidloop.formats.screen.model import Node, Rect
+from droidloop.formats.screen.touch import find_spot, touch_point
 from droidloop.operations.flow.engine.driver import FlowDriver, not_visible
 from droidloop.operations.input.touch import LongPress, Swipe, Tap
+from droidloop.runtime.aiming import bring_into_view
 
 # Longer than the slowest setting of Android's touch-and-hold delay.
 _LONG_PRESS_SECONDS = 1.6
@@ -55,11 +55,12 @@ def _aim(driver: FlowDriver, query: Query, *, optional: bool = False) -> tuple[i
 
     def uncovered() -> Node | None:
         first = next(iter(driver.matches(query)), None)
-        return first if first and reachable_part(driver.last_view.screen, first) else None
+        return first if first and find_spot(driver.last_view, first) else None
 
     # A keyboard or a sheet may be on its way out. If it stays, a tap would hit that instead.
     node = driver.wait(uncovered, min(_UNCOVER_SECONDS, driver.timeout)) or driver.find(query)
-    return touch_point(driver.last_view, node)
+    view, node, _ = bring_into_view(driver.ctx, driver.session, driver.last_view, node)
+    return touch_point(view, node)
 
 
 def swipe(driver: FlowDriver, options: commands.Swipe) -> None:

@@ -9,8 +9,8 @@ from droidloop.device.journal import Step
 from droidloop.formats.maestro.writer import Data
 from droidloop.formats.screen.locator import Locator
 from droidloop.formats.screen.model import Rect
+from droidloop.formats.screen.scrolling import Direction, stroke_across
 from droidloop.operations.flow.export import selectors
-from droidloop.operations.input.scroll import Direction, stroke_across
 
 # By the direction of the finger: Maestro names the direction in which the list goes on.
 _ONWARD = {"up": "DOWN", "down": "UP", "left": "RIGHT", "right": "LEFT"}

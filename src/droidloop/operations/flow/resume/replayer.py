@@ -14,8 +14,9 @@ from droidloop.device.journal import LAUNCHES, Step, parameter_names
 from droidloop.formats.logs.events import Event
 from droidloop.formats.screen.landmarks import screen_difference
 from droidloop.formats.screen.locator import Locator, locate
-from droidloop.formats.screen.match import near_misses, touch_point
+from droidloop.formats.screen.match import near_misses
 from droidloop.formats.screen.model import Node
+from droidloop.formats.screen.touch import touch_point
 from droidloop.formats.screen.view import View
 from droidloop.operations.flow.engine.driver import FlowDriver
 from droidloop.operations.input.scroll import Scroll

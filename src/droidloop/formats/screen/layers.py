@@ -1,0 +1,123 @@
+"""What is drawn over what, inside one window."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from droidloop.formats.screen.elements import Element
+from droidloop.formats.screen.model import Node, Rect, Window
+
+_BAND_PIXELS = 128
+# Limits that keep the time linear on a dump whose nodes all overlap.
+_MOST_BANDS = 64
+_MOST_IN_A_BAND = 200
+_MOST_LARGE_NODES = 50
+
+
+def is_drawn_over(upper: Node, lower: Node) -> bool:
+    """False for a node and its own ancestor, and where the dump does not tell."""
+    if upper.holds(lower) or lower.holds(upper):
+        return False
+    mine, theirs = _branch(upper, lower), _branch(lower, upper)
+    is_embedded = "ViewFactoryHolder" in (mine.short_class, theirs.short_class)
+    if mine.drawing_order != theirs.drawing_order and not is_embedded:
+        return mine.drawing_order > theirs.drawing_order
+    if mine.inside("ComposeView") and not mine.inside("WebView"):
+        return mine.id > theirs.id
+    # Flutter, web pages and older dumps give no order. There, a small control that stays put floats over a list.
+    scroller = lower.scroller
+    return scroller is not None and not scroller.holds(upper) and upper.bounds.area * 4 < scroller.bounds.area
+
+
+def _branch(node: Node, other: Node) -> Node:
+    """The ancestor of a node, or the node itself, that is a sibling of one of the other's."""
+    while node.parent and not node.parent.holds(other):
+        node = node.parent
+    return node
+
+
+class Layers:
+    def __init__(self, window: Window, elements: list[Element]) -> None:
+        self._window = window
+        self._elements = elements
+        self._bands: defaultdict[int, list[Element]] = defaultdict(list)
+        for element in reversed(elements):
+            if element.actionable and element.role != "list":
+                for band in _bands(element.node.bounds):
+                    if len(self._bands[band]) < _MOST_IN_A_BAND:
+                        self._bands[band].append(element)
+
+    def controls_at(self, area: Rect) -> list[Element]:
+        near = dict.fromkeys(element for band in _bands(area) for element in self._bands.get(band, ()))
+        return [element for element in near if element.node.bounds.meets(area)]
+
+    def controls_over(self, node: Node) -> list[Element]:
+        """Those that would take a touch that is meant for this node."""
+        return [other for other in self.controls_at(node.bounds) if is_drawn_over(other.node, node)]
+
+    def surfaces_over(self, node: Node) -> list[Rect]:
+        """Bars, sheets and lists over a node. They may swallow a touch, or be transparent: a dump does not tell."""
+        window = self._window.bounds
+        surfaces = {each.node for each in self._elements if each.role == "list"}
+        for element in self._elements:
+            for each in element.node.ancestors():
+                is_bar = each.bounds.width * 10 >= window.width * 9 and each.bounds.height * 4 <= window.height
+                if is_bar or each.is_pane:
+                    surfaces.add(each)
+        return [each.bounds for each in surfaces if each.bounds.meets(node.bounds) and is_drawn_over(each, node)]
+
+    def hidden(self) -> set[Element]:
+        """What is behind a drawer, a sheet, a scrim or another screen."""
+        window = self._window
+        large = [node for node in window.nodes if node.bounds.area * 4 >= window.bounds.area]
+        hidden = {element for layer in self._inactive_layers(large) for element in self._inside(layer)}
+        for sheet in [node for node in large if node.is_pane or node.clickable][-_MOST_LARGE_NODES:]:
+            if sheet.clickable or self._inside(sheet):
+                under = (each for each in self._elements if _is_within(each.node.bounds, sheet.bounds))
+                hidden.update(each for each in under if is_drawn_over(sheet, each.node) and _is_opaque(sheet, window))
+        return hidden
+
+    def _inactive_layers(self, large: list[Node]) -> Iterator[Node]:
+        for node in large:
+            shown = [child for child in node.children if child.bounds.area]
+            if node.short_class == "DrawerLayout" and len(shown) > 1:
+                # It draws its own scrim, and a closed drawer is not in the dump.
+                yield max(shown, key=lambda child: (child.bounds.area, -child.drawing_order))
+            stacked = [child for child in shown if child.bounds.area * 2 > self._window.bounds.area]
+            stacked = sorted(stacked, key=lambda child: child.drawing_order)[-_MOST_LARGE_NODES:]
+            for index, lower in enumerate(stacked):
+                if any(self._replaces(upper, lower) for upper in stacked[index + 1 :]):
+                    yield lower
+
+    def _replaces(self, upper: Node, lower: Node) -> bool:
+        """Whether two siblings are two screens, of which only the upper one shows, and not a screen and an overlay."""
+        if upper.drawing_order <= lower.drawing_order or not _is_within(lower.bounds, upper.bounds):
+            return False
+        mine, theirs = ([each for each in self._inside(node) if each.labels] for node in (upper, lower))
+        if not (mine and theirs) or lower.inside("ComposeView"):
+            return False
+        # React Navigation keeps earlier screens in the tree, and hides them from screen readers only.
+        if all(each.node.unimportant for each in theirs) and not all(each.node.unimportant for each in mine):
+            return True
+        # A dump may not say so. But no app draws one title over another.
+        titles = [next((each.node for each in part if each.role == "text"), None) for part in (mine, theirs)]
+        new, old = titles
+        return bool(new and old and len(mine) > 1 and not old.scroller and new.bounds.meets(old.bounds))
+
+    def _inside(self, node: Node) -> list[Element]:
+        return [element for element in self._elements if node.holds(element.node)]
+
+
+def _is_opaque(sheet: Node, window: Window) -> bool:
+    # An empty clickable over a card is transparent. One over most of the window is a scrim.
+    return bool(sheet.children) or sheet.bounds.area * 3 > window.bounds.area * 2
+
+
+def _is_within(inner: Rect, outer: Rect) -> bool:
+    return inner.area > 0 and inner.intersection(outer).area * 10 >= inner.area * 9
+
+
+def _bands(area: Rect) -> range:
+    first, last = (min(max(y // _BAND_PIXELS, 0), _MOST_BANDS) for y in (area.top, area.bottom - 1))
+    return range(first, last + 1)
