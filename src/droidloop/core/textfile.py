@@ -28,10 +28,10 @@ def read_text(path: Path, max_bytes: int) -> str:
         return decode_text(file.read(max_bytes + 1), max_bytes, path.name)
 
 
-def read_chunks(path: Path) -> Iterator[str]:
+def read_chunks(path: Path, characters: int = _CHUNK_CHARACTERS) -> Iterator[str]:
     """A file of any size in pieces of whole lines."""
     with open_text(path) as file:
-        while chunk := file.read(_CHUNK_CHARACTERS):
+        while chunk := file.read(characters):
             yield chunk if chunk.endswith("\n") else chunk + file.readline(_CHUNK_CHARACTERS)
 
 

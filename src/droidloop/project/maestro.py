@@ -104,6 +104,6 @@ def _write_entry(flow: Flow, params: Mapping[str, str], folder: Path) -> Path:
 
 
 def _keep(capture: Path, workspace: Workspace) -> Path:
-    kept = workspace.new_artifact("flows", capture.name)
+    kept = workspace.new_artifact("flows", capture.name, keep=True)
     shutil.copyfile(capture, kept)
     return kept

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from droidloop.core.cached import cached_property
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings, expand_home
 from droidloop.core.store import FileStore, short_hash, write_atomically
+from droidloop.project.artifacts import DisposableFiles
 
 SETTINGS_FILES = ("settings.gradle.kts", "settings.gradle")
 
@@ -60,10 +62,8 @@ class Workspace:
     @property
     def project(self) -> Path:
         if self.project_or_none is None:
-            several = len(self._candidates) > 1
-            raise self._no_project(
-                f"There {'are several' if several else 'is no'} Gradle project{'s' * several} at {self.base}."
-            )
+            how_many = "are several Gradle projects" if self._candidates else "is no Gradle project"
+            raise self._no_project(f"There {how_many} at {self.base}.")
         return self.project_or_none
 
     @property
@@ -112,27 +112,38 @@ class Workspace:
             raise AndroidError(Code.INVALID_INPUT, f"{file} is not a file.", "Check the path.")
         return file
 
-    def new_artifact(self, folder: str, name: str) -> Path:
-        """Create an empty file with a fresh, time-stamped name under the artifacts directory."""
-        directory = self.confine(self.artifacts_dir / _file_name(folder))
-        if not self.artifacts_dir.exists():
-            self.artifacts_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            try:
-                write_atomically(self.artifacts_dir / ".gitignore", b"*\n")
-            except OSError:
-                # Left without that file, the directory would end up in the user's commits.
-                self.artifacts_dir.rmdir()
-                raise
-        directory.mkdir(exist_ok=True)
+    def new_artifact(self, folder: str, name: str, *, keep: bool = False) -> Path:
+        """Create an empty file with a fresh, time-stamped name under the artifacts directory.
+
+        The oldest are deleted as the directory fills. `keep` exempts one that the user named.
+        """
+        directory = self._artifact_folder(folder)
         stamp = time.strftime("%Y%m%d-%H%M%S")
         for attempt in count(1):
             path = directory / f"{stamp}{f'-{attempt}' if attempt > 1 else ''}-{_file_name(name)}"
-            try:
+            with suppress(FileExistsError):
                 path.touch(exist_ok=False)
-            except FileExistsError:
-                continue
-            return path
-        raise AssertionError("count() does not end")
+                break
+        if not keep:
+            self._dispose_later(path)
+        return path
+
+    def replace_private_artifact(self, folder: str, name: str, source: Path) -> Path:
+        """Keep a copy of `source` that only this user can read, in place of the last one under that name."""
+        import shutil
+        from tempfile import mkstemp
+
+        directory = self._artifact_folder(folder)
+        path = directory / f"{short_hash(name)[:8]}-{_file_name(name.rpartition('/')[2])}"
+        descriptor, draft = mkstemp(dir=directory)
+        try:
+            with os.fdopen(descriptor, "wb") as copy, source.open("rb") as original:
+                shutil.copyfileobj(original, copy)
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+        self._dispose_later(path)
+        return path
 
     def save_artifact(self, folder: str, name: str, data: bytes) -> Path:
         """A new artifact with this content. A full disk leaves no part of it."""
@@ -143,6 +154,27 @@ class Workspace:
             path.unlink()
             raise
         return path
+
+    def _artifact_folder(self, folder: str) -> Path:
+        directory = self.confine(self.artifacts_dir / _file_name(folder))
+        if not self.artifacts_dir.exists():
+            self.artifacts_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            try:
+                write_atomically(self.artifacts_dir / ".gitignore", b"*\n")
+            except OSError:
+                # Left without that file, the directory would end up in the user's commits.
+                self.artifacts_dir.rmdir()
+                raise
+        directory.mkdir(exist_ok=True)
+        return directory
+
+    def _dispose_later(self, path: Path) -> None:
+        index = self.settings.state_root() / "disposable" / short_hash(str(self.artifacts_dir))
+        disposable = DisposableFiles(self.artifacts_dir, index)
+        # The call has its file. Tidying up is no reason to fail it.
+        with suppress(OSError):
+            disposable.add(path)
+            disposable.prune()
 
     @property
     def _base_is_too_wide(self) -> bool:

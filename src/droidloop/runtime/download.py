@@ -9,9 +9,9 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.runtime.operation import Context
 
 
-def download(ctx: Context, chunks: Iterable[bytes], name: str) -> Path:
+def download(ctx: Context, chunks: Iterable[bytes], name: str, *, keep: bool = False) -> Path:
     """Bytes are counted as they come, since a file can grow or misstate its size. A failure leaves no file."""
-    path = ctx.workspace.new_artifact(ctx.device.serial, name)
+    path = ctx.workspace.new_artifact(ctx.device.serial, name, keep=keep)
     try:
         with path.open("wb") as file:
             for chunk in chunks:

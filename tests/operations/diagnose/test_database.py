@@ -162,3 +162,31 @@ def test_what_cannot_be_copied_is_explained_and_leaves_no_file(droid, client, de
     limited = client(device_environ, MAX_PULL_BYTES=5000)
     limited.fails(Code.PERMISSION_DENIED, "pull_room_database", package=NOTES, database="notes.db")
     assert not kept_files(environ)
+
+
+def test_a_secret_column_is_hidden_whatever_the_query_calls_it(droid, create):
+    create(
+        "databases/account.db",
+        """CREATE TABLE users (name, password, pin, total_tokens, has_password, session_id);
+        INSERT INTO users VALUES ('admin', 'admin', 4821, 1500, 1, 7001), ('ada', 'hunter22', NULL, 3, 0, 7002);
+        CREATE VIEW logins AS SELECT name, password AS word FROM users;
+        CREATE TABLE prefs (key, value); INSERT INTO prefs VALUES ('auth_token', 'abcdef'), ('theme', 'dark');""",
+    )
+    hidden = "[REDACTED]"
+    for query, rows in {
+        "SELECT max(password), max(pin), count(password) FROM users": [[hidden, hidden, 2]],
+        "SELECT name, password AS p FROM users": [["admin", hidden], ["ada", hidden]],
+        "SELECT name || ':' || password, hex(password) FROM users WHERE name = 'ada'": [[hidden, hidden]],
+        "SELECT group_concat(word) FROM logins": [[hidden]],
+        "SELECT value AS v FROM prefs": [[hidden], ["dark"]],
+        "SELECT name, length(password) FROM users WHERE password = 'hunter22'": [["ada", 8]],
+        "SELECT total_tokens, has_password, session_id FROM users": [[1500, 1, 7001], [3, 0, 7002]],
+    }.items():
+        assert droid.pull_room_database(package=NOTES, database="account", query=query).result.rows == rows, query
+
+
+def test_one_private_copy_is_kept_of_each_database(droid, device_environ):
+    for _ in range(2):
+        copy = Path(droid.pull_room_database(package=NOTES, query="SELECT 1").local_path)
+    assert kept_files(device_environ) == [copy.name]
+    assert sys.platform == "win32" or copy.stat().st_mode & 0o077 == 0

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from droidloop.core.credentials import redact
+from droidloop.core.credentials import redact, redact_file
 
 SECRET = "Zq7Xw9Kp2Lm4"
 HEADERS = [
@@ -47,6 +47,26 @@ def test_secret_headers_lose_their_whole_value(name):
         '{"json":"{\\"password\\":\\"@@\\",\\"n\\":1}"}',
         "{'api_key': '@@'}",
         "Login(user=ada, password=@@)",
+        "user[password]=@@&user[name]=ada",
+        "user%5Bpassword%5D=@@&x=1",
+        "https://a.test/action?mode=reset&oobCode=@@",
+        "X-Parse-Master-Key: @@",
+        "Auth: @@",
+        "{ session: '@@', room: 'A' }",
+        '{"otp_code":"@@","passwordHint":"pet"}',
+        '{"password_old":"@@"}',
+        '{"code":"@@"}',
+        '{"session":{"id":3,"token":"@@"}}',
+        "Failed to refresh token: @@",
+        "Invalid password: @@",
+        "storePassword = @@",
+        "    storePassword '@@'",
+        'private val apiKey: String = "@@"',
+        'const val CLIENT_SECRET = "@@"',
+        'builder.setPassword("@@")',
+        'header("X-Api-Key", "@@")',
+        "am start -n a/.B --es password @@ --es user ada",
+        "-----BEGIN RSA PRIVATE KEY-----@@-----END RSA PRIVATE KEY-----",
         "Headers{Accept=[*/*], Authorization=@@}",
         "sending Authorization: @@",
         "retrying with Bearer @@ now",
@@ -78,10 +98,60 @@ def test_json_stays_json(value):
         "\tat com.example.Token.parse(Token.kt:42)",
         "#00 pc 01 libapp.so (Token::parse+4)",
         "Bearer authentication failed",
+        "Could not renew the token: java.net.SocketTimeoutException: timeout",
+        "Push token: SERVICE_NOT_AVAILABLE",
+        "Unexpected token: }",
+        "Token: expired",
+        "Authentication: the prompt was dismissed",
+        "Bad password: must hold a digit",
+        '{"errors":{"password":"is too short"}}',
+        '{"password":["This field is required."]}',
+        '{"session":{"id":3,"room":"A"},"pin":{"lat":1.5},"code":"InvalidParameterValue"}',
+        '{"tokens":[{"symbol":"ABC","balance":"1.5"}]}',
+        '{"number":"4242424242424241"}',
+        "session: 3",
+        'WWW-Authenticate: Bearer error_description="expired"',
+        "org.example.auth.BadCredentials: other realm",
+        "android.permission.USE_CREDENTIALS: granted=true",
+        "fun signIn(password: String, token: Session)",
+        "val token: String = 5",
+        "val token = store.read(KEY)",
+        "if (token == null) return",
+        "signIn(user = user, password = password)",
+        "this.token = response.token;",
+        'val token = "Bearer $value"',
     ],
 )
 def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "hidden"),
+    [
+        ("Login(user=ada, password=two words, n=1)", "Login(user=ada, password=[REDACTED], n=1)"),
+        ("password=p&ss!&next=1", "password=[REDACTED]&next=1"),
+        ("Unlock(pin=4821)", "Unlock(pin=[REDACTED])"),
+        ("card[number]=4111111111111111&card[cvc]=123", "card[number]=[REDACTED]&card[cvc]=[REDACTED]"),
+        ('{"mnemonic":"this is not a real phrase"}', '{"mnemonic":"[REDACTED]"}'),
+    ],
+)
+def test_a_value_goes_whole(text, hidden):
+    assert redact(text) == hidden
+
+
+@pytest.mark.parametrize(("prefix", "length"), [("AIza", 35), ("sk_live_", 24), ("ghp_", 36), ("AKIA", 16)])
+def test_a_services_key_is_known_by_its_shape(prefix, length):
+    assert redact(f"using {prefix}{('A1' * 20)[:length]}.") == "using [REDACTED]."
+
+
+def test_a_private_key_is_hidden_wherever_a_files_chunks_end(tmp_path):
+    key = "-----BEGIN PRIVATE KEY-----\n" + f"{SECRET * 5}\n" * 20 + "-----END PRIVATE KEY-----\n"
+    text = "ordinary output\n" * 16_350 + key
+    (tmp_path / "build.log").write_text(text)
+    redact_file(tmp_path / "build.log")
+    redacted = (tmp_path / "build.log").read_text()
+    assert SECRET not in redacted and redacted.count("\n") == text.count("\n")
 
 
 def test_a_jwt_is_known_by_its_shape():

@@ -14,8 +14,10 @@ from pathlib import Path
 
 import msgspec
 
+from droidloop.core.secrets import REDACTED
 from droidloop.formats.sqlite.copy import connect
 from droidloop.formats.sqlite.database import Answer, Cell, Query, Rows
+from droidloop.formats.sqlite.secret_cells import SecretCells
 
 MAX_MEMORY_BYTES = 128 * 2**20
 MAX_VALUE_BYTES = 16 * 2**20
@@ -47,8 +49,7 @@ def answer(query: Query) -> Answer:
             # Otherwise a large sort would fill the disk.
             connection.execute("PRAGMA temp_store = MEMORY")
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
-            connection.set_authorizer(_authorize)
-            return Answer(_fetch(connection.execute(query.sql), query.max_rows))
+            return Answer(_fetch(*_execute(connection, query.sql), query.max_rows))
     except MemoryError:
         return Answer(error=f"it needs more than {MAX_MEMORY_BYTES // 2**20} MB of memory")
     except (sqlite3.Error, ValueError) as error:
@@ -56,7 +57,23 @@ def answer(query: Query) -> Answer:
         return Answer(error="only one statement that reads this database is allowed" if refused else str(error))
 
 
-def _authorize(action: int, first: str | None, second: str | None, _database: str | None, _view: str | None) -> int:
+def _execute(connection: sqlite3.Connection, sql: str) -> tuple[sqlite3.Cursor, SecretCells]:
+    columns: set[tuple[str, str]] = set()
+    functions: set[str] = set()
+
+    def authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
+        if action == sqlite3.SQLITE_READ:
+            columns.add((first or "", second or ""))
+        elif action == sqlite3.SQLITE_FUNCTION:
+            functions.add((second or "").lower())
+        return _authorize(action, first, second)
+
+    connection.set_authorizer(authorize)
+    cursor = connection.execute(sql)
+    return cursor, SecretCells(connection, set(columns), set(functions))
+
+
+def _authorize(action: int, first: str | None, second: str | None) -> int:
     if action == sqlite3.SQLITE_PRAGMA:
         name = (first or "").lower()
         allowed = name in _PRAGMAS_ABOUT_A_NAME or (name in _PRAGMAS_OF_A_VALUE and second is None)
@@ -68,14 +85,15 @@ def _authorize(action: int, first: str | None, second: str | None, _database: st
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 
-def _fetch(cursor: sqlite3.Cursor, max_rows: int) -> Rows:
+def _fetch(cursor: sqlite3.Cursor, secrets: SecretCells, max_rows: int) -> Rows:
     result = Rows([column[0] for column in cursor.description or ()], [], truncated=False)
     size = 0
     for row in cursor:
         if len(result.rows) == max_rows or size > MAX_ANSWER_CHARACTERS:
             result.truncated = True
             break
-        result.rows.append([_cell(value) for value in row])
+        cells = zip(result.columns, row, strict=True)
+        result.rows.append([REDACTED if secrets.is_secret(name, value) else _cell(value) for name, value in cells])
         size += sum(len(str(cell)) for cell in result.rows[-1])
     return result
 

@@ -54,7 +54,8 @@ class PulledDatabase(DeviceResult, kw_only=True):
 
     @staticmethod
     def _describe_rows(result: Rows, reply: Reply) -> None:
-        reply.line(counted(len(result.rows), "row") + (", and more; raise max_rows or use OFFSET" * result.truncated))
+        more = ", and more; raise max_rows or use OFFSET" if result.truncated else ""
+        reply.line(counted(len(result.rows), "row") + more)
         reply.line(", ".join(quoted(column, 60) for column in result.columns))
         limit = 2000 if len(result.rows) == 1 else 200
         lines = (", ".join(_literal(cell, limit) for cell in row) for row in result.rows)
@@ -82,9 +83,8 @@ class PullRoomDatabase(DeviceOperation[PulledDatabase], kw_only=True):
         from tempfile import TemporaryDirectory
 
         from droidloop.formats.sqlite.copy import read_schema
-        from droidloop.operations.diagnose.query import run_query
-        from droidloop.operations.diagnose.snapshot import take_copy
-        from droidloop.runtime.download import download
+        from droidloop.operations.diagnose.databases.query import run_query
+        from droidloop.operations.diagnose.databases.snapshot import take_copy
 
         package = resolve_package(ctx, self.package)
         databases = list_databases(ctx.device, package, self.database)
@@ -98,7 +98,8 @@ class PullRoomDatabase(DeviceOperation[PulledDatabase], kw_only=True):
             pulled.version, pulled.tables = read_schema(copy, ctx.deadline)
             if self.query:
                 pulled.result = run_query(ctx, copy, self.query, self.max_rows, on_failure=pulled)
-            pulled.local_path = str(download(ctx, [copy.read_bytes()], file.name))
+            kept = ctx.workspace.replace_private_artifact(ctx.device.serial, f"{package}/{file.path}", copy)
+            pulled.local_path = str(kept)
         return pulled
 
     def _choose(self, pulled: PulledDatabase) -> DatabaseFile | None:

@@ -46,7 +46,7 @@ class PullFile(DeviceOperation[Pulled], kw_only=True):
 
     def run(self, ctx: Context) -> Pulled:
         chunks = self._private_file(ctx, self.package) if self.package else self._shared_file(ctx)
-        path = download(ctx, chunks, posixpath.basename(self.remote_path))
+        path = download(ctx, chunks, posixpath.basename(self.remote_path), keep=True)
         return Pulled(
             serial=ctx.device.serial, remote_path=self.remote_path, local_path=str(path), size=path.stat().st_size
         )

@@ -15,8 +15,8 @@ from droidloop.device.logcat.reader import LogDump, Position
 from droidloop.formats.logs.crash import Crash
 from droidloop.formats.logs.entry import SECOND, Entry
 from droidloop.formats.logs.stack import fold_frames, parse_frame
-from droidloop.operations.log.reading import DeviceLog, file_batches
-from droidloop.operations.log.shared import Level, LogLine, LogOperation, SinceSeconds, Tags
+from droidloop.operations.log.sources.base import Level, LogLine, LogOperation, SinceSeconds, Tags
+from droidloop.operations.log.sources.reading import DeviceLog, file_batches
 from droidloop.runtime.crash_sources import crashes_with_sources
 from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.operation import Context, ProjectName

@@ -14,8 +14,8 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import DeviceResult, Reply, Result, counted
 from droidloop.formats.logs.binary import EVENT_NAMES
 from droidloop.formats.logs.entry import Entry, levels_from
-from droidloop.operations.log.reading import DeviceLog, file_batches
-from droidloop.operations.log.shared import LogLine, LogOperation, SinceSeconds, Tags
+from droidloop.operations.log.sources.base import LogLine, LogOperation, SinceSeconds, Tags
+from droidloop.operations.log.sources.reading import DeviceLog, file_batches
 from droidloop.runtime.operation import Context, DeviceOperation
 from droidloop.runtime.redaction import redactor
 

@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from droidloop.core.result import Reply, Result, counted, quoted
 from droidloop.formats.logs.call import Call, HttpMessage
-from droidloop.operations.log.reading import DeviceLog, file_batches
-from droidloop.operations.log.shared import LogOperation, Tag
+from droidloop.operations.log.sources.base import LogOperation, Tag
+from droidloop.operations.log.sources.reading import DeviceLog, file_batches
 from droidloop.runtime.operation import Context
 from droidloop.runtime.redaction import redactor
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from droidloop.core.credentials import redact
 from droidloop.core.result import Record
 from droidloop.project.source.files import ProjectFile, walk
 from droidloop.project.source.lexer import SourceText, lex
@@ -41,7 +42,7 @@ class Definition(Record):
 
 
 def source_line(path: str, lines: list[str], number: int) -> SourceLine:
-    return SourceLine(path, number, lines[number - 1].strip()[:MAX_LINE_CHARACTERS])
+    return SourceLine(path, number, redact(lines[number - 1].strip()[: 10 * MAX_LINE_CHARACTERS])[:MAX_LINE_CHARACTERS])
 
 
 def locate_frames(project: Path, frames: Iterable[tuple[str, str | None, int | None]]) -> list[SourceLine | None]:

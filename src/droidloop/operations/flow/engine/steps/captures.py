@@ -16,7 +16,7 @@ from droidloop.runtime.operation import Context
 def take_screenshot(step: Step, options: commands.TakeScreenshot) -> None:
     crop = step.driver.find(options.crop_on).bounds if options.crop_on else None
     png = capture(step.driver.session).png
-    path = step.driver.ctx.workspace.new_artifact("flows", f"{step.state.hidden.hide(options.path)}.png")
+    path = step.driver.ctx.workspace.new_artifact("flows", f"{step.state.hidden.hide(options.path)}.png", keep=True)
     if crop:
         from PIL import Image
 

@@ -7,18 +7,16 @@ from pathlib import Path
 
 import msgspec
 
+from droidloop.core.credentials import is_secret
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.processes import Child
 from droidloop.core.result import Result, quoted
 from droidloop.core.secrets import REDACTED
-from droidloop.formats.logs.redact import Redactor, redact
+from droidloop.formats.logs.redact import Redactor
 from droidloop.formats.sqlite import query as sqlite_query
-from droidloop.formats.sqlite.database import Answer, Cell, Query, Rows
+from droidloop.formats.sqlite.database import Answer, Query, Rows
 from droidloop.runtime.operation import Context
 from droidloop.runtime.redaction import redactor
-
-# In a table of settings, one of these columns says what the row's value is.
-_NAME_COLUMNS = ("key", "name")
 
 
 def run_query(ctx: Context, copy: Path, sql: str, max_rows: int, *, on_failure: Result) -> Rows:
@@ -35,25 +33,15 @@ def run_query(ctx: Context, copy: Path, sql: str, max_rows: int, *, on_failure: 
     if answer.rows is None:
         message = f"The query failed: {quoted(answer.error, 300)}"
         raise AndroidError(Code.INVALID_INPUT, message, "Give one SELECT that fits this schema.", result=on_failure)
-    _hide_secrets(answer.rows, redactor(ctx))
+    _redact(answer.rows, redactor(ctx))
     return answer.rows
 
 
-def _hide_secrets(result: Rows, hiding: Redactor) -> None:
-    secret_columns = [_is_secret_name(column) for column in result.columns]
-    names = [column.lower().endswith(_NAME_COLUMNS) for column in result.columns]
-    values = ["value" in column.lower() for column in result.columns]
+def _redact(result: Rows, hiding: Redactor) -> None:
+    """The query's process has hidden what came from secret columns. This is for credentials inside other text."""
     for row in result.rows:
-        names_a_secret = any(values) and any(
-            _is_secret_name(cell) for cell, is_name in zip(row, names, strict=True) if is_name
-        )
         for index, cell in enumerate(row):
-            if cell not in (None, "") and (secret_columns[index] or (names_a_secret and values[index])):
+            if is_secret(result.columns[index], cell):
                 row[index] = REDACTED
             elif isinstance(cell, str):
                 row[index] = hiding.text(cell)
-
-
-def _is_secret_name(name: Cell) -> bool:
-    """By the rule for the fields of a logged JSON body."""
-    return isinstance(name, str) and redact(f'"{name}":"x"').endswith(f'{REDACTED}"')

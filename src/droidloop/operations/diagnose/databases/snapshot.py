@@ -25,6 +25,7 @@ def take_copy(ctx: Context, package: str, file: DatabaseFile, folder: Path) -> P
                 "Try again when it is quieter, or stop it first with stop_app.",
             )
         ctx.deadline.sleep(_RETRY_SECONDS)
+    check_pull_size(ctx, len(files.get("", b"")))
     copy = folder / "copy.db"
     assemble(files, copy, ctx.deadline)
     if damage := find_damage(copy, ctx.deadline):

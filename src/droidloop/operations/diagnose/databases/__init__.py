@@ -1,0 +1,1 @@
+"""Copying an app's database, and querying the copy."""
