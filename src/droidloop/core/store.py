@@ -6,7 +6,7 @@ import os
 import threading
 from hashlib import blake2b
 from pathlib import Path
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, TypeVar
 
 import msgspec
 
@@ -53,19 +53,6 @@ class MemoryStore:
 
     def write(self, name: str, value: object) -> None:
         self._values[name] = msgspec.json.encode(value)
-
-
-class ObjectCache:
-    """Live objects, shared by the calls of one process."""
-
-    def __init__(self) -> None:
-        self._values: dict[str, object] = {}
-
-    def read(self, name: str, kind: type[T]) -> T | None:
-        return cast("T | None", self._values.get(name))
-
-    def write(self, name: str, value: object) -> None:
-        self._values[name] = value
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -13,7 +13,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.filelock import FileLock
 from droidloop.core.secrets import Secrets
 from droidloop.core.settings import Settings
-from droidloop.core.store import FileStore, MemoryStore, ObjectCache, Store, short_hash
+from droidloop.core.store import FileStore, MemoryStore, Store, short_hash
 
 # Emulators and cheap phones share these, so they do not tell devices apart.
 _SHARED_SERIAL_NUMBERS = ("EMULATOR", "0123456789", "unknown")
@@ -53,7 +53,8 @@ class Connection:
         self.avd = next(filter(None, avd_names), None)
         self.state = FileStore(state_directory(adb, settings, serial_number, self.avd))
         self.client_state = MemoryStore()
-        self.memory = ObjectCache()
+        self.input_method: str | None = None
+        """The keyboard app's setting, once it has been read."""
         self.idle_streams: list[Stream] = []
         self._locks: dict[str, FileLock] = {}
 
@@ -84,6 +85,8 @@ class Device:
         self.typed_passwords = typed_passwords
         self.state: FileStore = connection.state
         """Shared by every process of this user: refs, the journal, settings to restore."""
+        self.since_last_action: dict[str, object] = {}
+        """The last read of the screen, which the steps of one batch or flow share."""
         self.before_sending: Callable[[], None] = lambda: None
         self.client_state: Store = FileStore(self.state.directory / "cli") if one_shot else connection.client_state
         """What this client has been told, so that none consumes another's events. CLI calls count as one client."""
@@ -99,6 +102,7 @@ class Device:
     def sending(self, action: str) -> Iterator[None]:
         """Around what must not happen twice. A lost answer does not mean that nothing happened."""
         self.before_sending()
+        self.since_last_action.clear()
         try:
             yield
         except AndroidError as error:

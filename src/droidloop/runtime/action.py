@@ -133,7 +133,8 @@ class Action(ScreenOperation[Observed], kw_only=True):
                 action.ctx.record(self._step(action, "failed"))
             raise
         finally:
-            action.session.mark_acted()
+            if not action.at_rest:
+                action.session.mark_acted()
         action.ctx.record(self._step(action, "done"))
         return result
 

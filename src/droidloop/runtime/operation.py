@@ -144,6 +144,7 @@ class Context:
         self.may_have_acted = False
         """Whether this call may have changed the device. On the root, the calls nested in it count too."""
         self.opened_device: Device | None = None
+        self._screen_reads: dict[str, dict[str, object]] = parent._screen_reads if parent else {}
         self._is_recorded: bool = parent._is_recorded if parent else True
         self.serial: str | None = getattr(operation, "serial", None) or (parent.serial if parent else None)
         project: str | None = getattr(operation, "project", None)
@@ -154,6 +155,7 @@ class Context:
         if self.opened_device is None:
             device = self.opened_device = self.runner.devices.open(self.serial, self.deadline)
             device.before_sending = self.note_acting
+            device.since_last_action = self._screen_reads.setdefault(device.serial, {})
             self.serial = device.serial
         return self.opened_device
 

@@ -19,7 +19,7 @@ from droidloop.virtual.ui import paint
 from droidloop.virtual.ui.dump import dump
 from droidloop.virtual.ui.gestures import INJECT_REFUSED, RESTING_MS
 from droidloop.virtual.ui.keys import CODES
-from droidloop.virtual.ui.views import View, utf16_length
+from droidloop.virtual.ui.views import Field, View, utf16_length
 from droidloop.virtual.wire.transport import Stream
 
 HELPER_CLASS = "droidloop.Helper"
@@ -28,6 +28,7 @@ ALREADY_REGISTERED = (
     "android.accessibilityservice.IAccessibilityServiceClient$Stub$Proxy@5d1e0b7already registered!"
 )
 STEP_MILLISECONDS = 5
+FRAME_SECONDS = 0.017
 ACTIONS = (
     *("click", "focus", "dismiss", "expand", "collapse", "show-on-screen", "set-progress"),
     *(f"scroll-{way}" for way in ("forward", "backward", "up", "down", "left", "right")),
@@ -234,12 +235,21 @@ class _Helper:
         if field is None or self._android.faults.set_text_refused:
             return {"done": False}
         self._android.record.inputs.append(Input("set_text", (text,)))
+        if field.echoes:
+            field.echo = text
+            self._screen.invalidate()
+            asyncio.get_running_loop().call_later(FRAME_SECONDS, self._put, field, text, cursor)
+        else:
+            self._put(field, text, cursor)
+        return {"done": True}
+
+    def _put(self, field: Field, text: str, cursor: int) -> None:
+        field.echo = None
         field.replace(text)
         if cursor >= 0:
             before = field.text.encode("utf-16-le", errors="surrogatepass")[: 2 * cursor]
             field.move_to(len(before.decode("utf-16-le", errors="ignore")))
         self._screen.changed()
-        return {"done": True}
 
     async def _submit(self) -> Answer:
         return await self._key(CODES["ENTER"])

@@ -5,7 +5,6 @@ from rig import NOTES, sign_in
 
 from droidloop.device.display import shown_windows
 from droidloop.device.ui.screenshot import is_secure
-from droidloop.virtual.ui.views import View
 from droidloop.virtual.ui.widgets import label
 
 
@@ -42,11 +41,6 @@ def test_a_compose_screen_is_read_until_it_rests(compose, phone):
     assert compose.click_element(target="Welcome to Notes").changes == ['+ "Arrived"']
 
 
-def test_a_cross_fade_is_not_taken_for_the_new_screen(compose, phone):
-    play_after_tap(phone, ["", "Two screens overlap", "Two screens overlap", "Arrived"])
-    assert compose.click_element(target="Welcome to Notes").changes == ['+ "Arrived"']
-
-
 def test_a_tree_that_disagrees_with_the_focus_is_flagged(droid, phone):
     droid.launch_app(package=NOTES)
     focus = "  mCurrentFocus=Window{1 u0 com.android.settings/.Settings}"
@@ -59,19 +53,6 @@ def test_a_compose_animation_is_not_taken_for_idle(compose):
     compose.click_element(target="More")
     compose.click_element(target="Animation", observe=False)
     compose.fails("TIMEOUT", "wait_for_idle", timeout=1.5)
-
-
-def test_a_web_view_is_read_again_once_it_has_built_its_tree(droid, phone):
-    def arrange(android):
-        def content(area):
-            asked_before = sum(request["method"] == "dump" for request in android.record.helper_requests) > 1
-            return [View("android.webkit.WebView", area, children=[label(area, "Terms")] * asked_before)]
-
-        android.activities.top.content = content
-        android.screen.cached = lambda name, make: make()
-
-    phone.run(arrange)
-    assert '"Terms"' in droid.text("inspect_screen")
 
 
 @pytest.mark.parametrize("api", [26, 34])

@@ -1,9 +1,12 @@
 """Typing, on both backends where plain ADB can."""
 
 import pytest
-from rig import NOTES, sign_in
+from rig import NOTES, dump, node, sign_in
+from staged import stage
 
 from droidloop.core.errors import Code
+from droidloop.virtual.ui.views import Field, Rect
+from droidloop.virtual.ui.widgets import edit_text, group, label
 
 
 def value(droid, target):
@@ -81,3 +84,57 @@ def test_a_refused_form_shows_the_fields_error(droid):
     sign_in(droid)
     droid.click_element(target="New note")
     assert 'error "Title is required"' in droid.text("click_element", target="Save")
+
+
+def test_submit_presses_the_action_key_after_typing(ui):
+    ui.input_text(target="Email", text="me")
+    reply = ui.input_text(target="Password", text="correct horse", submit=True)
+    assert reply.summary.endswith("and submitted")
+    assert '"Notes"' in reply.screen
+
+
+def test_flutters_echo_is_not_taken_for_the_fields_content(droid, phone):
+    droid.launch_app(package=NOTES)
+    field = Field("Age", digits_only=True, echoes=True)
+    stage(phone, lambda area, activity: [edit_text(area.band(0, 150), field, "")])
+    droid.input_text(target="Age", text="41")
+    assert '"4"' in droid.fails(Code.TEXT_MISMATCH, "input_text", text="4x", clear=True).message
+
+
+def test_a_hidden_field_behind_boxes_takes_a_code(droid, phone):
+    def code_screen(area, activity):
+        hidden = edit_text(area.band(0, 150), field, "@code")
+        hidden.attributes["visible-to-user"] = "false"
+        boxes = [
+            label(Rect(100 * at, 100, 100 * at + 90, 200), field.text[at : at + 1], f"@box{at}") for at in range(4)
+        ]
+        return [label(area.band(300, 100), "Enter the code"), group(area.band(0, 150), [hidden, *boxes])]
+
+    field = Field()
+    droid.launch_app(package=NOTES)
+    stage(phone, code_screen)
+    droid.input_text(target="#box0", text="4711")
+    assert field.text == "4711"
+
+
+def test_a_view_that_reports_no_field_takes_keys_only_when_asked(droid, phone):
+    droid.launch_app(package=NOTES)
+    stage(phone, lambda area, activity: [label(area, "A terminal")])
+    droid.fails(Code.ELEMENT_NOT_FOUND, "input_text", text="ls")
+    assert "not read back" in droid.text("input_text", text="ls", keys=True)
+    assert phone.inputs == [("text", ("ls",))]
+
+
+def test_a_secret_that_a_field_cuts_short_stays_out_of_the_error(droid, phone):
+    droid.launch_app(package=NOTES)
+    field = Field("Token", max_length=9)
+    stage(phone, lambda area, activity: [edit_text(area.band(0, 150), field, "")])
+    error = droid.fails(Code.TEXT_MISMATCH, "input_text", target="Token", secret="PW")
+    assert error.message == "The field holds 9 characters, not the 13 typed."
+
+
+def test_a_saved_screen_whose_field_has_the_focus_takes_text(attach, client, environ, adb_server):
+    field = node(kind="android.widget.EditText", text="old", focused=True, hint="Name")
+    droid = client(environ | adb_server.env | {"ANDROID_SERIAL": attach(screen=dump(node(field)).encode()).serial})
+    droid.input_text(text=" and new")
+    assert '"old and new"' in droid.text("inspect_screen")

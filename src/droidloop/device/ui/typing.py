@@ -1,4 +1,4 @@
-"""Putting text into the focused field, and checking that it arrived."""
+"""Putting text into a field, and checking on the settled screen that it arrived."""
 
 from __future__ import annotations
 
@@ -7,41 +7,134 @@ import time
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import counted, quoted
 from droidloop.device.ui.backend import FocusedField
+from droidloop.device.ui.keys import KEY_CODES
 from droidloop.device.ui.session import Session
+from droidloop.formats.screen.model import Node, Screen
+from droidloop.formats.screen.view import View
 
-# Compose and React Native update a field a frame or two after they accept its text.
+# React Native and slow view models update a field some frames after it accepts its text.
 _READ_BACK_SECONDS = 1.0
+_FEWEST_BOXES = 3
+_ALIGNMENT_PIXELS = 4
+FIELD_HAS_GONE = "not read back, since the field has gone"
 
 
-def enter_text(session: Session, field: FocusedField, text: str, *, replace: bool, keys: bool) -> str | None:
-    """Type, then read the field back. Returns a note if it could not be read, or shows the text in another form."""
-    ui = session.ui
-    if ui.limitation and not text.isascii():
-        message = f"Plain ADB cannot type outside ASCII, and it is in use because {ui.limitation}."
-        raise AndroidError(Code.UNSUPPORTED, message, "Run doctor to get the helper going.")
-    # A password reads as dots, so its old content cannot be written back around the new.
-    can_splice = field.selection is not None and not field.password
-    if replace or not field.text:
-        before = after = ""
-    elif can_splice and field.selection:
-        before, after = field.text[: min(field.selection)], field.text[max(field.selection) :]
-    else:
-        _type_keys(session, text)
-        return _read_back(session, field, text, whole=False)
-    if keys or not ui.set_text(before + text + after, len(before + text)):
-        if replace and field.text and not ui.set_text(""):
-            _erase_with_keys(session, field)
-        _type_keys(session, text)
-    return _read_back(session, field, before + text + after, whole=True)
+class Typist:
+    """Types one text into one field."""
+
+    def __init__(self, session: Session, field: FocusedField, text: str, *, keys: bool, secret: bool) -> None:
+        self._session, self._ui = session, session.ui
+        self._field, self._text = field, text
+        self._keys = keys
+        self._secret = secret or field.password
+        self._before: View | None = None
+        self.at_rest = False
+        """Whether the screen had come to rest when the text was read back."""
+
+    def enter(self, screen: Screen, before: View | None, *, replace: bool) -> str | None:
+        """Returns a note if the text could not be read back, or the field shows it in another form.
+
+        `screen` is the one on which the field has the focus, and `before` the one that the action began on.
+        """
+        self._before = before
+        field, text = self._field, self._text
+        if self._ui.is_plain and not text.isascii():
+            message = f"Plain ADB cannot type outside ASCII, and it is in use because {self._ui.limitation}."
+            raise AndroidError(Code.UNSUPPORTED, message, "Run doctor to get the helper going.")
+        boxes = self._boxes(screen)
+        if boxes and replace and all(len(box.text) == 1 for box in boxes):
+            # An app checks the code whenever every box is full, and must not be given half an old one.
+            self._clear(boxes)
+        if replace or not field.text:
+            head = tail = ""
+        elif field.selection and not field.password:
+            head, tail = field.text[: min(field.selection)], field.text[max(field.selection) :]
+        else:
+            # A password reads as dots, so its old content cannot be written back around the new.
+            type_keys(self._session, text)
+            return self._read_back(text, whole=False)
+        if self._keys or not self._ui.set_text(head + text + tail, len(head + text), field.identity):
+            if replace and field.text and not self._ui.set_text("", identity=field.identity):
+                for key in ("del", "forward_del") * len(field.text):
+                    self._ui.press_key(KEY_CODES[key])
+            type_keys(self._session, text)
+        return self._read_back(head + text + tail, whole=True)
+
+    def _read_back(self, wanted: str, *, whole: bool) -> str | None:
+        """Not at once: Flutter reports whatever was set until its next frame, even text that it goes on to refuse."""
+        give_up, may_fill_boxes = time.monotonic() + _READ_BACK_SECONDS, True
+        while True:
+            settled = self._session.settle(self._before, expect_change=False)
+            screen, self.at_rest = settled.view.screen, settled.at_rest
+            field, boxes = self._field_on(screen), self._boxes(screen)
+            if boxes and all(_holds(FocusedField.of(box), each) for box, each in zip(boxes, self._text, strict=True)):
+                return "typed one character into each box"
+            if field is None:
+                return FIELD_HAS_GONE
+            if _holds(field, wanted) if whole else _contains(field, wanted):
+                return None
+            if not field.password and is_formatted(wanted, field.text):
+                return "the field shows it with other spacing or case" if self._secret else _shown_as(field)
+            if not wanted and self._ui.is_plain and not field.hint:
+                return "not read back, since this Android reports an empty field's hint as its text"
+            if may_fill_boxes and boxes and all(len(box.text) <= 1 and box.identity for box in boxes):
+                self._fill(boxes)
+                give_up, may_fill_boxes = time.monotonic() + _READ_BACK_SECONDS, False
+            elif time.monotonic() > give_up:
+                raise self._mismatch(field, wanted)
+            else:
+                self._session.wait_for_change(give_up - time.monotonic())
+                self._session.mark_acted()
+
+    def _field_on(self, screen: Screen) -> FocusedField | None:
+        if node := self._node_on(screen):
+            return FocusedField.of(node)
+        # It may be hidden, or the app may have put a new view in its place.
+        focused = None if self._ui.is_plain else self._ui.focused_field()
+        if focused is None or focused.identity == self._field.identity:
+            return focused
+        is_replacement = focused.bounds == self._field.bounds and is_same_field(focused, self._field)
+        return focused if is_replacement and focused.text else None
+
+    def _node_on(self, screen: Screen) -> Node | None:
+        fields = [node for node in screen.nodes if node.editable]
+        if self._field.identity:
+            return next((node for node in fields if node.identity == self._field.identity), None)
+        return next(
+            (node for node in fields if node.focused and is_same_field(FocusedField.of(node), self._field)), None
+        )
+
+    def _boxes(self, screen: Screen) -> list[Node]:
+        """The row of like fields that this one is in, if it has one for each character, as for a one-time code."""
+        node = self._node_on(screen)
+        if node is None or len(self._text) < _FEWEST_BOXES:
+            return []
+        row = [each for each in screen.window_of(node).nodes if each.editable and _are_aligned(each, node)]
+        return sorted(row, key=lambda box: box.bounds.left) if len(row) == len(self._text) else []
+
+    def _fill(self, boxes: list[Node]) -> None:
+        self._clear(boxes)
+        for box, character in zip(boxes, self._text, strict=True):
+            assert box.identity
+            # Flutter takes text only in a focused field.
+            self._ui.perform(box.identity, "focus")
+            self._ui.set_text(character, identity=box.identity)
+
+    def _clear(self, boxes: list[Node]) -> None:
+        for box in reversed(boxes):
+            if box.text and box.identity:
+                self._ui.set_text("", identity=box.identity)
+
+    def _mismatch(self, field: FocusedField, wanted: str) -> AndroidError:
+        if self._secret:
+            kind = "password field" if field.password else "field"
+            message = f"The {kind} holds {counted(len(field.text), 'character')}, not the {len(wanted)} typed."
+        else:
+            message = f"The field holds {quoted(field.text, 200)}, which is not what was typed."
+        return AndroidError(Code.TEXT_MISMATCH, message, "It may limit its length or characters; else try keys: true.")
 
 
-def is_same_field(one: FocusedField, other: FocusedField) -> bool:
-    """As far as can be told without its position, which the keyboard can shift."""
-    hints_agree = one.hint == other.hint or not (one.hint and other.hint)
-    return hints_agree and (one.resource_id, one.password) == (other.resource_id, other.password)
-
-
-def _type_keys(session: Session, text: str) -> None:
+def type_keys(session: Session, text: str) -> None:
     if not session.ui.type_keys(text):
         raise AndroidError(
             Code.UNSUPPORTED,
@@ -50,37 +143,14 @@ def _type_keys(session: Session, text: str) -> None:
         )
 
 
-def _erase_with_keys(session: Session, field: FocusedField) -> None:
-    from droidloop.device.ui.keys import KEY_CODES
-
-    for key in ("del", "forward_del") * len(field.text):
-        session.ui.press_key(KEY_CODES[key])
-
-
-def _read_back(session: Session, typed_into: FocusedField, wanted: str, *, whole: bool) -> str | None:
-    give_up = time.monotonic() + _READ_BACK_SECONDS
-    while True:
-        field = session.ui.focused_field()
-        if field is None or not is_same_field(field, typed_into):
-            return "not read back, since the focus moved on"
-        if field.password:
-            # Android counts a password in UTF-16 units, and Compose in characters.
-            lengths = (len(wanted), len(wanted.encode("utf-16-le")) // 2)
-            if len(field.text) in lengths if whole else len(field.text) >= len(wanted):
-                return None
-        elif field.text == wanted if whole else wanted in field.text:
-            return None
-        elif is_formatted(wanted, field.text):
-            return f"the field shows it as {quoted(field.text, 200)}"
-        elif not wanted and session.ui.limitation and not field.hint:
-            return "not read back, since this Android reports an empty field's hint as its text"
-        if time.monotonic() > give_up:
-            raise _mismatch(field, wanted)
-        session.device.deadline.sleep(0.05)
+def is_same_field(one: FocusedField, other: FocusedField) -> bool:
+    """As far as can be told with no identity and no position, which the keyboard can shift."""
+    hints_agree = one.hint == other.hint or not (one.hint and other.hint)
+    return hints_agree and (one.resource_id, one.password) == (other.resource_id, other.password)
 
 
 def is_formatted(typed: str, shown: str) -> bool:
-    """Whether a field only dressed the text up, as with a phone number: case, spacing and added punctuation."""
+    """Whether a field changed only the text's case, spacing and punctuation, as it does with a phone number."""
     wanted = list(reversed("".join(typed.casefold().split())))
     for character in shown.casefold():
         if wanted and character == wanted[-1]:
@@ -90,9 +160,21 @@ def is_formatted(typed: str, shown: str) -> bool:
     return not wanted
 
 
-def _mismatch(field: FocusedField, wanted: str) -> AndroidError:
-    if field.password:
-        message = f"The password field holds {counted(len(field.text), 'character')}, not {len(wanted)}."
-    else:
-        message = f"The field holds {quoted(field.text, 200)}, which is not what was typed."
-    return AndroidError(Code.TEXT_MISMATCH, message, "It may limit its length or characters; else try keys: true.")
+def _holds(field: FocusedField, text: str) -> bool:
+    if not field.password:
+        return field.text == text
+    # Android counts a password in UTF-16 units, and Compose in characters.
+    return len(field.text) in (len(text), len(text.encode("utf-16-le")) // 2)
+
+
+def _contains(field: FocusedField, text: str) -> bool:
+    return len(field.text) >= len(text) if field.password else text in field.text
+
+
+def _shown_as(field: FocusedField) -> str:
+    return f"the field shows it as {quoted(field.text, 200)}"
+
+
+def _are_aligned(one: Node, other: Node) -> bool:
+    differences = (one.bounds.top - other.bounds.top, one.bounds.width - other.bounds.width)
+    return bool(one.bounds.area) and max(map(abs, differences)) <= _ALIGNMENT_PIXELS

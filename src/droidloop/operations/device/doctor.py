@@ -103,7 +103,7 @@ def _device(ctx: Context) -> Check:
 
 def _helper(ctx: Context) -> Check:
     device = ctx.device
-    if open_ui(device).limitation and ctx.settings.ui_backend != "adb":
+    if open_ui(device).is_plain and ctx.settings.ui_backend != "adb":
         # A failure to start the helper is remembered. Its cause may have been fixed since, so try again.
         release_helper(device)
     if limitation := open_ui(device).limitation:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from typing import Annotated
 
 from msgspec import Meta
@@ -13,14 +12,19 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import counted
 from droidloop.core.settings import Settings
 from droidloop.device.ui.backend import FocusedField
-from droidloop.device.ui.typing import enter_text, is_same_field
+from droidloop.device.ui.focus import await_focus, focused_node, is_hidden
+from droidloop.device.ui.sliders import set_slider
+from droidloop.device.ui.typing import FIELD_HAS_GONE, Typist, type_keys
+from droidloop.formats.screen.match import require_enabled, touch_point
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.selector import Selector
+from droidloop.formats.screen.view import View
 from droidloop.operations.input.touch import touch_element
 from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.element import Match, MatchResult, Target, check_choice, element_info, find
 
-_FOCUS_SECONDS = 2.0
+# How many levels above a box of a one-time code its hidden field may hang.
+_LEVELS_TO_HIDDEN_FIELD = 3
 
 
 class Typed(MatchResult, kw_only=True):
@@ -30,11 +34,12 @@ class Typed(MatchResult, kw_only=True):
 
 
 class InputText(Action[Typed], kw_only=True):
-    """Type any Unicode text and read it back. With a target it replaces the content; without, it inserts.
+    """Type any Unicode text and read it back, or set a slider. With a target it replaces; without, it inserts.
 
-    A target can also be the field's hint or the label next to it. Empty text clears the field. Text typed into a
-    password field, or taken from a secret, appears in no reply, journal or flow. `keys` types key by key, for fields
-    that react only to key events; it is limited to what a hardware keyboard has.
+    A target can also be the field's hint or the label next to it. Empty text clears the field. `submit` then presses
+    the field's action key, such as Search or Done. On a slider or rating bar the text is a number, or a share such as
+    `50%`. Text typed into a password field, or taken from a secret, appears in no reply, journal or flow. `keys` types
+    key by key, for views that react only to key events; it is limited to what a hardware keyboard has.
     """
 
     text: Annotated[str, Meta(max_length=100_000)] | None = None
@@ -43,6 +48,7 @@ class InputText(Action[Typed], kw_only=True):
     clear: bool = False
     secret: Annotated[str, Meta(max_length=200, description="Type $ANDROID_MCP_SECRET_<this>")] | None = None
     keys: bool = False
+    submit: bool = False
 
     checks_itself = True
 
@@ -58,30 +64,73 @@ class InputText(Action[Typed], kw_only=True):
     def perform(self, action: ActionContext) -> Typed:
         text = self._text(action.device.settings)
         result = Typed(serial=action.device.serial, characters=len(text))
-        view, aimed = action.read(), bool(self.target or self.selector)
-        if aimed:
-            match = _field_of(find(view, self.target, self.selector, field=True))
+        view, action.secret = action.read(), self.secret
+        if not (self.target or self.selector):
+            self._type_at_focus(action, view, text, result)
+        elif (match := _input_of(find(view, self.target, self.selector, field=True))).node.editable:
             result.set_match(match)
+            _keep_secret(action, view, FocusedField.of(match.node), text)
+            view, node = _focus(action, match)
+            self._type(action, view, FocusedField.of(node), text, match.name, result)
         else:
-            match = Match(view, _focused_node(view.screen.nodes), 1)
-            result.focused_element, result.element = True, element_info(match.node)
-        field = _focus(action, match)
-        if aimed:
-            action.aim(view, match.node)
-        if self.secret:
-            action.secret = self.secret
-        elif field.password and text:
-            action.secret = _parameter_name(match.node)
-            # A password such as "password" is on the screen already, and hiding the word would only point at it.
-            if not any(text in line for line in view.lines()):
-                action.device.typed_passwords.add(text)
-        with withheld(bool(action.secret)):
-            note = enter_text(action.session, field, text, replace=aimed or self.clear or not text, keys=self.keys)
-        result.summary = (
-            f"typed {counted(len(text), 'character')} into {match.name}" if text else f"cleared {match.name}"
-        )
-        result.notes = [note] if note else []
+            result.set_match(match)
+            self._slide(action, match, text, result)
+        if self.submit:
+            self._submit(action, result)
         return result
+
+    def _type_at_focus(self, action: ActionContext, view: View, text: str, result: Typed) -> None:
+        node, ui = focused_node(view), action.session.ui
+        # Only the helper tells where the cursor is, and finds a field that the dump leaves out.
+        field = (FocusedField.of(node) if node else None) if ui.is_plain else ui.focused_field()
+        if field:
+            result.focused_element, result.element = True, element_info(node) if node else None
+            _keep_secret(action, view, field, text)
+            self._type(action, view, field, text, view.name_of(node) if node else "the focused field", result)
+        elif (self.keys or view.screen.keyboard) and text and not self.clear:
+            # A game or a terminal takes keys, but reports no field. It may be asking for a password.
+            action.secret = action.secret or "TEXT"
+            with withheld():
+                type_keys(action.session, text)
+            result.summary = f"typed {counted(len(text), 'character')} key by key"
+            result.notes = ["not read back, since the view with the focus reports no text field"]
+        else:
+            next_step = "Pass target, or keys: true for a view that takes keys without being a field."
+            raise AndroidError(Code.ELEMENT_NOT_FOUND, "No text field has the focus.", next_step)
+
+    def _type(
+        self, action: ActionContext, view: View, field: FocusedField, text: str, name: str, result: Typed
+    ) -> None:
+        typist = Typist(action.session, field, text, keys=self.keys, secret=bool(action.secret))
+        with withheld(bool(action.secret)):
+            replace = bool(self.target or self.selector or self.clear or not text)
+            note = typist.enter(view.screen, action.before, replace=replace)
+        action.at_rest = typist.at_rest
+        result.summary = f"typed {counted(len(text), 'character')} into {name}" if text else f"cleared {name}"
+        result.notes = [note] if note else []
+
+    def _slide(self, action: ActionContext, match: Match, text: str, result: Typed) -> None:
+        if self.submit or self.secret:
+            message = f"{match.name} is a slider, which takes neither submit nor secret."
+            raise AndroidError(Code.INVALID_INPUT, message, "Give its value as text.")
+        require_enabled(match.view, match.node)
+        _, y = touch_point(match.view, match.node)
+        action.aim(match.view, match.node)
+        value, settled = set_slider(action.session, match.node, text, y)
+        action.at_rest, result.summary = settled.at_rest, f"set {match.name} to {value:g}"
+
+    def _submit(self, action: ActionContext, result: Typed) -> None:
+        session, typed = action.session, action.session.recent_view()
+        if FIELD_HAS_GONE in result.notes:
+            # The key would go to whatever has come in its place.
+            result.notes.append("not submitted")
+            return
+        session.ui.submit()
+        result.summary, action.at_rest = f"{result.summary} and submitted", False
+        if self.observe:
+            settled = session.settle(typed or action.before)
+            action.at_rest = settled.at_rest
+            result.notes += [] if settled.changed else [f"no change within {settled.waited_ms} ms of submitting"]
 
     def _text(self, settings: Settings) -> str:
         if self.secret is None:
@@ -94,60 +143,41 @@ class InputText(Action[Typed], kw_only=True):
         return text
 
 
-def _field_of(match: Match) -> Match:
-    """The field itself, when what matched is its wrapper or its label."""
-    element = match.view.element_of(match.node)
-    inside = [node for node in match.node.walk() if node.editable]
-    if element and element.node.editable:
-        return Match(match.view, element.node, match.count)
-    if len(inside) == 1:
-        return Match(match.view, inside[0], match.count)
+def _input_of(match: Match) -> Match:
+    """The field or slider itself, when what matched is its wrapper, its label or a box that stands for it."""
+    view, element = match.view, match.view.element_of(match.node)
+    if element and (element.node.editable or element.role == "slider"):
+        return Match(view, element.node, match.count)
+    for level, holder in zip(range(_LEVELS_TO_HIDDEN_FIELD + 1), (match.node, *match.node.ancestors()), strict=False):
+        inside = [node for node in holder.walk() if node.editable]
+        if len(inside) == 1 and (level == 0 or is_hidden(inside[0])):
+            return Match(view, inside[0], match.count)
     next_step = "Name the field. If tapping this opens one, use click_element, then input_text without a target."
     raise AndroidError(Code.ELEMENT_NOT_FOUND, f"{match.name} is not a text field.", next_step)
 
 
-def _focused_node(nodes: list[Node]) -> Node:
-    node = next((node for node in reversed(nodes) if node.focused and node.editable), None)
-    if node is None:
-        raise AndroidError(Code.ELEMENT_NOT_FOUND, "No text field has the focus.", "Pass target.")
-    return node
-
-
-def _focus(action: ActionContext, match: Match) -> FocusedField:
-    """Give the field the focus, and make sure of it: text must never go into the field that had it before."""
-    node, session = match.node, action.session
-    wanted = FocusedField.of(node)
-    if not node.focused:
+def _focus(action: ActionContext, match: Match) -> tuple[View, Node]:
+    view, node = match.view, match.node
+    action.aim(view, node)
+    if node.focused:
+        return view, node
+    if node.identity and is_hidden(node):
+        action.session.ui.perform(node.identity, "focus")
+    else:
         touch_element(action, match)
-    elif session.ui.limitation:
-        return wanted
-    fields = [each for each in match.view.screen.nodes if each.editable]
-    has_twin = sum(is_same_field(FocusedField.of(each), wanted) for each in fields) > 1
-    give_up = time.monotonic() + _FOCUS_SECONDS
-    while True:
-        field = session.ui.focused_field()
-        if field and is_same_field(field, wanted) and (node.focused or not has_twin):
-            return field
-        if field and _ref_of_focus(action) == _ref(match, node):
-            return field
-        if time.monotonic() > give_up:
-            next_step = "If it opened another field, use input_text without a target."
-            raise AndroidError(
-                Code.TEXT_MISMATCH, f"{match.name} did not take the focus, so nothing was typed.", next_step
-            )
-        action.device.deadline.sleep(0.03)
+    if focused := await_focus(action.session, view, node):
+        return focused
+    next_step = "If it opened another field, use input_text without a target."
+    raise AndroidError(Code.TEXT_MISMATCH, f"{match.name} did not take the focus, so nothing was typed.", next_step)
 
 
-def _ref(match: Match, node: Node) -> str | None:
-    element = match.view.element_of(node)
-    return element.ref if element else None
-
-
-def _ref_of_focus(action: ActionContext) -> str:
-    focused = (each for each in action.read().elements if each.node.focused and each.node.editable)
-    return next((element.ref or "" for element in focused), "")
-
-
-def _parameter_name(node: Node) -> str:
-    words = re.findall(r"[A-Za-z][A-Za-z0-9]*", node.hint or node.short_id or node.description)
-    return "_".join(words).upper()[:40] or "PASSWORD"
+def _keep_secret(action: ActionContext, view: View, field: FocusedField, text: str) -> None:
+    """Text for a password field becomes a parameter in the journal, and is hidden in what the device says."""
+    if action.secret or not (field.password and text):
+        return
+    node = next((node for node in view.screen.nodes if node.editable and node.bounds == field.bounds), None)
+    name = field.hint or field.resource_id.rpartition("/")[2] or (node.description if node else "")
+    action.secret = "_".join(re.findall(r"[A-Za-z][A-Za-z0-9]*", name)).upper()[:40] or "PASSWORD"
+    # A password such as "password" is on the screen already, and hiding the word would only point at it.
+    if not any(text in line for line in view.lines()):
+        action.device.typed_passwords.add(text)

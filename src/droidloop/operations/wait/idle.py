@@ -8,6 +8,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.device.journal import Step
+from droidloop.formats.screen.view import View
 from droidloop.operations.wait.waiting import Wait
 from droidloop.runtime.observer import Observation, Observer
 
@@ -33,8 +34,8 @@ class WaitForIdle(Wait[Idle], kw_only=True):
             now = time.monotonic()
             if not view.looks_like(still):
                 still, still_since = view, now
-            elif now - still_since >= (self.stable_samples - 1) * _SAMPLE_SECONDS:
-                elapsed_ms = round((now - start) * 1000)
+            elif now - still_since >= (self.stable_samples - 1) * _SAMPLE_SECONDS and _is_at_rest(observer, view):
+                elapsed_ms = round((time.monotonic() - start) * 1000)
                 observer.ctx.record(Step(operation=self.operation_name()))
                 summary = f"idle after {elapsed_ms} ms"
                 return Idle(
@@ -45,3 +46,9 @@ class WaitForIdle(Wait[Idle], kw_only=True):
                     elapsed_ms=elapsed_ms,
                 )
         raise self.timed_out(observer, "The screen did not come to rest", {"attempts": attempt})
+
+
+def _is_at_rest(observer: Observer, view: View) -> bool:
+    """A fade does not show in the tree, so the picture has to agree."""
+    settled = observer.session.settle(view, expect_change=False)
+    return settled.at_rest and not settled.changed

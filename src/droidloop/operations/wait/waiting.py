@@ -46,6 +46,10 @@ class Wait(DeviceOperation[Observed], kw_only=True):
         observer.begin()
         with observer.explaining():
             result = self.wait(observer)
+        last = observer.session.last
+        if self.observe and last and not last.at_rest and last.view.lines() != observer.client.lines:
+            # What was waited for often comes with a transition, and the reply must not show the middle of it.
+            observer.session.settle(last.view, expect_change=False)
         return observer.conclude(result) if self.observe else result
 
     def attempts(self, observer: Observer) -> Iterator[int]:

@@ -215,7 +215,8 @@ class Notes(Activity):
         return self._page == self._animation
 
     def _animation(self, area: Rect) -> list[View]:
-        bar = View("android.widget.ProgressBar", area.band(200, 42), f"{self._progress}.0", "@progress")
+        bar = View("android.widget.ProgressBar", area.band(200, 42), id="@progress")
+        bar.attributes["range"] = f"0.0,100.0,{self._progress}.0"
         return [*self._toolbar(area, "Syncing"), bar, button(area.band(300, 147), "Stop", "@stop", self.back)]
 
     def _freeze(self) -> None:

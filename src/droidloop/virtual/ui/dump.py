@@ -64,7 +64,7 @@ class _Writer:
         self._parts += [
             self._indent(depth),
             '<node NAF="true"' if unlabelled else "<node",
-            f' index="{index}" text="{self._text(view.text)}"'
+            f' index="{index}" text="{self._text(self._text_of(view))}"'
             f' resource-id="{self._text(window.resource_id(view))}" class="{self._text(view.kind)}"'
             f' package="{window.package}" content-desc="{self._text(view.description)}"',
             _state_attributes(states),
@@ -77,6 +77,11 @@ class _Writer:
                 self._node(window, child, position, depth + 1)
         if view.children:
             self._parts.append(f"{self._indent(depth)}</node>")
+
+    def _text_of(self, view: View) -> str:
+        """u2.jar puts a range's value in place of the text."""
+        limits = view.attributes.get("range") if self._dialect == "u2" else None
+        return "0.0" if limits == "indeterminate" else limits.rpartition(",")[2] if limits else view.text
 
     def _is_dropped(self, window: Window, view: View) -> bool:
         """Android calls a transparent view invisible, and one under the keyboard too. The helper keeps both."""

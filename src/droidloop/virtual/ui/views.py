@@ -51,11 +51,14 @@ class Field:
     start: int = 0
     end: int = 0
     on_change: Action | None = None
+    echoes: bool = False
+    """As in Flutter, text that is set is reported back at once, and reaches the field only with the next frame."""
+    echo: str | None = None
     node_id: int = field(default_factory=lambda: next(_field_ids))
 
     @property
     def shown(self) -> str:
-        return ("•" * utf16_length(self.text) if self.password else self.text) or self.hint
+        return self.echo or ("•" * utf16_length(self.text) if self.password else self.text) or self.hint
 
     def replace(self, text: str) -> None:
         self.start, self.end = 0, len(self.text)

@@ -1,0 +1,80 @@
+"""Signs that a screen which stands still has more to come, and how long each is worth waiting for."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from droidloop.device.ui.motion import picture_of
+from droidloop.device.ui.reading import Reading
+from droidloop.formats.screen.elements import Element
+
+SETTLE_SECONDS = 3.0
+# Android holds a new window's events and place back for up to 0.5 s.
+_REACTION_SECONDS = 0.6
+# Compose Navigation's default transition takes 0.7 s.
+_CROSS_FADE_SECONDS = 0.8
+_KEYBOARD = "keyboard shown"
+_REF_OR_PLACE = re.compile(r"^e\d+ | @-?\d+,-?\d+| (?:focused|covered|offscreen)\b")
+
+
+class Expectation(NamedTuple):
+    seconds: float
+    """Counted from the end of the action."""
+    reason: str
+
+
+def expectation(
+    reading: Reading, before: list[str] | None, *, expect_change: bool, has_keyboard: Callable[[], bool]
+) -> Expectation:
+    return max(_signs(reading, before, expect_change, has_keyboard), default=Expectation(0, "nothing more is expected"))
+
+
+def _signs(
+    reading: Reading, before: list[str] | None, expect_change: bool, has_keyboard: Callable[[], bool]
+) -> Iterator[Expectation]:
+    view = reading.view
+    old, new = _counted(before or []), _counted(view.lines())
+    added = new - old
+    if any(_is_spinner(each) and _plain(each.line()) in added for each in view.elements):
+        yield Expectation(SETTLE_SECONDS, "a spinner has appeared")
+    had_focus = {line.partition(" ")[0] for line in before or [] if " focused" in line}
+    newly_focused = any(
+        each.node.focused and each.node.editable and each.ref not in had_focus for each in view.elements
+    )
+    if newly_focused and _KEYBOARD not in new and has_keyboard():
+        yield Expectation(_REACTION_SECONDS, "a field has taken the focus, and the keyboard is not up yet")
+    if expect_change and before is not None and not newly_focused and _is_only_a_prelude(old, new):
+        yield Expectation(_REACTION_SECONDS, "nothing new has appeared yet")
+    # During a cross-fade the tree holds both screens, and nothing in it moves.
+    may_hold_both = added and (old & new).total() * 2 > old.total()
+    if may_hold_both and view.screen.changes_silently and reading.dump.digest and not picture_of(reading):
+        yield Expectation(_CROSS_FADE_SECONDS, "a cross-fade may be under way, and there is no picture to show it")
+
+
+def _is_spinner(element: Element) -> bool:
+    node = element.node
+    return element.role == "progress" and (node.indeterminate or not (node.range or node.text))
+
+
+def _is_only_a_prelude(old: Counter[str], new: Counter[str]) -> bool:
+    """Whether all that has happened is what apps do first: remove something, disable it or move the keyboard."""
+    if _has_dialog(old) and not _has_dialog(new):
+        return True
+    if _KEYBOARD in old and list(old - new) == [_KEYBOARD]:
+        return True
+    return all(line == _KEYBOARD or line.replace(" disabled", "") in old for line in new - old)
+
+
+def _has_dialog(lines: Counter[str]) -> bool:
+    return any(line.startswith("dialog") for line in lines)
+
+
+def _counted(lines: list[str]) -> Counter[str]:
+    return Counter(map(_plain, lines))
+
+
+def _plain(line: str) -> str:
+    return _REF_OR_PLACE.sub("", line)

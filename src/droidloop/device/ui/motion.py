@@ -1,0 +1,91 @@
+"""Whether the screen has stopped moving, judged from successive reads of its tree and a small picture."""
+
+from __future__ import annotations
+
+import re
+from operator import sub
+
+from droidloop.device.ui.reading import Reading
+from droidloop.formats.screen.view import View
+
+# Three frames. An animation that is under way shows within them.
+STILL_SECONDS = 0.05
+# An animation eases out, so its last frames look alike, and the screen that it replaces goes only after them.
+_STILL_AFTER_ANIMATION_SECONDS = 0.15
+# A transition is over by then, unless it goes on in one direction. Compose Navigation's cross-fade takes 0.7 s.
+_ENDLESS_SECONDS = 1.0
+# How much more a picture must have changed, frame by frame, than from its first frame to its last.
+_BACK_AND_FORTH = 1.5
+_NUMBERS = re.compile(r"\d+")
+
+
+class Motion:
+    def __init__(self, first: Reading) -> None:
+        self._last, self._picture = first, picture_of(first)
+        self._changes = 0
+        self._changed_at = self._tree_changed_at = first.ended
+        self._start_over(first)
+
+    def add(self, reading: Reading) -> None:
+        picture = picture_of(reading)
+        same_tree = reading.view.looks_like(self._last.view)
+        if not same_tree or picture != self._picture:
+            self._changes += 1
+            self._changed_at = reading.ended
+        if not same_tree:
+            self._tree_changed_at = reading.ended
+        self._travelled += _distance(self._picture, picture)
+        restructured = not (same_tree or _only_numbers_differ(reading.view, self._last.view))
+        self._last, self._picture = reading, picture
+        if restructured:
+            self._start_over(reading)
+
+    @property
+    def is_still(self) -> bool:
+        # One change is the app's answer to the action. More are an animation.
+        needed = STILL_SECONDS if self._changes <= 1 else _STILL_AFTER_ANIMATION_SECONDS
+        return self._last.started - self._changed_at >= needed
+
+    @property
+    def is_endless(self) -> bool:
+        """What moves is a shimmer, a video or a running clock, and no wait would see the end of it."""
+        if self._last.started - self._same_elements_since < _ENDLESS_SECONDS:
+            return False
+        return self._travelled >= _BACK_AND_FORTH * _distance(self._first_picture, self._picture)
+
+    @property
+    def numbers_are_running(self) -> bool:
+        return self._tree_changed_at > self._same_elements_since
+
+    def _start_over(self, reading: Reading) -> None:
+        self._same_elements_since = reading.ended
+        self._first_picture, self._travelled = self._picture, 0
+
+
+def picture_of(reading: Reading) -> bytes:
+    """The thumbnail without the status bar, whose icons come and go. Empty when Android hides the window."""
+    thumbnail, screen = reading.dump.thumbnail, reading.view.screen
+    if thumbnail is None or thumbnail.columns < 1:
+        return b""
+    rows = len(thumbnail.cells) // thumbnail.columns
+    bar = max((window.bounds.bottom for window in screen.windows if window.kind == "status_bar"), default=0)
+    hidden_rows = -(-bar * rows // max(1, screen.bounds.height))
+    cells = thumbnail.cells[hidden_rows * thumbnail.columns :]
+    # A secure window is black in a picture. The navigation bar at its foot is not.
+    return cells if any(cells[: len(cells) * 7 // 8]) else b""
+
+
+def _distance(one: bytes, other: bytes) -> int:
+    return 0 if one == other else sum(map(abs, map(sub, one, other)))
+
+
+def _only_numbers_differ(view: View, other: View) -> bool:
+    """As on a stopwatch. Not on a progress bar, which will end."""
+    if len(view.elements) != len(other.elements):
+        return False
+    for one, two in zip(view.elements, other.elements, strict=True):
+        lines = [_NUMBERS.sub("0", each.line()) for each in (one, two)]
+        is_counting = one.labels != two.labels or one.node.range != two.node.range
+        if lines[0] != lines[1] or (one.role == "progress" if is_counting else one.node.bounds != two.node.bounds):
+            return False
+    return True
