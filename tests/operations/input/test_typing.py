@@ -125,16 +125,16 @@ def test_a_view_that_reports_no_field_takes_keys_only_when_asked(droid, phone):
     assert phone.inputs == [("text", ("ls",))]
 
 
-def test_a_secret_that_a_field_cuts_short_stays_out_of_the_error(droid, phone):
-    droid.launch_app(package=NOTES)
+def test_a_secret_that_a_field_cuts_short_stays_out_of_the_error(ui, phone):
     field = Field("Token", max_length=9)
     stage(phone, lambda area, activity: [edit_text(area.band(0, 150), field, "")])
-    error = droid.fails(Code.TEXT_MISMATCH, "input_text", target="Token", secret="PW")
+    error = ui.fails(Code.TEXT_MISMATCH, "input_text", target="Token", secret="PW")
     assert error.message == "The field holds 9 characters, not the 13 typed."
 
 
-def test_a_saved_screen_whose_field_has_the_focus_takes_text(attach, client, environ, adb_server):
+def test_a_saved_screen_whose_field_has_the_focus_takes_text(attach, client, environ, adb_server, tmp_path):
     field = node(kind="android.widget.EditText", text="old", focused=True, hint="Name")
-    droid = client(environ | adb_server.env | {"ANDROID_SERIAL": attach(screen=dump(node(field)).encode()).serial})
+    (tmp_path / "screen.xml").write_text(dump(node(field)), encoding="utf-8")
+    droid = client(environ | adb_server.env, DEFAULT_SERIAL=attach(screen=tmp_path / "screen.xml").serial)
     droid.input_text(text=" and new")
     assert '"old and new"' in droid.text("inspect_screen")

@@ -67,6 +67,9 @@ class Element(Struct, eq=False):
             return node.text and ("••••" if node.password else quoted(node.text))
         if node.range is None or (node.state_description and (self.role in PASSIVE or not node.range.maximum)):
             return None
+        if node.state_description and node.short_class == "RatingBar":
+            # Its range counts steps, and its state says it in stars.
+            return None
         minimum, maximum, current = node.range
         return f"{current:.6g} ({minimum:g} to {maximum:g})" if minimum < maximum else f"{current:.6g}"
 

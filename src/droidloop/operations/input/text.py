@@ -15,13 +15,14 @@ from droidloop.device.ui.backend import FocusedField
 from droidloop.device.ui.focus import await_focus, focused_node, is_hidden
 from droidloop.device.ui.sliders import set_slider
 from droidloop.device.ui.typing import FIELD_HAS_GONE, Typist, type_keys
-from droidloop.formats.screen.match import require_enabled, touch_point
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.selector import Selector
+from droidloop.formats.screen.touch import touch_point
 from droidloop.formats.screen.view import View
 from droidloop.operations.input.touch import touch_element
 from droidloop.runtime.action import Action, ActionContext
-from droidloop.runtime.element import Match, MatchResult, Target, check_choice, element_info, find
+from droidloop.runtime.aiming import locate, reach
+from droidloop.runtime.element import Match, MatchResult, Target, check_choice, element_info
 
 # How many levels above a box of a one-time code its hidden field may hang.
 _LEVELS_TO_HIDDEN_FIELD = 3
@@ -64,16 +65,14 @@ class InputText(Action[Typed], kw_only=True):
     def perform(self, action: ActionContext) -> Typed:
         text = self._text(action.device.settings)
         result = Typed(serial=action.device.serial, characters=len(text))
-        view, action.secret = action.read(), self.secret
+        action.secret = self.secret
         if not (self.target or self.selector):
-            self._type_at_focus(action, view, text, result)
-        elif (match := _input_of(find(view, self.target, self.selector, field=True))).node.editable:
-            result.set_match(match)
-            _keep_secret(action, view, FocusedField.of(match.node), text)
-            view, node = _focus(action, match)
+            self._type_at_focus(action, action.read(), text, result)
+        elif (match := _input_of(locate(action, self.target, self.selector, field=True))).node.editable:
+            _keep_secret(action, match.view, FocusedField.of(match.node), text)
+            view, node = _focus(action, match, result)
             self._type(action, view, FocusedField.of(node), text, match.name, result)
         else:
-            result.set_match(match)
             self._slide(action, match, text, result)
         if self.submit:
             self._submit(action, result)
@@ -107,13 +106,14 @@ class InputText(Action[Typed], kw_only=True):
             note = typist.enter(view.screen, action.before, replace=replace)
         action.at_rest = typist.at_rest
         result.summary = f"typed {counted(len(text), 'character')} into {name}" if text else f"cleared {name}"
-        result.notes = [note] if note else []
+        result.notes += [note] if note else []
 
     def _slide(self, action: ActionContext, match: Match, text: str, result: Typed) -> None:
         if self.submit or self.secret:
             message = f"{match.name} is a slider, which takes neither submit nor secret."
             raise AndroidError(Code.INVALID_INPUT, message, "Give its value as text.")
-        require_enabled(match.view, match.node)
+        match = reach(action, match)
+        result.set_match(match)
         _, y = touch_point(match.view, match.node)
         action.aim(match.view, match.node)
         value, settled = set_slider(action.session, match.node, text, y)
@@ -147,25 +147,29 @@ def _input_of(match: Match) -> Match:
     """The field or slider itself, when what matched is its wrapper, its label or a box that stands for it."""
     view, element = match.view, match.view.element_of(match.node)
     if element and (element.node.editable or element.role == "slider"):
-        return Match(view, element.node, match.count)
+        return Match(view, element.node, match.count, match.steps)
     for level, holder in zip(range(_LEVELS_TO_HIDDEN_FIELD + 1), (match.node, *match.node.ancestors()), strict=False):
         inside = [node for node in holder.walk() if node.editable]
         if len(inside) == 1 and (level == 0 or is_hidden(inside[0])):
-            return Match(view, inside[0], match.count)
+            return Match(view, inside[0], match.count, match.steps)
     next_step = "Name the field. If tapping this opens one, use click_element, then input_text without a target."
     raise AndroidError(Code.ELEMENT_NOT_FOUND, f"{match.name} is not a text field.", next_step)
 
 
-def _focus(action: ActionContext, match: Match) -> tuple[View, Node]:
-    view, node = match.view, match.node
-    action.aim(view, node)
-    if node.focused:
-        return view, node
-    if node.identity and is_hidden(node):
+def _focus(action: ActionContext, match: Match, result: Typed) -> tuple[View, Node]:
+    node = match.node
+    if not node.enabled:
+        next_step = "If tapping it opens a picker, use click_element. Otherwise do what enables it first."
+        raise AndroidError(Code.ELEMENT_DISABLED, f"{match.name} is disabled.", next_step)
+    action.aim(match.view, node)
+    if node.identity and is_hidden(node) and not node.focused:
         action.session.ui.perform(node.identity, "focus")
-    else:
-        touch_element(action, match)
-    if focused := await_focus(action.session, view, node):
+    elif not node.focused:
+        match = touch_element(action, match)
+    result.set_match(match)
+    if node.focused:
+        return match.view, node
+    if focused := await_focus(action.session, match.view, match.node):
         return focused
     next_step = "If it opened another field, use input_text without a target."
     raise AndroidError(Code.TEXT_MISMATCH, f"{match.name} did not take the focus, so nothing was typed.", next_step)
