@@ -1,5 +1,8 @@
 """A ref survives redraws, and never comes to mean another element."""
 
+from functools import partial
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rig import dump, node, row
@@ -10,6 +13,7 @@ from droidloop.formats.screen.parse import parse_dump
 from droidloop.formats.screen.refs import RefTable
 from droidloop.formats.screen.view import View
 
+FIELD = "android.widget.EditText"
 LAYOUTS = ("recycler", "compose", "flat", "cards")
 NAMES = ("Milk", "Eggs", "Item 1", "Item 2", "Item 12", "Bread", "Tea")
 
@@ -87,3 +91,89 @@ def test_no_ref_is_reused_after_the_table_is_lost(tmp_path):
         for path in tmp_path.iterdir():
             path.write_bytes(b"\xff broken")
     assert len(set(given_out)) == len(given_out) == 630
+
+
+def titled(*texts, button="Save", view_id=7):
+    """A screen whose views stay while their texts change."""
+    lines = (node(text=text, bounds=row(index)) for index, text in enumerate(texts))
+    control = node(text=button, clickable=True, bounds=row(9), node_id=view_id, error="it")
+    return dump(node(*lines, control, window_id=1))
+
+
+def holds(before, after):
+    table = RefTable()
+    return refs_by_truth(table, before) == refs_by_truth(table, after)
+
+
+@pytest.mark.parametrize("button", ["Delete", "Ship"])
+@pytest.mark.parametrize("heading", [(), ("Orders",)])
+@pytest.mark.parametrize(("old", "new"), [("Order 1041", "Order 1042"), ("Invoice A-17", "Invoice A-18"), ("#7", "#8")])
+def test_a_ref_does_not_move_on_to_the_next_record(button, heading, old, new):
+    assert not holds(titled(*heading, old, button=button), titled(*heading, new, button=button))
+
+
+@pytest.mark.parametrize(("old", "new"), [("Alice", "Bob"), ("Note 2", "Note 3")])
+def test_a_ref_that_deletes_goes_with_whatever_the_screen_is_about(old, new):
+    assert not holds(titled("Details", old, button="Remove"), titled("Details", new, button="Remove"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(["Signed out"], ["Signed in"]), (["Count 1"], ["Count 2"]), (["Form"], ["No connection", "Form"]), ([], ["Hi"])],
+)
+def test_a_ref_survives_a_change_of_the_first_line_while_its_view_stays(old, new):
+    assert holds(titled(*old), titled(*new))
+    assert not holds(titled(*old), titled(*new, view_id=8))
+
+
+@pytest.mark.parametrize(("old", "new"), [("9:59", "10:00"), ("Cart (2)", "Cart (3)"), ("120 items", "121 items")])
+def test_a_quantity_in_the_title_does_not_make_it_another_screen(old, new):
+    assert holds(titled(old, button="Delete"), titled(new, button="Delete", view_id=8))
+
+
+def test_a_recycled_row_does_not_pass_its_refs_on():
+    def rows(name):
+        parts = (
+            node(text=name, bounds=row(1, 0, 300)),
+            node(kind=FIELD, text="2", bounds=row(1, 400, 600), node_id=1, error="field"),
+            node(desc="Call", clickable=True, bounds=row(1, 900), node_id=2, error="call"),
+        )
+        return dump(node(node(node(*parts, bounds=row(1)), scrollable=True), window_id=1))
+
+    table = RefTable()
+    assert not {*refs_by_truth(table, rows("Bob")).values()} & {*refs_by_truth(table, rows("Carol")).values()}
+
+
+def field_lines(table, *fields, identities=True):
+    """Each field as its text and the labels that Compose draws inside it."""
+    nodes = [
+        node(
+            *(node(text=label, bounds=row(index * 2)) for label in labels),
+            kind=FIELD,
+            text=text,
+            bounds=row(index * 2),
+            node_id=index if identities else "",
+        )
+        for index, (text, *labels) in enumerate(fields)
+    ]
+    view = View(parse_dump(dump(node(*nodes, window_id=1))))
+    table.assign(view)
+    return view.lines()[1:]
+
+
+@pytest.mark.parametrize("identities", [True, False])
+def test_a_field_keeps_its_ref_and_label_through_focus_and_typing(identities):
+    read = partial(field_lines, RefTable(), identities=identities)
+    assert read(("", "Email"), ("", "Code"), ("", "City"))[1] == 'e2 field "Code"'
+    assert read(("", "Email", "you@example.com"), ("", "Code"), ("", "City"))[0].startswith('e1 field "Email"')
+    assert read(("", "Email"), ("x",), ("", "City"))[1] == 'e2 field "Code" = "x"'
+    assert read(("", "Email"), ("", "Code"), ("y",))[2] == 'e3 field "City" = "y"'
+    assert read(("a", "Email"), ("x",), ("y",))[1:] == ['e2 field "Code" = "x"', 'e3 field "City" = "y"']
+
+
+def test_a_field_that_asks_the_next_question_is_another_field():
+    table = RefTable()
+    assert field_lines(table, ("", "Name")) + field_lines(table, ("", "Phone")) == [
+        'e1 field "Name"',
+        'e2 field "Phone"',
+    ]

@@ -26,7 +26,7 @@ def is_drawn_over(upper: Node, lower: Node) -> bool:
     if mine.inside("ComposeView") and not mine.inside("WebView"):
         return mine.id > theirs.id
     # Flutter, web pages and older dumps give no order. There, a small control that stays put floats over a list.
-    scroller = lower.scroller
+    scroller = lower.scroller or next((each for each in lower.ancestors() if each.is_list), None)
     return scroller is not None and not scroller.holds(upper) and upper.bounds.area * 4 < scroller.bounds.area
 
 
