@@ -71,8 +71,10 @@ def _is_control(element: Element) -> bool:
 
 def _is_unlabelled(element: Element, window: Window) -> bool:
     node = element.node
-    # A dump does not show a field's labelFor, and before Android 13 not always its hint.
-    if node.editable or element.labels or any(each.text or each.description for each in node.walk()):
+    # A screen reader does not read out a text that merely stands beside a control.
+    has_label = node.labeled_by or (element.labels and not element.captions)
+    # Not every dump shows a field's labelFor or its hint.
+    if node.editable or has_label or any(each.text or each.description for each in node.walk()):
         return False
     if node.short_class.endswith(("Button", "ImageView")):
         return True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -11,7 +12,7 @@ from droidloop.formats.screen.model import Node, Rect, Window
 _BAND_PIXELS = 128
 # Limits that keep the time linear on a dump whose nodes all overlap.
 _MOST_BANDS = 64
-_MOST_IN_A_BAND = 200
+_MOST_IN_A_BAND = 60
 _MOST_LARGE_NODES = 50
 
 
@@ -41,20 +42,21 @@ class Layers:
     def __init__(self, window: Window, elements: list[Element]) -> None:
         self._window = window
         self._elements = elements
+        self._controls = [element for element in elements if element.actionable and element.role != "list"]
+        self._positions = sorted((element.node.id, index) for index, element in enumerate(elements))
         self._bands: defaultdict[int, list[Element]] = defaultdict(list)
-        for element in reversed(elements):
-            if element.actionable and element.role != "list":
-                for band in _bands(element.node.bounds):
-                    if len(self._bands[band]) < _MOST_IN_A_BAND:
-                        self._bands[band].append(element)
+        for control in reversed(self._controls):
+            for band in _bands(control.node.bounds):
+                if len(self._bands[band]) < _MOST_IN_A_BAND:
+                    self._bands[band].append(control)
 
     def controls_at(self, area: Rect) -> list[Element]:
-        near = dict.fromkeys(element for band in _bands(area) for element in self._bands.get(band, ()))
-        return [element for element in near if element.node.bounds.meets(area)]
+        return [control for control in self._controls if control.node.bounds.meets(area)]
 
-    def controls_over(self, node: Node) -> list[Element]:
-        """Those that would take a touch that is meant for this node."""
-        return [other for other in self.controls_at(node.bounds) if is_drawn_over(other.node, node)]
+    def controls_near(self, area: Rect) -> list[Element]:
+        """As `controls_at`, but quick enough to ask for every element. It may miss some where hundreds overlap."""
+        near = dict.fromkeys(control for band in _bands(area) for control in self._bands.get(band, ()))
+        return [control for control in near if control.node.bounds.meets(area)]
 
     def surfaces_over(self, node: Node) -> list[Rect]:
         """Bars, sheets and lists over a node. They may swallow a touch, or be transparent: a dump does not tell."""
@@ -106,7 +108,8 @@ class Layers:
         return bool(new and old and len(mine) > 1 and not old.scroller and new.bounds.meets(old.bounds))
 
     def _inside(self, node: Node) -> list[Element]:
-        return [element for element in self._elements if node.holds(element.node)]
+        start, end = (bisect_left(self._positions, (at, 0)) for at in (node.id, node.last_id + 1))
+        return [self._elements[index] for index in sorted(index for _, index in self._positions[start:end])]
 
 
 def _is_opaque(sheet: Node, window: Window) -> bool:

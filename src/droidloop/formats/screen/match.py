@@ -14,6 +14,7 @@ from droidloop.formats.screen.touch import is_blocked
 from droidloop.formats.screen.view import View
 
 _MOST_LISTED = 5
+_MOST_CAPTIONS = 50
 
 
 def folded(text: str) -> str:
@@ -144,7 +145,7 @@ def _fields_labelled_by(view: View, labels: list[Node]) -> list[Node]:
     owners = view.distinct_elements(labels)
     if own := [node for element in owners for node in element.members if _takes_input(view, node)]:
         return own
-    return list(dict.fromkeys(filter(None, (_field_next_to(view, element) for element in owners))))
+    return list(dict.fromkeys(filter(None, (_field_next_to(view, element) for element in owners[:_MOST_CAPTIONS]))))
 
 
 def _takes_input(view: View, node: Node) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from droidloop.formats.screen.cover import covering_areas, free_parts, narrowest_target, reachable_part, shown_part
+from droidloop.formats.screen.layers import is_drawn_over
 from droidloop.formats.screen.model import Node, Rect
 from droidloop.formats.screen.sameness import subject
 from droidloop.formats.screen.touch import is_blocked
@@ -38,8 +39,8 @@ def stroke_area(view: View, container: Node) -> Rect | None:
     layers = view.layers.get(screen.window_of(container))
     if area is None or layers is None:
         return area
-    floating = [each.node.bounds for each in layers.controls_over(container)] + layers.surfaces_over(container)
-    obstacles = covering_areas(screen, screen.window_of(container)) + floating
+    floating = [each.node.bounds for each in layers.controls_at(area) if is_drawn_over(each.node, container)]
+    obstacles = covering_areas(screen, screen.window_of(container)) + floating + layers.surfaces_over(container)
     parts = free_parts(shown_part(screen, container), obstacles, narrowest_target(screen))
     return parts[0] if parts and parts[0].area * 4 > area.area else area
 

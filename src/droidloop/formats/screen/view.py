@@ -108,20 +108,20 @@ class View:
             if element in hidden:
                 element.covered, element.folded = True, folding.BEHIND
             elif element.actionable and (area := shown_part(screen, element.node)).area:
-                controls = [] if element.role == "list" else layers.controls_over(element.node)
-                obstacles = windows + [shown_part(screen, each.node) for each in controls]
-                element.covered = not free_parts(area, obstacles, narrowest)
-                if element.role == "button" and not element.labels and _is_only_a_frame(element, layers, narrowest):
+                near = [] if element.role == "list" else [each.node for each in layers.controls_near(area)]
+                over = [shown_part(screen, each) for each in near if is_drawn_over(each, element.node)]
+                element.covered = not free_parts(area, windows + over, narrowest)
+                if element.role == "button" and not element.labels and _is_only_a_frame(element, near, narrowest):
                     element.folded = folding.FRAME
         folding.fold(elements, screen)
 
 
-def _is_only_a_frame(element: Element, layers: Layers, narrowest: int) -> bool:
+def _is_only_a_frame(element: Element, near: list[Node], narrowest: int) -> bool:
     """A divider, or a wrapper that other controls fill. Some toolkits call every view clickable."""
     node = element.node
     if min(node.bounds.width, node.bounds.height) * 4 < narrowest and not node.short_id:
         return True
-    inner = (each.node.bounds for each in layers.controls_at(node.bounds) if node.id < each.node.id <= node.last_id)
+    inner = (each.bounds for each in near if each is not node and node.holds(each))
     return bool(node.children) and not free_parts(node.bounds, inner, narrowest)
 
 
