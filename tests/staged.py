@@ -11,7 +11,14 @@ def stage(phone, content):
     def arrange(android):
         activity = android.activities.top
         activity.content = lambda area: content(area, activity)
-        android.screen.cached = lambda name, make: make()
+        cached = android.screen.cached
+
+        def afresh(name, make):
+            if name != "windows":
+                android.screen.invalidate()
+            return cached(name, make)
+
+        android.screen.cached = afresh
 
     phone.run(arrange)
 
