@@ -70,6 +70,9 @@ RULES = (
         "shape",
         rf"{PRIVATE_KEY_START}(?P<value>(?:(?!-----)[\s\S])++(?=-----END)|(?:[\s\\]*+[a-z0-9+/=]{{16,}}+)++)",
     ),
+    # Flutter's pretty_dio_logger wraps a long value over the lines of a box.
+    Rule("╟ ", "shape", rf"╟ [\w-]{{0,60}}?{SECRET_NAME}: ?(?P<value>(?:\n║ [^\n]*+)++)"),
+    Rule("║", "shape", rf'{SECRET_NAME}": (?P<value>"[^"\n]*+(?:\n║[^"\n]*+)++")'),
     # Headers, whose value is the rest of the line.
     Rule(": ", "name", rf"^(?:-> |[ \t]{{0,8}}+)[\w-]{{0,60}}?{SECRET_NAME}: (?P<value>[^\r\n]++)"),
     Rule("ookie", "shape", r"cookie(?:: |=)(?P<value>[^\s=;\"']{1,200}+=[^\r\n\"']*+)"),

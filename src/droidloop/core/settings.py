@@ -86,7 +86,7 @@ class Settings(Struct, kw_only=True, frozen=True, dict=True):
             maestro_path=env.text("MAESTRO_PATH"),
             allow_flow_scripts=env.switch("ALLOW_FLOW_SCRIPTS"),
             http_log_tags=env.items("HTTP_LOG_TAGS"),
-            http_log_format=env.choice("HTTP_LOG_FORMAT", "auto", "okhttp", "ktor"),
+            http_log_format=env.choice("HTTP_LOG_FORMAT", "auto", "okhttp", "ktor", "dio"),
             log_level=env.choice("LOG_LEVEL", "warning", "error", "warn", "info", "debug"),
             toolsets=tuple(name.lower() for name in env.items("TOOLSETS")),
             ui_backend=env.choice("UI_BACKEND", "auto", "adb"),

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO, cast
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import without_surrogates
@@ -18,7 +19,11 @@ _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
 
 def open_text(path: Path) -> io.TextIOWrapper:
     """Stream a file of any size, such as a log. A broken byte becomes U+FFFD and costs nothing else."""
-    raw = path.open("rb")
+    return as_text(path.open("rb"))
+
+
+def as_text(stream: IO[bytes]) -> io.TextIOWrapper:
+    raw = cast("io.BufferedReader", stream)
     return io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4]), errors="replace")
 
 
@@ -31,8 +36,12 @@ def read_text(path: Path, max_bytes: int) -> str:
 def read_chunks(path: Path, characters: int = _CHUNK_CHARACTERS) -> Iterator[str]:
     """A file of any size in pieces of whole lines."""
     with open_text(path) as file:
-        while chunk := file.read(characters):
-            yield chunk if chunk.endswith("\n") else chunk + file.readline(_CHUNK_CHARACTERS)
+        yield from chunks_of(file, characters)
+
+
+def chunks_of(file: IO[str], characters: int = _CHUNK_CHARACTERS) -> Iterator[str]:
+    while chunk := file.read(characters):
+        yield chunk if chunk.endswith("\n") else chunk + file.readline(_CHUNK_CHARACTERS)
 
 
 def read_tail(path: Path, max_bytes: int) -> str:

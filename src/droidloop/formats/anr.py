@@ -6,18 +6,24 @@ import re
 from collections.abc import Iterator
 
 from droidloop.core.result import Record
-from droidloop.formats.logs.stack import Frame, parse_frame
+from droidloop.formats.logs.saved import END_OF_FILE
+from droidloop.formats.logs.stack import Frame, find_frame
 
 _ENTRY = re.compile(r"^={40}\n(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\S* (\S+) .*\n", re.MULTILINE)
 _PROCESS = re.compile(r"^----- (?:Waiting Channels: )?pid (\d{1,9}) at (.{19}).*\n", re.MULTILINE)
 _THREAD = re.compile(
     r'"(?P<name>.*)" (?:sysTid=(?P<system_id>\d{1,9})'
-    r"|(?:daemon )?prio=\d{1,3} (?:tid=(?P<id>\d{1,9}) (?P<state>\w+)|\(not attached\)))"
+    r"|(?:daemon )?(?:prio=\d{1,3} )?(?:tid=(?P<id>\d{1,9}) (?P<state>\w+)|\(not attached\)))"
 )
-_WAIT = re.compile(r"- (?:waiting to lock|waiting on|sleeping on|parking to wait for) +<[^>]*+> \(an? ([^\s)]++)\)")
+_CRASHLYTICS_THREAD = re.compile(
+    r"(?P<name>.{1,200}?) \((?P<state>[\w ]{1,40}+)\): ?tid=(?P<id>\d{1,9})(?: systid=(?P<system_id>\d{1,9}))?"
+)
+_WAIT = re.compile(
+    r"(?:waiting to lock|waiting on|sleeping on|parking to wait for) +<[^>]{0,40}+> \((?:an? )?([^\s)]++)\)"
+)
 _HOLDER = re.compile(r" held by (?:thread |tid=)(\d{1,9})")
 _NATIVE = re.compile(
-    r"(?:native: )?#\d{1,4} pc ([0-9a-f]{1,16}) +(\S++)(?: \(offset \w++\))?(?: \((?!BuildId: )(.*)\))?"
+    r"(?:native: )?#\d{1,4} +pc (?:0x)?([0-9a-f]{1,16}) +(\S++)(?: \(offset \w++\))?(?: \((?!BuildId: )(.*)\))?"
 )
 
 
@@ -61,18 +67,23 @@ class Anr(Record, kw_only=True):
         in_deadlocks = (thread for cycle in self.deadlocks for thread in cycle)
         return [*filter(None, [self.main_thread]), *self.lock_holders, *in_deadlocks]
 
+    @property
+    def frames(self) -> list[Frame]:
+        return [frame for thread in self.threads for frame in thread.frames]
+
 
 def parse_anrs(text: str, package: str | None = None) -> list[tuple[Anr, str]]:
     """Each ANR with its own text, oldest first. With `package`, only those of that app's processes."""
-    first, *pieces = _ENTRY.split(text)
-    entries = zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True) if pieces else [(None, "_anr", first)]
+    first, *pieces = _ENTRY.split(text.replace("\xa0", " "))
+    files = [(None, "_anr", body) for body in first.split(END_OF_FILE)]
+    entries = zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True) if pieces else files
     found = ((_parse(body, time, package), body) for time, tag, body in entries if tag.endswith("_anr"))
     return [(anr, body) for anr, body in found if anr]
 
 
 def _parse(text: str, time: str | None, package: str | None) -> Anr | None:
     head, *pieces = _PROCESS.split(text)
-    process, reason = _header(head, "Process"), _header(head, "Subject")
+    process, reason = _header(head, "Process") or _header(head, "# Application"), _header(head, "Subject")
     owners = [process or "", *re.findall(r"^Package: (\S+)", head, re.MULTILINE)]
     if process and package and package not in (owner.partition(":")[0] for owner in owners):
         return None
@@ -110,13 +121,27 @@ def _header(text: str, name: str) -> str | None:
     return found[1].strip() if found else None
 
 
+def thread_heading(line: str) -> Thread | None:
+    """The thread that a line of a dump begins, as ART, Play Console or Crashlytics writes it."""
+    heading = _THREAD.match(line) or (_CRASHLYTICS_THREAD.match(line) if "tid=" in line else None)
+    if heading is None:
+        return None
+    own_id, system_id = (int(number) if number else None for number in heading.group("id", "system_id"))
+    # Crashlytics writes `timed waiting` for ART's `TimedWaiting`.
+    state = heading["state"] and "".join(word[0].upper() + word[1:] for word in heading["state"].split())
+    thread = Thread(name=heading["name"], id=own_id, system_id=system_id, state=state, frames=[])
+    _add_wait(thread, line[heading.end() :])
+    return thread
+
+
 def _threads(dump: str) -> Iterator[Thread]:
     thread: Thread | None = None
-    for line in map(str.strip, dump.split("\n")):
-        if heading := _THREAD.match(line):
-            own_id, system_id = (int(number) if number else None for number in heading.group("id", "system_id"))
-            thread = Thread(name=heading["name"], id=own_id, system_id=system_id, state=heading["state"], frames=[])
-            yield thread
+    for line in (line.strip().strip("`") for line in dump.split("\n")):
+        if heading := thread_heading(line):
+            # Play Console writes a thread's heading twice.
+            if not (thread and thread.id and thread.id == heading.id and not thread.frames):
+                thread = heading
+                yield thread
         elif line.startswith("----- end "):
             return
         elif thread:
@@ -124,16 +149,20 @@ def _threads(dump: str) -> Iterator[Thread]:
 
 
 def _add_line(thread: Thread, line: str) -> None:
-    if frame := parse_frame(line):
-        thread.frames.append(frame)
-    elif native := _NATIVE.match(line.rpartition(" (BuildId: ")[0] or line):
+    if native := _NATIVE.match(line.rpartition(" (BuildId: ")[0] or line):
         thread.frames.append(Frame(method=native[3] or "", file=native[2], pc=native[1]))
+    elif found := find_frame(line):
+        thread.frames.append(found.frame)
     elif system_id := re.match(r"\| sysTid=(\d{1,9})", line):
         thread.system_id = int(system_id[1])
     elif line.startswith("- ") and not thread.waits_for:
-        awaited, holder = _WAIT.match(line), _HOLDER.search(line)
-        thread.waits_for = awaited[1] if awaited else None
-        thread.lock_holder_id = int(holder[1]) if holder else thread.lock_holder_id
+        _add_wait(thread, line)
+
+
+def _add_wait(thread: Thread, line: str) -> None:
+    awaited, holder = _WAIT.search(line), _HOLDER.search(line)
+    thread.waits_for = awaited[1] if awaited else None
+    thread.lock_holder_id = int(holder[1]) if holder else thread.lock_holder_id
 
 
 def _wait_chain(start: Thread, by_id: dict[int, Thread], seen: set[int | None]) -> list[Thread]:

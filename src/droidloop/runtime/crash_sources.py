@@ -20,14 +20,15 @@ def crashes_with_sources(ctx: Context, crashes: list[Crash], *, retrace: bool) -
 
     `retrace` first undoes obfuscation, with the mapping of the build that is on the device.
     """
-    if not any(crash.kind == "java" for crash in crashes) or not ctx.workspace.project_or_none:
+    has_java_frames = any(frame.class_name for crash in crashes for frame in crash.all_frames)
+    if not has_java_frames or not ctx.workspace.project_or_none:
         return crashes
 
     if retrace:
         from droidloop.runtime.installed_mapping import retrace_crash
 
         crashes = [retrace_crash(ctx, crash) if crash.kind == "java" else crash for crash in crashes]
-    distinct = list({frame for crash in crashes for thrown in crash.chain for frame in thrown.frames})
+    distinct = list({frame for crash in crashes for frame in crash.all_frames})
     sourced = dict(zip(distinct, frames_with_sources(ctx, distinct), strict=True))
 
     def replaced(frames: list[Frame]) -> list[Frame]:
@@ -41,6 +42,17 @@ def crashes_with_sources(ctx: Context, crashes: list[Crash], *, retrace: bool) -
         )
         for crash in crashes
     ]
+
+
+def retrace_saved_crashes(ctx: Context, crashes: list[Crash], given: str | None) -> tuple[list[Crash], list[str]]:
+    """The crashes of a file or a paste with their original names, and notes on which mapping gave them."""
+    from droidloop.runtime.installed_mapping import retrace_with
+    from droidloop.runtime.saved_mapping import SavedMappings
+
+    mappings = SavedMappings(ctx, given, [frame for crash in crashes for frame in crash.all_frames])
+    paths = (mappings.choose(crash.all_frames) for crash in crashes)
+    retraced = [retrace_with(path, crash) if path else crash for crash, path in zip(crashes, paths, strict=True)]
+    return retraced, mappings.notes
 
 
 def frames_with_sources(ctx: Context, frames: list[Frame]) -> list[Frame]:

@@ -29,18 +29,20 @@ _MAX_DEX_BYTES = 64 * 2**20
 
 def retrace_crash(ctx: Context, crash: Crash) -> Crash:
     """The crash with its original names, or unchanged if the project holds no mapping that is known to fit."""
-    chain = crash.chain
-    frames = [frame for thrown in chain for frame in thrown.frames]
-    if not (path := find_mapping(ctx, map_id_of(frames), crash.package, crash.timestamp)):
-        return crash
-    names = {name for thrown in chain for name in (thrown.exception, *names_in_message(thrown.message))}
+    path = find_mapping(ctx, map_id_of(crash.all_frames), crash.package, crash.timestamp)
     try:
-        mapping = read_mapping(path, names | {frame.class_name or "" for frame in frames})
+        return retrace_with(path, crash) if path else crash
     except AndroidError as error:
         # A build may be rewriting the file, and the crash must still be told.
         if error.code is not Code.INVALID_INPUT:
             raise
         return crash
+
+
+def retrace_with(path: Path, crash: Crash) -> Crash:
+    chain = crash.chain
+    names = {name for thrown in chain for name in (thrown.exception, *names_in_message(thrown.message))}
+    mapping = read_mapping(path, names | {frame.class_name or "" for frame in crash.all_frames})
     renamed = {thrown.exception: retrace_name(mapping, thrown.exception) for thrown in crash.causes}
     outer, *causes = (
         Thrown(

@@ -27,6 +27,11 @@ def each_line(head):
     return "".join(f"{head}{line}\n" for line in CRASH.split("\n"))
 
 
+def studio(head):
+    return head + CRASH.replace("\n", "\n" + " " * len(head))
+
+
+EXPORTED_HEADER = {"logLevel": "ERROR", "pid": 42, "tid": 42, "processName": NOTES, "tag": "AndroidRuntime"}
 FORMATS = {
     "threadtime": each_line("03-14 09:00:00.123    42    42 E AndroidRuntime: "),
     "year, zone and uid": each_line("2026-03-14 09:00:00.123456 +0100 10123    42    42 E AndroidRuntime: "),
@@ -38,6 +43,18 @@ FORMATS = {
     "long": f"[ 03-14 09:00:00.123    42:   42 E/AndroidRuntime ]\n{CRASH}\n\n",
     "studio": f"2026-03-14 09:00:00.123    42-42    AndroidRuntime   {NOTES}    E  "
     + CRASH.replace("\n", "\n" + " " * 100),
+    "tag": each_line("E/AndroidRuntime: "),
+    "old studio, only the tag": "E/AndroidRuntime: " + CRASH.replace("\t", "    ").replace("\n", "\n" + " " * 18),
+    "old studio, no package": each_line("03-14 09:00:00.123 42-42 E/AndroidRuntime: "),
+    "indented": each_line("    E/AndroidRuntime(   42): "),
+    "studio, compact": studio("09:00:00.123  E  "),
+    "studio, only the level": studio(" E  "),
+    "studio, no package": studio("2026-03-14 09:00:00.123    42-42    AndroidRuntime           E  "),
+    "studio, no tag": studio(f"09:00:00.123 42    {NOTES}                    E  "),
+    "studio, no time": studio(f"AndroidRuntime          {NOTES}                    E  "),
+    "studio, exported": json.dumps(
+        {"metadata": {}, "logcatMessages": [{"header": EXPORTED_HEADER, "message": CRASH}]}, indent=2
+    ),
     "old studio": f"2026-03-14 09:00:00.123 42-42/{NOTES} E/AndroidRuntime: "
     + CRASH.replace("\t", "    ").replace("\n", "\n    "),
 }
@@ -48,7 +65,8 @@ FORMATS = {
     ("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r\r\n")]
 )
 def test_every_format_and_encoding_gives_the_same_crash(offline, saved, form, encoding, line_end):
-    file = saved(("--------- beginning of crash\n" + FORMATS[form]).replace("\n", line_end), encoding)
+    banner = "" if "exported" in form else "--------- beginning of crash\n"
+    file = saved((banner + FORMATS[form]).replace("\n", line_end), encoding)
     result = offline.get_app_errors(file=file, package=NOTES)
     (crash,) = result.crashes
     assert (crash.kind, crash.process, crash.pid, crash.thread) == ("java", NOTES, 42, "main")
@@ -65,7 +83,7 @@ def test_a_file_that_joins_two_formats_loses_no_crash(offline, saved):
 
 
 def test_a_file_that_is_no_log_is_refused_but_an_empty_log_is_not(offline, saved):
-    error = offline.fails(Code.INVALID_INPUT, "get_app_errors", file=saved("java.lang.Error\n\tat a.B.c(B.kt:1)\n"))
+    error = offline.fails(Code.INVALID_INPUT, "get_app_errors", file=saved("It says java.lang.Error: no\n"))
     assert "threadtime" in error.message
     assert offline.get_app_errors(file=saved("--------- beginning of crash\n")).crashes == []
     offline.fails(Code.INVALID_INPUT, "get_logcat", file=saved(""), since_seconds=5)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from droidloop.core.result import Record, quoted
 
-Source = Literal["okhttp-logcat", "ktor-logcat"]
+Source = Literal["okhttp-logcat", "ktor-logcat", "dio-logcat"]
 
 
 class HttpMessage(Record, kw_only=True):
@@ -26,7 +26,8 @@ class Request(HttpMessage, kw_only=True):
 
 
 class Response(HttpMessage, kw_only=True):
-    status_code: int
+    status_code: int | None
+    """None where Dio is set not to log it."""
     status_text: str | None = None
     from_url: str | None = None
 
@@ -41,11 +42,11 @@ class Call(Record, kw_only=True):
 
     @property
     def failed(self) -> bool:
-        return self.error is not None or (self.response is not None and self.response.status_code >= 400)
+        return self.error is not None or (self.response is not None and (self.response.status_code or 0) >= 400)
 
     def summary(self) -> str:
         url = self.request.url
-        outcome = [str(self.response.status_code)] if self.response else []
+        outcome = [str(self.response.status_code or "answered")] if self.response else []
         if self.error is not None:
             outcome.append(f"failed {quoted(self.error, 200)}")
         took = "" if self.duration_ms is None else f" ({self.duration_ms} ms)"

@@ -17,6 +17,7 @@ _SHOWN_CAUSES = 4
 class Crash(Record, kw_only=True):
     kind: CrashKind
     process: str
+    """Empty where a pasted trace does not say."""
     exception: str
     """The outermost Java exception, the signal's name, or `ANR`."""
     message: str
@@ -28,6 +29,8 @@ class Crash(Record, kw_only=True):
     thread: str | None = None
     timestamp: str | None = None
     """Of the latest repeat, as are `pid` and `message`."""
+    handled: bool = False
+    """A pasted exception that the app caught, such as a non-fatal one from Crashlytics."""
 
     @property
     def package(self) -> str:
@@ -43,7 +46,8 @@ class Crash(Record, kw_only=True):
 
     @property
     def headline(self) -> str:
-        return f"{self.process} {'is not responding' if self.kind == 'anr' else 'crashed'}"
+        what = "is not responding" if self.kind == "anr" else "caught an exception" if self.handled else "crashed"
+        return f"{self.process or 'the app'} {what}"
 
     def lines(self) -> Iterator[str]:
         """The root cause with the app's frames, then the exceptions that wrap it."""
@@ -59,6 +63,10 @@ class Crash(Record, kw_only=True):
                 yield from fold_frames(thrown.frames, self.package)
         if self.kind == "anr":
             yield "  (pull_anr_traces has the stacks)"
+
+    @property
+    def all_frames(self) -> list[Frame]:
+        return [frame for thrown in self.chain for frame in thrown.frames]
 
     @property
     def chain(self) -> list[Thrown]:

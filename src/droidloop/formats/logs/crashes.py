@@ -10,7 +10,7 @@ from msgspec import structs
 from droidloop.formats.logs.crash import Crash
 from droidloop.formats.logs.redact import Redactor
 from droidloop.formats.logs.reports import Report
-from droidloop.formats.logs.stack import Frame, Thrown, parse_stack
+from droidloop.formats.logs.stack import Frame, Thrown, parse_frame, parse_stack
 
 _MAX_FRAMES = 256
 _MAX_MESSAGE_CHARACTERS = 16_000
@@ -22,7 +22,7 @@ def merge_repeats(reports: Iterable[Report], limit: int) -> list[tuple[Report, i
     """The latest report of each distinct fault, with how often it happened. The `limit` latest, oldest first."""
     merged: dict[tuple[object, ...], tuple[Report, int]] = {}
     for report in reports:
-        key = report.kind, report.process, hash(_fingerprint(report))
+        key = report.kind, report.process, report.handled, hash(_fingerprint(report))
         merged[key] = report, merged.pop(key, (report, 0))[1] + 1
         if len(merged) > limit:
             del merged[next(iter(merged))]
@@ -41,7 +41,7 @@ def read_crash(report: Report, count: int, redactor: Redactor) -> Crash:
     )
     return Crash(
         kind=report.kind,
-        process=report.process or f"pid {report.pid}",
+        process=report.process or (f"pid {report.pid}" if report.pid else ""),
         exception=thrown.exception,
         message=thrown.message,
         causes=causes,
@@ -50,6 +50,7 @@ def read_crash(report: Report, count: int, redactor: Redactor) -> Crash:
         pid=report.pid or None,
         thread=redactor.text(report.thread) or None,
         timestamp=report.first.timestamp or None,
+        handled=report.handled,
     )
 
 
@@ -82,7 +83,7 @@ def _native(report: Report) -> list[Thrown]:
     name, signal, reasons = "unknown", report.event.partition(",")[2].partition(",")[0], []
     frames: list[Frame] = []
     for line in (line.strip() for line in (report.signal.removeprefix("Fatal "), *report.lines)):
-        if frame := re.match(r"#\d+ pc ([0-9a-f]+) +(\S+)(.*)", line):
+        if frame := re.match(r"#\d+ +pc (?:0x)?([0-9a-f]+) +(\S+)(.*)", line):
             frames.append(_native_frame(*frame.groups()))
         elif frames:
             # Only the first backtrace is the crashed thread's.
@@ -101,4 +102,6 @@ def _native_frame(pc: str, library: str, rest: str) -> Frame:
 
 def _anr(report: Report) -> list[Thrown]:
     reasons = (line.removeprefix("Reason: ") for line in report.lines if line.startswith("Reason: "))
-    return [Thrown(exception="ANR", message=next(reasons, report.event).strip(), frames=[])]
+    # Only a thread dump has frames: those of the main thread.
+    frames = list(filter(None, map(parse_frame, report.lines)))
+    return [Thrown(exception="ANR", message=next(reasons, report.event).strip(), frames=frames)]

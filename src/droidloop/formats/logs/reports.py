@@ -34,6 +34,8 @@ class Report(Struct, kw_only=True):
     """What the activity manager's event says after the process's flags."""
     ended: bool = False
     """The system has dealt with it, so nothing more will be written."""
+    handled: bool = False
+    """The app caught the exception, and only logged or reported it."""
 
     @property
     def keys(self) -> list[str]:
@@ -106,13 +108,14 @@ class ReportFinder:
         message = entry.message
         if message.startswith(_FATAL):
             report = self._writing[entry.writer] = self._begin("java", entry, entry.pid)
-            report.thread = message.partition(": ")[2].strip()
+            report.thread = message.partition(": ")[2].strip().removesuffix(" (Ask Gemini)")
             report.process = entry.process if message.startswith(_FATAL[0]) else "system_server"
         elif not (open_report := self._writing.get(entry.writer)):
             return
         elif not open_report.lines and message.startswith(("Process: ", "PID: ")):
-            named = re.match(r"Process: ([^\s,]+)", message)
-            open_report.process = named[1] if named else open_report.process
+            named = re.match(r"Process: ([^\s,]+)(?:, PID: (\d{1,9}))?", message)
+            if named:
+                open_report.process, open_report.pid = named[1], open_report.pid or int(named[2] or 0)
         elif message.startswith("Error reporting crash"):
             del self._writing[entry.writer]
         elif message.strip() or open_report.lines:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from msgspec import Struct, structs
 
@@ -19,6 +21,13 @@ _FRAMEWORK = (
 _NATIVE = ("Native Method", "Native method")
 _NO_FILE = ("Unknown Source", "", *_NATIVE)
 _SHOWN_FRAMES = 12
+_METHOD = r"(?P<name>[\w$]++(?:\.[\w$<>-]++)++)"
+_PLACE = r"[^\s():]{0,200}+:\d{1,9}+|[\w$]++\.(?:java|kt)|SourceFile|Native [Mm]ethod|Unknown Source(?::\d{1,9}+)?"
+_PASTED_FRAMES = (
+    r"(?<!\S)at (?P<name>[^\s(]++)(?: \+ \d++)? ?\((?P<place>[^()]*+)\)",
+    rf"(?<!\S)(?<!\S ){_METHOD}(?: \+ \d++)? ?\((?P<place>{_PLACE})\)(?=\s*+$)",
+    rf"(?<!\S)(?<!\S )at {_METHOD}(?P<place>)(?=\s*+$)",
+)
 # R8 puts this and a mapping's id, of 64 characters, where a frame's file name was.
 MAP_ID_PREFIX = "r8-map-id-"
 
@@ -83,6 +92,21 @@ def parse_frame(line: str) -> Frame | None:
         line=int(number) if number else None,
         native=file in _NATIVE,
     )
+
+
+class FoundFrame(NamedTuple):
+    frame: Frame
+    start: int
+    end: int
+
+
+def find_frame(line: str) -> FoundFrame | None:
+    """A frame anywhere in a line, also as crash reporters write one: with no `at`, or with no place."""
+    for pattern in _PASTED_FRAMES:
+        found = re.search(pattern, line)
+        if found and (frame := parse_frame(f"at {found['name']}({found['place']})")):
+            return FoundFrame(frame, *found.span())
+    return None
 
 
 def parse_stack(lines: Iterable[str]) -> list[Thrown]:

@@ -1,4 +1,4 @@
-"""Saved logs: logcat's threadtime, time, brief and long formats, and what Android Studio copies."""
+"""Saved logs: logcat's threadtime, time, brief, tag and long formats, and what Android Studio copies."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from operator import itemgetter
 from droidloop.formats.logs.entry import Entry
 
 _TIME = (
-    r"(?P<time>(?:\d\d\d\d-)?+\d\d-\d\d \d\d:\d\d:\d\d\.\d{1,9}+|\d{1,12}+\.\d{1,9}+)"
+    r"(?P<time>(?:(?:\d\d\d\d-)?+\d\d-\d\d )?+\d\d:\d\d:\d\d\.\d{1,9}+|\d{1,12}+\.\d{1,9}+)"
     r"(?: [+-]\d\d\d\d| UTC)?+"
 )
 _PID = r"(?P<pid>\d{1,9}+)"
@@ -26,10 +26,10 @@ _Row = tuple[str, ...]
 
 
 class _Format:
-    def __init__(self, head: str, indent: str | None = None) -> None:
-        """`indent` is the pattern before a message's further lines, in a format that does not repeat the head."""
+    def __init__(self, head: str, *, repeats_head: bool = True) -> None:
+        """Without `repeats_head`, a message's further lines stand alone."""
         self._head = head
-        self.indent = None if indent is None else re.compile(indent)
+        self.repeats_head = repeats_head
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -48,18 +48,28 @@ class _Format:
 
 _BRIEF = rf"{_LEVEL}/{_TAG} *+\( *+{_UID}{_PID}\): ?"
 _THREADTIME = _Format(rf" *+{_TIME} ++(?:\w{{1,16}}+ ++)??{_PID} ++{_TID} {_LEVEL} {_TAG} *+:(?: |$)")
-_LONG = _Format(rf"\[ ++{_TIME} ++(?:\w{{1,16}}+: *+)??{_PID}: *+{_TID} {_LEVEL}/{_TAG} *+\] *+$", indent="")
-_FORMATS = (
-    _THREADTIME,
-    _Format(rf" *+{_TIME} {_BRIEF}"),
-    _Format(_BRIEF),
-    _LONG,
-    # Android Studio, and its versions up to 2021.
-    _Format(rf"{_TIME} ++{_PID}-{_TID} ++{_TAG} ++(?P<process>\S++) ++{_LEVEL}(?:  | ?$)", indent=" *"),
-    _Format(rf"{_TIME} ++{_PID}-{_TID}/(?P<process>\S++) {_LEVEL}/{_TAG}:(?: |$)", indent=" {0,4}"),
+_LONG = _Format(rf"\[ ++{_TIME} ++(?:\w{{1,16}}+: *+)??{_PID}: *+{_TID} {_LEVEL}/{_TAG} *+\] *+$", repeats_head=False)
+_STUDIO_LEVEL = rf"{_LEVEL}(?:  | ?$)"
+_STUDIO = _Format(
+    rf" *+{_TIME} ++{_PID}-{_TID} ++(?P<tag>\S.{{0,127}}?) ++(?P<process>\S++) ++{_STUDIO_LEVEL}", repeats_head=False
 )
+# Any column can be hidden, and a repeated tag or package left blank. `tag` takes all the columns that hold names.
+_STUDIO_COLUMNS = _Format(
+    rf" {{0,8}}+(?! )(?:{_TIME} ++)?+(?:{_PID}(?:-{_TID})?+ ++)?+(?:(?P<tag>\S.{{0,200}}?)  ++)??{_STUDIO_LEVEL}",
+    repeats_head=False,
+)
+# Android Studio up to 2021, with any of its columns hidden. The shortest form is also logcat's tag format.
+_OLD_STUDIO = _Format(
+    rf" *+(?:{_TIME} ++)?+(?:{_PID}-{_TID}[/ ])?+(?:(?P<process>[\w.:?]++) )??"
+    rf"{_LEVEL}/(?P<tag>[^:(\n]{{0,128}}?) *+:(?: |$)",
+    repeats_head=False,
+)
+_FORMATS = (_THREADTIME, _Format(rf" *+(?:{_TIME} )?+{_BRIEF}"), _LONG, _STUDIO, _OLD_STUDIO, _STUDIO_COLUMNS)
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
-_MAY_BE_HEAD = re.compile(r"[\[ ]*+\d\d++[-.]|[VDIWEFA]/")
+_MAY_BE_HEAD = re.compile(r"[\[ ]*+\d\d*+[-.:]|[ \w.:?]{0,200}?\b[VDIWEFA]/|(?:.{0,300}? )?[VDIWEFA]  ")
+_PACKAGE = re.compile(r"[a-z]\w*+(?:\.++[\w:]++)++|pid-\d++|system_\w++")
+# Where the tags are hidden, these starts of a message give away the tags by which crashes are found.
+_TAG_BY_START = {"FATAL EXCEPTION": "AndroidRuntime", "Fatal signal ": "libc", "ANR in ": "ActivityManager"}
 
 
 class TextLog:
@@ -69,42 +79,75 @@ class TextLog:
         self._format = _THREADTIME
         self._head: Entry | None = None
         self._follows_head = False
-        self._has_text = False
+        self._indent: int | None = None
+        self._has_text = self._has_tags = self._has_owners = False
 
     @property
     def is_foreign(self) -> bool:
         """Whether there was text, but no line of a known format."""
         return self._has_text and self._head is None
 
+    @property
+    def tells_apps_apart(self) -> bool:
+        """False if the lines so far have neither a pid nor a package."""
+        return self._head is None or self._has_owners
+
     def parse(self, text: str) -> list[Entry]:
         entries: list[Entry] = []
-        self._add(self._format, _COLOUR.sub("", text), entries)
+        # A log that was copied from a web page has no-break spaces.
+        self._add(self._format, _COLOUR.sub("", text).replace("\xa0", " "), entries)
         return entries
 
     def _add(self, form: _Format, text: str, entries: list[Entry]) -> None:
         for time, pid, tid, level, tag, message, process, other in form.rows(text):
             if level:
                 level = "F" if level == "A" else level
-                self._format = form
-                self._head = entry = Entry(time, int(pid), int(tid or 0), level, tag, message, False, process)
+                entry = Entry(time, int(pid or 0), int(tid or 0), level, tag, message, False, process)
+                if form is _STUDIO_COLUMNS:
+                    self._fill_in(entry)
+                elif form is _STUDIO:
+                    self._has_tags = True
+                self._format, self._head, self._indent = form, entry, None
+                self._has_owners = self._has_owners or bool(pid or entry.process)
                 # The long format gives its head a line of its own.
                 if form is _LONG:
-                    self._follows_head = True
+                    self._follows_head, self._indent = True, 0
                 else:
                     entries.append(entry)
             elif other.strip() and not other.startswith(_BANNERS):
-                # A log that was copied from a web page has no-break spaces.
-                self._add_other(other.replace("\xa0", " "), entries)
+                self._add_other(other, entries)
+
+    def _fill_in(self, entry: Entry) -> None:
+        """Tell the tag from the package, and supply what was left blank."""
+        names = entry.tag.split()
+        while names and _PACKAGE.fullmatch(names[-1]) and (len(names) > 1 or not names[0].startswith("okhttp.")):
+            entry.process = names.pop()
+        entry.tag = " ".join(names)
+        self._has_tags = self._has_tags or bool(entry.tag)
+        previous = self._head
+        if previous and not entry.process and entry.pid == previous.pid:
+            entry.process = previous.process
+        if previous and not entry.tag and self._has_tags:
+            entry.tag = previous.tag
+        elif not entry.tag:
+            known = (tag for start, tag in _TAG_BY_START.items() if entry.message.startswith(start))
+            entry.tag = next(known, "DEBUG" if entry.level == "F" else "")
 
     def _add_other(self, line: str, entries: list[Entry]) -> None:
         self._has_text = True
         for form in _FORMATS if _MAY_BE_HEAD.match(line) else ():
-            if next(form.rows(line))[_FIELDS.index("level")]:
+            # With no time, this one is so loose that the tables in a bug report would fit it.
+            is_unlikely = form is _STUDIO_COLUMNS and self._head and self._format.repeats_head
+            row = next(form.rows(line))
+            if row[_FIELDS.index("level")] and not (is_unlikely and not row[_FIELDS.index("time")]):
                 self._add(form, line, entries)
                 return
-        head, indent = self._head, self._format.indent
-        if head and indent:
-            message, continued = indent.sub("", line, count=1), not self._follows_head
+        head = self._head
+        if head and not self._format.repeats_head:
+            # A message's further lines are indented alike, and any deeper indent is their own.
+            spaces = len(line) - len(line.lstrip(" "))
+            self._indent = spaces if self._indent is None else min(self._indent, spaces)
+            message, continued = line[self._indent :], not self._follows_head
             entries.append(
                 Entry(head.timestamp, head.pid, head.tid, head.level, head.tag, message, continued, head.process)
             )

@@ -7,16 +7,17 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from droidloop.formats.logs.stack import Frame, parse_frame
+from droidloop.formats.logs.stack import Frame, find_frame
 from droidloop.formats.retrace.frames import Retracer, names_in_message, retrace_message, retrace_name
 from droidloop.formats.retrace.mapping import Mapping
 
-_FRAME = re.compile(r"(?<!\S)at [^\s(]++ ?\([^()]*+\)")
 _NAME = r"[\w$]++(?:\.[\w$]++)*+"
-_INTRODUCTION = r'Caused by: |Suppressed: |Exception in thread "[^"]{0,200}" '
+_INTRODUCTION = (
+    r'Caused by:? |Suppressed: |[Ff]atal Exception: |^Exception (?=[\w$]++\.)|Exception in thread "[^"]{0,200}" '
+)
 # A name with no dot counts only where nothing but a class can stand, since a log's level and tag look the same.
 _THROWN = re.compile(rf"(?:^\s*+(?=\S++(?:$|(?<=:)))|{_INTRODUCTION}|(?<=: )(?=[\w$]++\.))({_NAME})(?=:|\s*+$)")
-_LOCK = re.compile(rf"(?<=> \(a )(?:java\.lang\.Class<)?({_NAME})")
+_LOCK = re.compile(rf"(?:(?<=> \(a )|(?<=> \()(?!a ))(?:java\.lang\.Class<)?({_NAME})")
 
 
 class TraceLine(Struct):
@@ -27,7 +28,8 @@ class TraceLine(Struct):
     """The first frame of another reading of the frame above."""
 
     def __str__(self) -> str:
-        return f"{self.before}{'<OR> ' * self.alternative}at {self.frame}{self.after}" if self.frame else self.before
+        marker = "<OR> " if self.alternative else ""
+        return f"{self.before}{marker}at {self.frame}{self.after}" if self.frame else self.before
 
 
 class Retraced(Struct):
@@ -39,9 +41,8 @@ class Retraced(Struct):
 def split_trace(text: str) -> list[TraceLine]:
     lines = []
     for line in text.splitlines():
-        found = _FRAME.search(line)
-        if found and (frame := parse_frame(found[0])):
-            lines.append(TraceLine(line[: found.start()], frame, line[found.end() :]))
+        if found := find_frame(line):
+            lines.append(TraceLine(line[: found.start], found.frame, line[found.end :]))
         else:
             lines.append(TraceLine(line))
     return lines

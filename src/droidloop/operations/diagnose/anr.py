@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import takewhile
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
@@ -11,15 +12,19 @@ from msgspec import Meta
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import HostPath, Package
 from droidloop.core.result import Reply, Result, counted, quoted
-from droidloop.core.textfile import check_size, open_text
 from droidloop.device.apps.packages import require_package
 from droidloop.formats.anr import Anr, Thread, parse_anrs
+from droidloop.formats.logs.saved import ANR_TRACES, saved_text
 from droidloop.formats.logs.stack import fold_frames
+from droidloop.formats.retrace.frames import map_id_of, retrace_frames, retrace_name
+from droidloop.formats.retrace.mapping import read_mapping
 from droidloop.runtime.crash_sources import frames_with_sources
 from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.download import download
+from droidloop.runtime.installed_mapping import find_mapping
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 from droidloop.runtime.redaction import redactor
+from droidloop.runtime.saved_mapping import SavedMappings
 
 _MAX_FILE_BYTES = 32 * 2**20
 
@@ -32,10 +37,12 @@ class AnrTraces(Result, kw_only=True):
     """Of all that are recorded."""
     local_path: str | None = None
     """The whole traces, with every thread."""
+    notes: list[str] = []
 
     def describe(self, reply: Reply) -> None:
         if not self.anrs:
             reply.line("no ANR is recorded; Android writes one some seconds after a freeze, and keeps it for 3 days")
+        reply.lines(self.notes)
         reply.lines(line for anr in self.anrs for line in _lines(anr))
         if self.count > len(self.anrs):
             reply.line(f"{counted(self.count - len(self.anrs), 'older ANR')}; raise limit to see them")
@@ -46,14 +53,15 @@ class AnrTraces(Result, kw_only=True):
 class PullAnrTraces(DeviceOperation[AnrTraces], kw_only=True):
     """Why an app froze: ANR reason, main thread's stack, lock holder, deadlocks.
 
-    Reads Android's dropbox, which needs no root. `file` may be a saved dropbox dump, a trace from /data/anr or a
-    crash reporter's thread dump.
+    Reads Android's dropbox, which needs no root. `file` may be a saved dropbox dump, a bug report's zip, a trace
+    from /data/anr, or a thread dump from Play Console or Crashlytics.
     """
 
     effect = Effect.READ
 
     package: Package | None = None
     file: HostPath | None = None
+    mapping: HostPath | None = None
     limit: Annotated[int, Meta(ge=1, le=20)] = 1
     project: ProjectName | None = None
 
@@ -61,10 +69,16 @@ class PullAnrTraces(DeviceOperation[AnrTraces], kw_only=True):
         found = _from_file(ctx, self.file, self.package) if self.file else _from_device(ctx, self.package)
         newest = found[::-1][: self.limit]
         hide = redactor(ctx, on_device=not self.file).text
-        for anr, _ in newest:
+        anrs = [anr for anr, _ in newest]
+        saved = SavedMappings(ctx, self.mapping, [frame for anr in anrs for frame in anr.frames])
+        for anr in anrs:
             anr.reason = anr.reason and hide(anr.reason)
-            _add_original_places(ctx, anr, from_device=not self.file)
-        traces = AnrTraces(anrs=[anr for anr, _ in newest], count=len(found))
+            if self.file or self.mapping:
+                mapping = saved.choose(anr.frames)
+            else:
+                mapping = find_mapping(ctx, map_id_of(anr.frames), anr.package, anr.timestamp)
+            _add_original_places(ctx, anr, mapping)
+        traces = AnrTraces(anrs=anrs, count=len(found), notes=saved.notes)
         if not self.file:
             traces.serial = ctx.serial
             if newest:
@@ -83,11 +97,8 @@ def _from_device(ctx: Context, package: str | None) -> list[tuple[Anr, str]]:
 
 def _from_file(ctx: Context, file: str, package: str | None) -> list[tuple[Anr, str]]:
     path = ctx.workspace.readable(file)
-    next_step = "From a bug report, give a file of its FS/data/anr folder."
-    check_size(path.name, path.stat().st_size, _MAX_FILE_BYTES, next_step)
-    with open_text(path) as text:
-        if found := parse_anrs(text.read(), package):
-            return found
+    if found := parse_anrs(saved_text(path, _MAX_FILE_BYTES, ANR_TRACES), package):
+        return found
     raise AndroidError(
         Code.INVALID_INPUT,
         f"{path.name} holds no ANR trace{f' of {package}' if package else ''}.",
@@ -95,15 +106,10 @@ def _from_file(ctx: Context, file: str, package: str | None) -> list[tuple[Anr, 
     )
 
 
-def _add_original_places(ctx: Context, anr: Anr, *, from_device: bool) -> None:
-    from droidloop.formats.retrace.frames import map_id_of, retrace_frames, retrace_name
-    from droidloop.formats.retrace.mapping import read_mapping
-    from droidloop.runtime.installed_mapping import find_mapping
-
+def _add_original_places(ctx: Context, anr: Anr, path: Path | None) -> None:
     threads = list({id(thread): thread for thread in anr.threads}.values())
-    frames = [frame for thread in threads for frame in thread.frames]
-    if path := find_mapping(ctx, map_id_of(frames), anr.package if from_device else None, anr.timestamp):
-        names = [*(frame.class_name for frame in frames), *(thread.waits_for for thread in threads)]
+    if path:
+        names = [*(frame.class_name for frame in anr.frames), *(thread.waits_for for thread in threads)]
         mapping = read_mapping(path, set(filter(None, names)))
         for thread in threads:
             thread.frames = retrace_frames(mapping, thread.frames)

@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import HostPath
-from droidloop.core.result import Reply, Result, counted, quoted
-from droidloop.core.textfile import read_text
+from droidloop.core.result import Reply, Result, counted
+from droidloop.formats.logs.saved import saved_text
 from droidloop.runtime.crash_sources import frames_with_sources
 from droidloop.runtime.operation import Context, Effect, ProjectOperation
 
@@ -58,8 +58,8 @@ class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
         from droidloop.formats.retrace.mapping import read_mapping
         from droidloop.formats.retrace.trace_text import class_names, retrace_lines, split_trace
 
-        text = self.stacktrace or read_text(ctx.workspace.readable(self.file or ""), _MAX_TRACE_BYTES)
-        lines = split_trace(text)
+        text = self.stacktrace or saved_text(ctx.workspace.readable(self.file or ""), _MAX_TRACE_BYTES)
+        lines = split_trace(text.replace("\xa0", " "))
         frames = [line.frame for line in lines if line.frame]
         if not frames:
             raise AndroidError(
@@ -82,6 +82,7 @@ class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
 def _choose_mapping(ctx: Context, given: str | None, map_id: str | None) -> Path:
     from droidloop.formats.retrace.mapping import is_mapping_of
     from droidloop.runtime.installed_mapping import project_mappings
+    from droidloop.runtime.saved_mapping import from_another_build
 
     project = ctx.workspace.project_or_none
     known = [ctx.workspace.readable(given)] if given else project_mappings(project) if project else []
@@ -89,11 +90,7 @@ def _choose_mapping(ctx: Context, given: str | None, map_id: str | None) -> Path
         raise AndroidError(Code.NOT_FOUND, "No project here has a mapping.", "Pass mapping: that build's mapping.txt.")
     fitting = [path for path in known if not map_id or is_mapping_of(path, map_id) is not False]
     if not fitting:
-        raise AndroidError(
-            Code.INVALID_INPUT,
-            f"The trace is from another build: its mapping has the pg_map_id {quoted(map_id or '', 64)}.",
-            "Pass that build's mapping.txt. Any other would give wrong names.",
-        )
+        raise from_another_build(map_id or "")
     # Variants with one id have the same code.
     if len(fitting) > 1 and not (map_id and is_mapping_of(fitting[0], map_id)):
         raise AndroidError(

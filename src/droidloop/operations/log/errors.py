@@ -8,6 +8,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import HostPath
 from droidloop.core.result import Reply, Result, counted, quoted
 from droidloop.core.settings import Settings
 from droidloop.device.logcat.events import mark_told
@@ -16,8 +18,8 @@ from droidloop.formats.logs.crash import Crash
 from droidloop.formats.logs.entry import SECOND, Entry
 from droidloop.formats.logs.stack import fold_frames, parse_frame
 from droidloop.operations.log.sources.base import Level, LogLine, LogOperation, SinceSeconds, Tags
-from droidloop.operations.log.sources.reading import DeviceLog, file_batches
-from droidloop.runtime.crash_sources import crashes_with_sources
+from droidloop.operations.log.sources.device import DeviceLog
+from droidloop.runtime.crash_sources import crashes_with_sources, retrace_saved_crashes
 from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.operation import Context, ProjectName
 from droidloop.runtime.redaction import redactor
@@ -53,6 +55,8 @@ class AppErrors(Result, kw_only=True):
     count: int
     entries: list[ErrorEntry]
     truncated: bool
+    notes: list[str] = []
+    """Which mapping retraced a saved trace, or why none did."""
 
     def describe(self, reply: Reply) -> None:
         """Newest first."""
@@ -61,13 +65,17 @@ class AppErrors(Result, kw_only=True):
             if not entry.in_crashes:
                 repeats.setdefault((entry.tag, entry.message, *entry.stack_trace), []).append(entry)
         anrs = sum(crash.count for crash in self.crashes if crash.kind == "anr")
-        crashes = sum(crash.count for crash in self.crashes) - anrs
+        handled = sum(crash.count for crash in self.crashes if crash.handled)
+        crashes = sum(crash.count for crash in self.crashes) - anrs - handled
+        left_out = " (older ones left out)" if self.truncated else ""
         totals = (
             counted(crashes, "crash") if crashes else "no crashes",
             *([counted(anrs, "ANR")] if anrs else []),
-            counted(sum(map(len, repeats.values())), "other error") + " (older ones left out)" * self.truncated,
+            *([counted(handled, "caught exception")] if handled else []),
+            counted(sum(map(len, repeats.values())), "other error") + left_out,
         )
-        reply.line(f"{self.package}: " * bool(self.package) + ", ".join(totals))
+        reply.line((f"{self.package}: " if self.package else "") + ", ".join(totals))
+        reply.lines(self.notes)
         reply.lines(self._crash_lines(), more="narrow it with package or since_seconds")
         errors = (same[0].lines(self.package, len(same)) for same in repeats.values())
         reply.lines(chain.from_iterable(errors), more="narrow it with exclude_tags or since_seconds")
@@ -87,8 +95,12 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
     Without `package`, the project's built app, else the app in front; in a file, every app. Repeats of a crash are
     merged, and the newest 100 distinct ones kept. `follow_seconds` watches for new errors in place of reading old
     ones, and returns early on a crash or an ANR. `min_level`, `exclude_tags` and `max_entries` apply to `entries`.
+    `text` or `file` may be a log, or a trace from Crashlytics, Play Console, dropbox, a tombstone or an issue. A
+    minified trace is retraced with `mapping`, else with the project's mapping that fits it.
     """
 
+    text: Annotated[str, Meta(min_length=1, max_length=2 * 2**20, description="A pasted trace or log")] | None = None
+    mapping: HostPath | None = None
     min_level: Level = "E"
     exclude_tags: Tags | None = None
     max_entries: Annotated[int, Meta(ge=1, le=500)] = 50
@@ -97,7 +109,15 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
     project: ProjectName | None = None
 
     def __post_init__(self) -> None:
-        self.refuse_with_file("since_seconds", "follow_seconds")
+        if self.text and self.file:
+            raise AndroidError(Code.INVALID_INPUT, "Both text and file were given.", "Pass one of them.")
+        if self.mapping and self.reads_device:
+            raise AndroidError(Code.INVALID_INPUT, "mapping is for a saved trace.", "Pass text or file with it.")
+        self.refuse_without_device("since_seconds", "follow_seconds")
+
+    @property
+    def reads_device(self) -> bool:
+        return not (self.file or self.text)
 
     def time_limit(self, settings: Settings) -> float:
         return super().time_limit(settings) + (self.follow_seconds or 0)
@@ -107,37 +127,41 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
         from droidloop.formats.logs.groups import ErrorGroups
         from droidloop.formats.logs.reports import find_reports
 
-        app, batches = self._open(ctx)
         errors = ErrorGroups(self.min_level, self.exclude_tags or (), self.max_entries)
 
-        def also_grouped() -> Iterator[list[Entry]]:
+        def also_grouped(batches: Iterable[list[Entry]]) -> Iterator[list[Entry]]:
             for entries in batches:
                 errors.add(entries)
                 yield entries
 
-        merged = merge_repeats(find_reports(also_grouped()), _MAX_CRASHES)
-        if not self.file:
+        if self.reads_device:
+            app: str | None = resolve_package(ctx, self.package)
+            merged = merge_repeats(find_reports(also_grouped(self._device_batches(ctx, app))), _MAX_CRASHES)
             mark_told(ctx.device, (report for report, _ in merged))
-        hiding = redactor(ctx, on_device=not self.file)
+        else:
+            from droidloop.formats.logs.traces import TraceFinder
+
+            app, saved, traces = self.package, self.saved_log(ctx, self.package, self.text), TraceFinder()
+            merged = merge_repeats(saved.reports(also_grouped(saved.batches(traces)), traces), _MAX_CRASHES)
+        hiding = redactor(ctx, on_device=self.reads_device)
         crashes = [read_crash(report, count, hiding) for report, count in merged]
+        crashes, notes = (crashes, []) if self.reads_device else retrace_saved_crashes(ctx, crashes, self.mapping)
         entries = list(map(_error_entry, hiding.groups(errors.groups)))
         return AppErrors(
-            serial=None if self.file else ctx.serial,
+            serial=ctx.serial if self.reads_device else None,
             package=app,
-            crashes=crashes_with_sources(ctx, crashes, retrace=not self.file),
+            crashes=crashes_with_sources(ctx, crashes, retrace=self.reads_device),
             count=len(entries),
             entries=entries,
             truncated=errors.total > len(entries),
+            notes=notes,
         )
 
-    def _open(self, ctx: Context) -> tuple[str | None, Iterable[list[Entry]]]:
-        if self.file:
-            return self.package, file_batches(ctx, self.file, self.package)
-        app = resolve_package(ctx, self.package)
+    def _device_batches(self, ctx: Context, app: str | None) -> Iterable[list[Entry]]:
         log = DeviceLog(ctx, app)
         if self.follow_seconds:
-            return app, _follow(ctx, log, self.follow_seconds, self.since_seconds or 0)
-        return app, log.batches(self.since_seconds)
+            return _follow(ctx, log, self.follow_seconds, self.since_seconds or 0)
+        return log.batches(self.since_seconds)
 
 
 def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: float) -> Iterator[list[Entry]]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import groupby
-from typing import Annotated, Literal
+from itertools import chain, groupby
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
@@ -15,12 +15,16 @@ from droidloop.core.result import DeviceResult, Reply, Result, counted
 from droidloop.formats.logs.binary import EVENT_NAMES
 from droidloop.formats.logs.entry import Entry, levels_from
 from droidloop.operations.log.sources.base import LogLine, LogOperation, SinceSeconds, Tags
-from droidloop.operations.log.sources.reading import DeviceLog, file_batches
+from droidloop.operations.log.sources.device import DeviceLog
 from droidloop.runtime.operation import Context, DeviceOperation
 from droidloop.runtime.redaction import redactor
 
+if TYPE_CHECKING:
+    from droidloop.formats.logs.redact import Redactor
+
 # A secret's name may be in a line before the first one shown.
 _CONTEXT_LINES = 200
+_CONTEXT_OF_A_MATCH = 60
 _SHOWN_CHARACTERS = 500
 
 
@@ -40,7 +44,7 @@ class Logcat(Result, kw_only=True):
         if self.process_running is False:
             notes.append(f"{self.package or f'pid {self.pid}'} is not running")
         reply.line("; ".join((counted(self.count, "line"), *notes)))
-        reply.lines(self._lines(), more="narrow it with package, level or tags", keep="last")
+        reply.lines(self._lines(), more="narrow it with package, level, tags or search", keep="last")
 
     def _lines(self) -> Iterator[str]:
         for _, repeats in groupby(
@@ -61,24 +65,26 @@ class GetLogcat(LogOperation[Logcat], kw_only=True):
     """Read the newest logcat lines, of the whole device or of one app, also after it has died.
 
     With `package`, the lines of all of the app's processes, past and present, and what the system wrote about it.
-    `pid` beats `package`. `level` is the lowest level shown. Filters apply before `max_lines`, which
-    ANDROID_MCP_LOGCAT_MAX_LINES caps. Credentials are redacted.
+    `pid` beats `package`. `level` is the lowest level shown. `search` is plain text, which is looked for in the tag
+    and the message, ignoring case. Filters apply before `max_lines`, which ANDROID_MCP_LOGCAT_MAX_LINES caps.
+    Credentials are redacted.
     """
 
     pid: Annotated[int, Meta(gt=0, lt=2**31)] | None = None
     level: Literal["V", "D", "I", "W", "E", "F", "S"] = "V"
     tags: Tags | None = None
+    search: Annotated[str, Meta(min_length=1, max_length=1000, description="Only lines with this text")] | None = None
     since_seconds: SinceSeconds | None = None
     max_lines: Annotated[int, Meta(lt=2**31)] = 500
 
     def __post_init__(self) -> None:
-        self.refuse_with_file("since_seconds")
+        self.refuse_without_device("since_seconds")
 
     def run(self, ctx: Context) -> Logcat:
         app = None if self.pid else self.package
         pid, running = self.pid, None
         if self.file:
-            batches = file_batches(ctx, self.file, app)
+            batches = self.saved_log(ctx, app).batches()
         else:
             log = DeviceLog(ctx, app)
             batches = log.batches(self.since_seconds)
@@ -87,9 +93,12 @@ class GetLogcat(LogOperation[Logcat], kw_only=True):
             elif app:
                 pid, running = next(iter(log.running_pids), None), bool(log.running_pids)
         limit = min(max(1, self.max_lines), ctx.settings.logcat_max_lines)
-        newest = self._newest(batches, limit + _CONTEXT_LINES)
-        entries = redactor(ctx, on_device=not self.file).entries(newest)[-limit:]
-        lines = [LogLine(**LogLine.fields(entry)) for entry in entries]
+        hiding, wanted = redactor(ctx, on_device=not self.file), map(self._filtered, batches)
+        if self.search:
+            newest = _newest_with(self.search.casefold(), wanted, limit + 1, hiding)
+        else:
+            newest = hiding.entries(list(deque(chain.from_iterable(wanted), maxlen=limit + _CONTEXT_LINES)))
+        lines = [LogLine(**LogLine.fields(entry)) for entry in newest[-limit:]]
         return Logcat(
             serial=None if self.file else ctx.serial,
             package=self.package,
@@ -102,20 +111,37 @@ class GetLogcat(LogOperation[Logcat], kw_only=True):
             entries=lines,
         )
 
-    def _newest(self, batches: Iterable[list[Entry]], limit: int) -> list[Entry]:
+    def _filtered(self, entries: list[Entry]) -> list[Entry]:
         levels, tags, pid = levels_from(self.level), set(self.tags or ()), self.pid
         # A device's events are read only to tell whose a process is.
         hidden = frozenset() if self.file else EVENT_NAMES
-        newest: deque[Entry] = deque(maxlen=limit)
-        for entries in batches:
-            newest += [
-                entry
-                for entry in entries
-                if entry.level in levels
-                and (entry.tag in tags if tags else entry.tag not in hidden)
-                and (not pid or entry.pid == pid)
-            ]
-        return list(newest)
+        return [
+            entry
+            for entry in entries
+            if entry.level in levels
+            and (entry.tag in tags if tags else entry.tag not in hidden)
+            and (not pid or entry.pid == pid)
+        ]
+
+
+def _newest_with(text: str, batches: Iterable[list[Entry]], limit: int, hiding: Redactor) -> list[Entry]:
+    """The newest lines that hold `text`, redacted together with the lines around them."""
+
+    def matches(entry: Entry) -> bool:
+        return text in f"{entry.tag}: {entry.message}".casefold()
+
+    surroundings: deque[list[Entry]] = deque(maxlen=limit + _CONTEXT_LINES)
+    recent: list[Entry] = []
+    for entries in batches:
+        recent = recent[-_CONTEXT_OF_A_MATCH:] + entries
+        for position in range(len(recent) - len(entries), len(recent)):
+            if matches(recent[position]):
+                surroundings.append(recent[max(0, position - _CONTEXT_OF_A_MATCH) : position + 2])
+    lines = list({id(entry): entry for entry in chain.from_iterable(surroundings)}.values())
+    # A line that matched only in what was then hidden would tell the secret.
+    return [
+        shown for entry, shown in zip(lines, hiding.entries(lines), strict=True) if matches(entry) and matches(shown)
+    ]
 
 
 class ResizedBuffer(DeviceResult, kw_only=True):

@@ -9,8 +9,9 @@ from msgspec import Meta
 
 from droidloop.core.result import Reply, Result, counted, quoted
 from droidloop.formats.logs.call import Call, HttpMessage
+from droidloop.formats.logs.entry import Entry
 from droidloop.operations.log.sources.base import LogOperation, Tag
-from droidloop.operations.log.sources.reading import DeviceLog, file_batches
+from droidloop.operations.log.sources.device import DeviceLog
 from droidloop.runtime.operation import Context
 from droidloop.runtime.redaction import redactor
 
@@ -29,10 +30,12 @@ class NetworkCalls(Result, kw_only=True):
 
     def describe(self, reply: Reply) -> None:
         if not self.calls:
-            reply.line("no matching calls; only those that OkHttp's HttpLoggingInterceptor or Ktor's Logging log show")
+            reply.line("no matching calls; only those that the app logs through OkHttp, Ktor or Dio show")
             return
         few = self.count <= _FEW_CALLS
-        notes = ["older ones left out"] * self.truncated + [f"for headers, pass max_calls {_FEW_CALLS}"] * (not few)
+        notes = ["older ones left out"] if self.truncated else []
+        if not few:
+            notes.append(f"for headers, pass max_calls {_FEW_CALLS}")
         reply.line("; ".join((counted(self.count, "call"), *notes)))
         lines = (line for call in self.calls for line in _call_lines(call, few))
         reply.lines(lines, more="narrow it with url_contains, status_filter or max_calls", keep="last")
@@ -56,7 +59,7 @@ def _message_lines(direction: str, message: HttpMessage, in_full: bool) -> Itera
 
 
 class GetNetworkCalls(LogOperation[NetworkCalls], kw_only=True):
-    """HTTP calls that OkHttp or Ktor logged: status, time, headers and bodies, with credentials redacted.
+    """HTTP calls that OkHttp, Ktor or Dio logged: status, time, headers and bodies, with credentials redacted.
 
     Without `package`, those of every app. Filters apply before `max_calls`, and those on method and URL ignore case.
     `logcat_lines` keeps only the calls within that many of the newest HTTP lines. `tag` replaces
@@ -75,8 +78,7 @@ class GetNetworkCalls(LogOperation[NetworkCalls], kw_only=True):
 
         tags = (self.tag,) if self.tag else ctx.settings.http_log_tags
         http = HttpLog(ctx.settings.http_log_format, tags, self.max_calls + 1, self._matches)
-        batches = file_batches(ctx, self.file, self.package) if self.file else DeviceLog(ctx, self.package).batches()
-        for entries in batches:
+        for entries in self._batches(ctx):
             http.add(entries)
         first_line = http.lines - self.logcat_lines if self.logcat_lines else -1
         found = [exchange for exchange in http.exchanges if exchange.last_line > first_line]
@@ -84,6 +86,9 @@ class GetNetworkCalls(LogOperation[NetworkCalls], kw_only=True):
         calls = [exchange.to_call(hiding) for exchange in found[-self.max_calls :]]
         serial = None if self.file else ctx.serial
         return NetworkCalls(serial=serial, count=len(calls), truncated=len(found) > len(calls), calls=calls)
+
+    def _batches(self, ctx: Context) -> Iterator[list[Entry]]:
+        return self.saved_log(ctx, self.package).batches() if self.file else DeviceLog(ctx, self.package).batches()
 
     def _matches(self, exchange: Exchange) -> bool:
         return (

@@ -50,8 +50,8 @@ class Part:
         if len(self.headers) < _MAX_HEADERS:
             self.headers.append(line)
 
-    def add_body(self, line: str) -> None:
-        piece = line if self._follows_split or not self.body else f"\n{line}"
+    def add_body(self, line: str, *, joined: bool = False) -> None:
+        piece = line if joined or self._follows_split or not self.body else f"\n{line}"
         if len(piece) > self._room:
             self.note = f"only the first {MAX_BODY_CHARACTERS:,} characters"
         if self._room > 0:
@@ -102,7 +102,7 @@ class Exchange(Struct, kw_only=True, eq=False):
         if took_ms is None and self.request and self.outcome:
             took_ms = milliseconds_between(self.request.first, self.outcome)
         response = None
-        if self.response and self.status is not None:
+        if self.response and (self.status is not None or self.source == "dio-logcat"):
             response = Response(
                 status_code=self.status,
                 status_text=redactor.text(self.status_text) or None,

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from itertools import chain
 
 from droidloop.formats.logs.entry import Entry, Writer
-from droidloop.formats.logs.http import ktor, okhttp
+from droidloop.formats.logs.http import dio, ktor, okhttp
 from droidloop.formats.logs.http.exchange import Exchange, Exchanges, Reader
 
 # How many later calls may begin before an earlier one gets its last line.
 _OPEN_CALLS = 500
+_LOGGERS = {"okhttp": okhttp, "ktor": ktor, "dio": dio}
 
 
 class HttpLog:
@@ -25,7 +27,7 @@ class HttpLog:
         """With no `tags`, calls are found under any."""
         self.lines = 0
         """How many lines belonged to calls."""
-        self._starts = {"okhttp": okhttp.STARTS, "ktor": ktor.STARTS}.get(log_format, okhttp.STARTS + ktor.STARTS)
+        self._starts = tuple(chain(*(each.STARTS for name, each in _LOGGERS.items() if log_format in (name, "auto"))))
         self._tags = tags
         self._limit = limit
         self._wanted = wanted
@@ -54,8 +56,9 @@ class HttpLog:
         self._forget_old()
 
     def _begin(self, entry: Entry) -> Reader | None:
-        begin = okhttp.begin if entry.message.startswith(okhttp.STARTS) else ktor.begin
-        return begin(entry, self._exchanges)
+        logger = next(each for each in _LOGGERS.values() if entry.message.startswith(each.STARTS))
+        reader: Reader | None = logger.begin(entry, self._exchanges)
+        return reader
 
     def _forget_old(self) -> None:
         exchanges = self._exchanges

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -11,7 +11,10 @@ from droidloop.core.params import HostPath, Process
 from droidloop.core.result import Record
 from droidloop.core.settings import Settings
 from droidloop.formats.logs.entry import Entry
-from droidloop.runtime.operation import DeviceOperation, Effect, R_co
+from droidloop.runtime.operation import Context, DeviceOperation, Effect, R_co
+
+if TYPE_CHECKING:
+    from droidloop.operations.log.sources.saved import SavedLog
 
 Level = Literal["V", "D", "I", "W", "E", "F"]
 Tag = Annotated[str, Meta(min_length=1, max_length=128)]
@@ -55,12 +58,22 @@ class LogOperation(DeviceOperation[R_co], kw_only=True):
     effect = Effect.READ
 
     package: Process | None = None
-    file: Annotated[HostPath, Meta(description="A saved log, read with no device")] | None = None
+    file: Annotated[HostPath, Meta(description="A saved log or bug report, read with no device")] | None = None
 
     def time_limit(self, settings: Settings) -> float:
         return max(settings.timeout_seconds, _FILE_SECONDS if self.file else _DEVICE_SECONDS)
 
-    def refuse_with_file(self, *names: str) -> None:
+    @property
+    def reads_device(self) -> bool:
+        return not self.file
+
+    def saved_log(self, ctx: Context, app: str | None, text: str | None = None) -> SavedLog:
+        # Reading a device needs none of the text parsers.
+        from droidloop.operations.log.sources.saved import SavedLog
+
+        return SavedLog(ctx, app, self.file, text)
+
+    def refuse_without_device(self, *names: str) -> None:
         for name in names:
-            if self.file and getattr(self, name):
-                raise AndroidError(Code.INVALID_INPUT, f"{name} needs a device's clock.", "Leave it out with file.")
+            if not self.reads_device and getattr(self, name):
+                raise AndroidError(Code.INVALID_INPUT, f"{name} needs a device's clock.", "Leave it out.")

@@ -1,13 +1,11 @@
-"""Where a log operation's lines come from: the device, or a saved file."""
+"""The log of a device, narrowed to one app if asked."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from droidloop.core.errors import AndroidError, Code
-from droidloop.core.textfile import read_chunks
 from droidloop.device.logcat.reader import LogDump, identify, read_clock
-from droidloop.formats.logs.app import AppFilter, pids_named
+from droidloop.formats.logs.app import AppFilter
 from droidloop.formats.logs.entry import SECOND, Entry
 from droidloop.runtime.operation import Context
 
@@ -32,26 +30,3 @@ class DeviceLog:
 
     def select(self, entries: list[Entry]) -> list[Entry]:
         return self.filter.select(entries) if self.filter else entries
-
-
-def file_batches(ctx: Context, file: str, app: str | None) -> Iterator[list[Entry]]:
-    from droidloop.formats.logs.text import TextLog
-
-    path = ctx.workspace.readable(file)
-
-    def chunks() -> Iterator[str]:
-        for chunk in read_chunks(path):
-            ctx.deadline.check()
-            yield chunk
-
-    only = app and AppFilter(app, pids=(pid for chunk in chunks() for pid in pids_named(chunk, app)))
-    log = TextLog()
-    for chunk in chunks():
-        entries = log.parse(chunk)
-        yield only.select(entries) if only else entries
-    if log.is_foreign:
-        raise AndroidError(
-            Code.INVALID_INPUT,
-            f"{path.name} has no logcat line in the threadtime, time, brief, long or Android Studio format.",
-            "Save the log with `adb logcat -d`, or copy its lines from Android Studio.",
-        )
