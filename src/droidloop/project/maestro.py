@@ -12,11 +12,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from droidloop.core.credentials import redact
 from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.processes import Child
 from droidloop.core.settings import Settings, expand_home
-from droidloop.formats.logs.redact import redact
 from droidloop.formats.maestro.commands import Flow
 from droidloop.formats.maestro.variables import escape
 from droidloop.project.gradle.jdk import find_jdk

@@ -150,6 +150,11 @@ def test_a_consoles_thread_dump_names_the_lock_holder(offline, project, saved, o
     assert (freeze.kind, freeze.frames[0].source) == ("anr", SOURCE)
 
 
+def test_a_thread_dump_under_a_tombstones_heading_is_no_crash(offline):
+    text = f"*** *** *** ***\npid: 42  >>> {APP} <<<\n{THREAD_DUMPS['Play Console']}"
+    assert [(crash.kind, crash.process) for crash in offline.get_app_errors(text=text).crashes] == [("anr", APP)]
+
+
 def test_a_bug_report_is_read_in_its_zip_and_each_crash_counts_once(offline, workdir):
     logged = ["FATAL EXCEPTION: main", f"Process: {APP}, PID: 42", "a.d: no items", "\tat a.b.c(SourceFile:2)"]
     main_text = "".join(

@@ -35,6 +35,7 @@ class TraceFinder:
 
     def __init__(self) -> None:
         self.reports: deque[Report] = deque(maxlen=_MAX_REPORTS)
+        self._open: Report | None = None
         self._in_bug_report = False
         self._has_seen_crash_heading = False
         self._start_section()
@@ -68,7 +69,7 @@ class TraceFinder:
         """An exception's name and message, until a frame shows that a trace follows."""
         self._heading_is_certain = self._is_handled = self._has_report = self._in_thread_dump = False
         self._is_at_start = True
-        self._open: Report | None = None
+        self._open = None
 
     @property
     def _is_about_a_crash(self) -> bool:
@@ -164,7 +165,14 @@ class TraceFinder:
             return line
         if has_frames or _DROPBOX_ENTRY.match(line) or (line.startswith("*** *** ") and report.lines):
             return None
-        if victim := _VICTIM.match(line):
+        if thread_heading(line):
+            # xCrash begins an ANR's thread dump like a tombstone.
+            self.reports.pop()
+            self._has_report, self._process = False, report.process
+            return None
+        if victim := re.match(r"pid: \d++ ++>>> (.{0,500}?) <<<", line):
+            report.process = victim[1]
+        elif victim := _VICTIM.match(line):
             report.pid, report.thread, report.process = int(victim[1]), victim[2] or "", victim[3]
         return line
 

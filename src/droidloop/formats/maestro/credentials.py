@@ -27,7 +27,7 @@ class CredentialParameters:
                 return {"openLink": self._in_text(link)}
             case {"inputText": str(text)}:
                 return {"inputText": self._in_text(text)}
-            case {"launchApp": {"arguments": dict(arguments)} as options}:
+            case {"launchApp": dict(options)} if isinstance(arguments := options.get("arguments"), dict):
                 replaced = {name: self._in_argument(name, value) for name, value in arguments.items()}
                 return {"launchApp": {**options, "arguments": replaced}}
         return command

@@ -42,7 +42,8 @@ class SavedLog:
                 Code.INVALID_INPUT,
                 f"{self._name} has no {'stack trace, and no ' if traces else ''}logcat line in the threadtime, time, "
                 "brief, tag, long or Android Studio format.",
-                "Save the log with `adb logcat -d`, or copy it from Android Studio. get_app_errors also reads traces.",
+                "Save the log with `adb logcat -d`, or copy it from Android Studio. "
+                "get_app_errors reads a crash's trace, and pull_anr_traces a thread dump.",
             )
 
     def reports(self, batches: Iterator[list[Entry]], traces: TraceFinder) -> Iterator[Report]:
