@@ -19,8 +19,13 @@ SETTINGS_FILES = ("settings.gradle.kts", "settings.gradle")
 
 
 def is_gradle_root(directory: Path) -> bool:
-    # Unlike Path.is_file, this answers False for a directory that we may not enter.
-    return any(os.path.isfile(directory / name) for name in SETTINGS_FILES)  # noqa: PTH113
+    """A build of one module needs no settings file, so there its wrapper shows where it starts."""
+
+    def has(*names: str) -> bool:
+        # Unlike Path.is_file, this answers False for a directory that we may not enter.
+        return any(os.path.isfile(directory / name) for name in names)  # noqa: PTH113
+
+    return has(*SETTINGS_FILES) or (has("gradlew", "gradlew.bat") and has("build.gradle", "build.gradle.kts"))
 
 
 class Workspace:
