@@ -13,6 +13,7 @@ from droidloop.cli.flags import CommandLine, arguments_of
 from droidloop.cli.manual import operation_help, overview
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings
+from droidloop.core.textfile import read_text
 from droidloop.dispatch.arguments import convert_arguments
 from droidloop.dispatch.dispatcher import OperationDispatcher
 
@@ -73,7 +74,6 @@ def _run_demo(options: Demo, show: Print) -> None:
 
 
 def _serve_virtual_device(options: VirtualDevice, show: Print) -> None:
-    from droidloop.core.textfile import read_text
     from droidloop.formats.screen.parse import MAX_DUMP_BYTES, parse_dump
     from droidloop.virtual.phone import VirtualPhone
 

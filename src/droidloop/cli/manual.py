@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 import textwrap
 
 from droidloop.dispatch.catalog import GROUPS, operation_type
@@ -71,7 +72,7 @@ def _reference_entry(name: str) -> str:
     closing = [
         _EFFECTS[kind.effect.value],
         "Off by default." * kind.dangerous,
-        f"Takes {', '.join(shared)}." * bool(shared),
+        f"Takes {', '.join(shared)}." if shared else "",
     ]
     return "\n\n".join(
         filter(None, [f"### {name}", description(kind), "\n".join(own), " ".join(filter(None, closing))])
@@ -99,6 +100,4 @@ def _type_name(schema: Schema) -> str:
 
 
 if __name__ == "__main__":
-    import sys
-
     sys.stdout.buffer.write(reference().encode() + b"\n")

@@ -91,3 +91,9 @@ def test_the_boxed_logger_and_its_wrapped_secrets(offline, log_of):
     assert created.response.body == '{\n"token": "[REDACTED]"\n}'
     assert "took too long" in slow.error
     assert "Zq7" not in offline.get_logcat(file=file).logs
+
+
+def test_simultaneous_calls_to_one_url_are_not_paired_as_if_for_certain(offline, log_of):
+    request, response = "*** Request ***\nuri: https://a.test/\n\n", "*** Response ***\nuri: https://a.test/\n\n"
+    file = log_of(("7 8 I flutter", request + response + request * 2 + response * 2))
+    assert [call.pairing_uncertain for call in offline.get_network_calls(file=file).calls] == [False, True, True]

@@ -86,6 +86,7 @@ def test_a_file_that_is_no_log_is_refused_but_an_empty_log_is_not(offline, saved
     error = offline.fails(Code.INVALID_INPUT, "get_app_errors", file=saved("It says java.lang.Error: no\n"))
     assert "threadtime" in error.message
     assert offline.get_app_errors(file=saved("--------- beginning of crash\n")).crashes == []
+    assert "the file is empty" in offline.text("get_app_errors", file=saved(""))
     offline.fails(Code.INVALID_INPUT, "get_logcat", file=saved(""), since_seconds=5)
 
 

@@ -3,6 +3,8 @@
 import zipfile
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from droidloop.core.errors import Code
 
@@ -101,8 +103,8 @@ def project(workdir):
 
 @pytest.mark.parametrize("origin", PASTES)
 def test_a_trace_comes_back_retraced_with_its_source_line(offline, project, saved, origin):
-    for given in ({"text": PASTES[origin]}, {"file": saved(PASTES[origin], "utf-16"), "package": APP}):
-        result = offline.get_app_errors(**given)
+    for source in ({"text": PASTES[origin]}, {"file": saved(PASTES[origin], "utf-16"), "package": APP}):
+        result = offline.get_app_errors(**source)
         (crash,) = result.crashes
         assert (crash.root_cause.exception, crash.root_cause.message) == (f"{APP}.CartEmpty", "no items")
         places = [(frame.source, frame.source_text) for frame in crash.root_cause.frames if frame.source]
@@ -201,3 +203,11 @@ def test_search_finds_plain_text_before_the_limit_and_no_secret(offline, log_of)
     assert ([entry.message for entry in found.entries], found.truncated) == (["Order (1.5) placed"], False)
     assert offline.get_logcat(file=file, search="s3cret").entries == []
     assert offline.get_logcat(file=file, search="other", max_lines=2).truncated
+
+
+ALL_LINES = "\n".join([*PASTES.values(), *THREAD_DUMPS.values(), TOMBSTONE]).split("\n")
+
+
+@given(st.lists(st.sampled_from(ALL_LINES) | st.text(max_size=3), min_size=2, max_size=12).map("\n".join))
+def test_any_mixture_of_traces_gives_a_result_or_a_coded_error(offline, text):
+    assert "INTERNAL_ERROR" not in offline.text("get_app_errors", text=text)

@@ -39,6 +39,8 @@ class Call(Record, kw_only=True):
     response: Response | None = None
     error: str | None = None
     duration_ms: int | None = None
+    pairing_uncertain: bool = False
+    """Another call to the same URL was open, and the log does not say which response is whose."""
 
     @property
     def failed(self) -> bool:

@@ -72,6 +72,11 @@ _PACKAGE = re.compile(r"[a-z]\w*+(?:\.++[\w:]++)++|pid-\d++|system_\w++")
 _TAG_BY_START = {"FATAL EXCEPTION": "AndroidRuntime", "Fatal signal ": "libc", "ANR in ": "ActivityManager"}
 
 
+def as_printed(text: str) -> str:
+    """Without a terminal's colour codes, and without the no-break spaces of text copied from a web page."""
+    return _COLOUR.sub("", text).replace("\xa0", " ")
+
+
 class TextLog:
     """Parses one log, piece by piece. Its format may change at any line."""
 
@@ -94,8 +99,7 @@ class TextLog:
 
     def parse(self, text: str) -> list[Entry]:
         entries: list[Entry] = []
-        # A log that was copied from a web page has no-break spaces.
-        self._add(self._format, _COLOUR.sub("", text).replace("\xa0", " "), entries)
+        self._add(self._format, as_printed(text), entries)
         return entries
 
     def _add(self, form: _Format, text: str, entries: list[Entry]) -> None:

@@ -10,6 +10,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import HostPath, Process
 from droidloop.core.result import Reply, Result, quoted
 from droidloop.core.textfile import read_text
+from droidloop.device.apps.packages import require_package
 from droidloop.formats.dumpsys import Memory, Percentiles, Rendering, parse_gfxinfo, parse_meminfo
 from droidloop.formats.logs.app import is_process_of
 from droidloop.runtime.default_app import resolve_package
@@ -92,8 +93,6 @@ class DumpsysGfxinfo(DeviceOperation[RenderingStats], kw_only=True):
 def _dumpsys(ctx: Context, process: str, *arguments: str) -> str:
     dump = ctx.device.adb.run("dumpsys", *arguments)
     if "No process found for: " in dump:
-        from droidloop.device.apps.packages import require_package
-
         require_package(ctx.device, process.partition(":")[0])
         raise AndroidError(Code.APP_NOT_RUNNING, f"{process} is not running.", "Start it with launch_app.")
     if "DUMP TIMEOUT" in dump:

@@ -7,12 +7,19 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from droidloop.core.credentials import redact
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import HostPath
 from droidloop.core.result import Reply, Result, counted
 from droidloop.formats.logs.saved import saved_text
+from droidloop.formats.logs.text import as_printed
+from droidloop.formats.retrace.frames import map_id_of
+from droidloop.formats.retrace.mapping import is_mapping_of, read_mapping
+from droidloop.formats.retrace.trace_text import class_names, retrace_lines, split_trace
 from droidloop.runtime.crash_sources import frames_with_sources
+from droidloop.runtime.installed_mapping import project_mappings
 from droidloop.runtime.operation import Context, Effect, ProjectOperation
+from droidloop.runtime.saved_mapping import from_another_build
 
 _MAX_TRACE_BYTES = 2 * 2**20
 
@@ -53,13 +60,9 @@ class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
             raise AndroidError(Code.INVALID_INPUT, "The trace must be given once.", "Pass stacktrace or file.")
 
     def run(self, ctx: Context) -> Deobfuscated:
-        from droidloop.core.credentials import redact
-        from droidloop.formats.retrace.frames import map_id_of
-        from droidloop.formats.retrace.mapping import read_mapping
-        from droidloop.formats.retrace.trace_text import class_names, retrace_lines, split_trace
 
         text = self.stacktrace or saved_text(ctx.workspace.readable(self.file or ""), _MAX_TRACE_BYTES)
-        lines = split_trace(text.replace("\xa0", " "))
+        lines = split_trace(as_printed(text).rstrip())
         frames = [line.frame for line in lines if line.frame]
         if not frames:
             raise AndroidError(
@@ -80,9 +83,6 @@ class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
 
 
 def _choose_mapping(ctx: Context, given: str | None, map_id: str | None) -> Path:
-    from droidloop.formats.retrace.mapping import is_mapping_of
-    from droidloop.runtime.installed_mapping import project_mappings
-    from droidloop.runtime.saved_mapping import from_another_build
 
     project = ctx.workspace.project_or_none
     known = [ctx.workspace.readable(given)] if given else project_mappings(project) if project else []

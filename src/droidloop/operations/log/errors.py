@@ -15,7 +15,10 @@ from droidloop.core.settings import Settings
 from droidloop.device.logcat.events import mark_told
 from droidloop.device.logcat.reader import LogDump, Position
 from droidloop.formats.logs.crash import Crash
+from droidloop.formats.logs.crashes import merge_repeats, read_crash
 from droidloop.formats.logs.entry import SECOND, Entry
+from droidloop.formats.logs.groups import ErrorGroups
+from droidloop.formats.logs.reports import ReportFinder, find_reports, is_report_heading, is_written
 from droidloop.formats.logs.stack import fold_frames, parse_frame
 from droidloop.operations.log.sources.base import Level, LogLine, LogOperation, SinceSeconds, Tags
 from droidloop.operations.log.sources.device import DeviceLog
@@ -56,7 +59,7 @@ class AppErrors(Result, kw_only=True):
     entries: list[ErrorEntry]
     truncated: bool
     notes: list[str] = []
-    """Which mapping retraced a saved trace, or why none did."""
+    """Such as which mapping retraced a saved trace, or why none did."""
 
     def describe(self, reply: Reply) -> None:
         """Newest first."""
@@ -123,9 +126,6 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
         return super().time_limit(settings) + (self.follow_seconds or 0)
 
     def run(self, ctx: Context) -> AppErrors:
-        from droidloop.formats.logs.crashes import merge_repeats, read_crash
-        from droidloop.formats.logs.groups import ErrorGroups
-        from droidloop.formats.logs.reports import find_reports
 
         errors = ErrorGroups(self.min_level, self.exclude_tags or (), self.max_entries)
 
@@ -146,6 +146,8 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
         hiding = redactor(ctx, on_device=self.reads_device)
         crashes = [read_crash(report, count, hiding) for report, count in merged]
         crashes, notes = (crashes, []) if self.reads_device else retrace_saved_crashes(ctx, crashes, self.mapping)
+        if self.file and not ctx.workspace.readable(self.file).stat().st_size:
+            notes.append("the file is empty")
         entries = list(map(_error_entry, hiding.groups(errors.groups)))
         return AppErrors(
             serial=ctx.serial if self.reads_device else None,
@@ -165,10 +167,9 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
 
 
 def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: float) -> Iterator[list[Entry]]:
-    from droidloop.formats.logs.reports import ReportFinder, is_written
 
     window = ctx.deadline.within(seconds)
-    position = Position(log.clock.nanoseconds - since_seconds * SECOND)
+    position = Position(log.clock.nanoseconds - int(since_seconds * SECOND))
     finder = ReportFinder()
     while True:
         is_last = not window.remaining
@@ -183,7 +184,6 @@ def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: float) 
 
 
 def _error_entry(group: list[Entry]) -> ErrorEntry:
-    from droidloop.formats.logs.reports import is_report_heading
 
     first, *rest = group
     further = [entry.message for entry in rest]

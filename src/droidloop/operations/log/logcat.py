@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -14,13 +14,11 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import DeviceResult, Reply, Result, counted
 from droidloop.formats.logs.binary import EVENT_NAMES
 from droidloop.formats.logs.entry import Entry, levels_from
+from droidloop.formats.logs.redact import Redactor
 from droidloop.operations.log.sources.base import LogLine, LogOperation, SinceSeconds, Tags
 from droidloop.operations.log.sources.device import DeviceLog
 from droidloop.runtime.operation import Context, DeviceOperation
 from droidloop.runtime.redaction import redactor
-
-if TYPE_CHECKING:
-    from droidloop.formats.logs.redact import Redactor
 
 # A secret's name may be in a line before the first one shown.
 _CONTEXT_LINES = 200

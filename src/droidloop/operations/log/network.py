@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta
 
 from droidloop.core.result import Reply, Result, counted, quoted
 from droidloop.formats.logs.call import Call, HttpMessage
 from droidloop.formats.logs.entry import Entry
+from droidloop.formats.logs.http.exchange import Exchange
+from droidloop.formats.logs.http.log import HttpLog
 from droidloop.operations.log.sources.base import LogOperation, Tag
 from droidloop.operations.log.sources.device import DeviceLog
 from droidloop.runtime.operation import Context
 from droidloop.runtime.redaction import redactor
-
-if TYPE_CHECKING:
-    from droidloop.formats.logs.http.exchange import Exchange
 
 # Up to this many calls, a reply has room for their headers and more of their bodies.
 _FEW_CALLS = 3
@@ -44,6 +43,8 @@ class NetworkCalls(Result, kw_only=True):
 def _call_lines(call: Call, in_full: bool) -> Iterator[str]:
     first = call.request.timestamp or (call.response and call.response.timestamp) or ""
     yield f"{first.rpartition(' ')[2]} {call.summary()}".lstrip()
+    if call.pairing_uncertain:
+        yield "  (the response may be that of another call to this URL)"
     yield from _message_lines(">", call.request, in_full)
     if call.response:
         yield from _message_lines("<", call.response, in_full)
@@ -74,7 +75,6 @@ class GetNetworkCalls(LogOperation[NetworkCalls], kw_only=True):
     logcat_lines: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
 
     def run(self, ctx: Context) -> NetworkCalls:
-        from droidloop.formats.logs.http.log import HttpLog
 
         tags = (self.tag,) if self.tag else ctx.settings.http_log_tags
         http = HttpLog(ctx.settings.http_log_format, tags, self.max_calls + 1, self._matches)

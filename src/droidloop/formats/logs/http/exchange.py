@@ -96,6 +96,7 @@ class Exchange(Struct, kw_only=True, eq=False):
     outcome: Entry | None = None
     """The line that gave the status or the failure."""
     last_line: int = 0
+    pairing_uncertain: bool = False
 
     def to_call(self, redactor: Redactor) -> Call:
         took_ms = self.took_ms
@@ -117,6 +118,7 @@ class Exchange(Struct, kw_only=True, eq=False):
             response=response,
             error=self.error and redactor.text(self.error),
             duration_ms=took_ms,
+            pairing_uncertain=self.pairing_uncertain,
         )
 
 
@@ -155,8 +157,12 @@ class Exchanges:
         waiting = (each for each in self.pending.get(entry.pid, []) if each.source == source)
         return [each for each in waiting if each.request and each.request.first.tag == entry.tag]
 
-    def answer(self, exchange: Exchange, entry: Entry) -> None:
+    def answer(self, exchange: Exchange, entry: Entry, *, by_thread: bool = False) -> None:
+        """`by_thread` says that the thread identified the call. A URL does not, while two calls to it are open."""
         exchange.outcome = entry
+        for other in () if by_thread else self.awaiting(exchange.source, entry):
+            if other is not exchange and (other.method, other.url) == (exchange.method, exchange.url):
+                exchange.pairing_uncertain = other.pairing_uncertain = True
         waiting = self.pending.get(entry.pid, [])
         if exchange in waiting:
             waiting.remove(exchange)

@@ -87,7 +87,7 @@ def _answered(entry: Entry, url: str, exchanges: Exchanges) -> Exchange:
         or (waiting if len(waiting) == 1 and (not entry.tid or (not url and waiting[0].url.startswith("/"))) else [])
     )
     exchange = candidates[0] if candidates else exchanges.begin(_SOURCE, "UNKNOWN", url)
-    exchanges.answer(exchange, entry)
+    exchanges.answer(exchange, entry, by_thread=bool(same_thread))
     return exchange
 
 

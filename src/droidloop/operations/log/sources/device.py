@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from droidloop.device.apps.packages import not_installed
 from droidloop.device.logcat.reader import LogDump, identify, read_clock
 from droidloop.formats.logs.app import AppFilter
 from droidloop.formats.logs.entry import SECOND, Entry
@@ -19,8 +20,6 @@ class DeviceLog:
         if app:
             identity = identify(device, app)
             if identity is None:
-                from droidloop.device.apps.packages import not_installed
-
                 raise not_installed(device, app.partition(":")[0])
             self.running_pids, self.filter = identity.pids, identity.filter(app)
 
