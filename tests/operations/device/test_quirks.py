@@ -14,6 +14,18 @@ CAMERA = "android.permission.CAMERA"
 ALL_FILES = "android.permission.MANAGE_EXTERNAL_STORAGE"
 
 
+def test_secure_folder_does_not_get_in_the_way(owner, phone, flow):
+    phone.faults.other_user = 150
+    assert NOTES in owner.list_packages().packages
+    assert NOTES in owner.fails("APP_NOT_INSTALLED", "get_app_info", package=f"{NOTES}x").next_step
+    for _ in range(2):
+        owner.launch_app(package=NOTES)
+    phone.log("E", "Notes", "the shelf is empty", package=NOTES)
+    assert "the shelf is empty" in str(owner.get_logcat(package=NOTES).to_data())
+    owner.stop_app(package=NOTES)
+    assert owner.run_maestro_flow(name=flow("- launchApp: {clearState: true}\n- assertVisible: Sign in")).success
+
+
 def test_a_second_user_in_front_is_the_one_that_is_read_and_changed(owner, phone):
     phone.faults.current_user, phone.faults.other_user = 10, 0
     assert not owner.get_app_info(package=NOTES).permissions[CAMERA]
