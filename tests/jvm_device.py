@@ -104,8 +104,12 @@ def sign_in_to_groceries(droid):
 
 @pytest.fixture(scope="session")
 def api_demos_project(tool, tmp_path_factory):
-    """A folder that looks as if it had built ApiDemos. The classes come from the APK, through dex2jar."""
     tool("javac")
+    return make_api_demos_project(tmp_path_factory.mktemp("api-demos"))
+
+
+def make_api_demos_project(project):
+    """A folder that looks as if it had built ApiDemos. The classes come from the APK, through dex2jar."""
     archive = jars.default_cache().parent / "tests" / _API_DEMOS_URL.rpartition("/")[2]
     if not archive.exists():
         jars.download_file(archive.name, [_API_DEMOS_URL], _API_DEMOS_SHA256, archive, None)
@@ -113,7 +117,6 @@ def api_demos_project(tool, tmp_path_factory):
         apk = files.extractfile("package/apks/ApiDemos-debug.apk").read()
     classes = runpy.run_path(str(REPOSITORY / "helper/build.py"))["dex_to_classes"](apk)
 
-    project = tmp_path_factory.mktemp("api-demos")
     outputs = project / "app/build/outputs/apk/debug"
     metadata = {"artifactType": {"type": "APK"}, "applicationId": API_DEMOS, "variantName": "debug"}
     class_list = {"classpath": [str(classes)], "apk_folder": str(outputs)}

@@ -28,7 +28,7 @@ import org.robolectric.shadows.ShadowServiceManager;
 import org.robolectric.shadows.ShadowSystemClock;
 
 /**
- * A process that runs the helper beside one app, on Android 14's framework code. The tests are in tests/helper.
+ * A process that runs the helper beside one app, on Android 14's framework code. The tests are in tests/device/helper.
  * Stdout is logcat, with the rig's own reports under the tag "rig". Stdin takes one control a line.
  */
 @RunWith(RobolectricTestRunner.class)
@@ -88,6 +88,9 @@ public class Device {
         switch (control[0]) {
             case "start-helper" -> new Thread(() -> droidloop.Helper.main(new String[] {control[1], "v1"})).start();
             case "restart-app" -> restartApp();
+            case "show-rows" -> app.get().showRows(Integer.parseInt(control[1]));
+            case "show-extras" -> app.get().showExtras();
+            case "count-trips" -> Log.i("rig", "trips " + system.trips.getAndSet(0));
             case "freeze" -> frozen = true;
             case "thaw" -> frozen = false;
             case "fault" -> system.fault = SystemServer.Fault.valueOf(control[1]);

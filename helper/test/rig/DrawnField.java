@@ -9,7 +9,7 @@ import android.view.accessibility.AccessibilityNodeProvider;
 
 /** A text field that is no View, as in Compose. Asked for its input focus, the host view answers with itself. */
 final class DrawnField extends View {
-    private static final int FIELD = 1;
+    static final int FIELD = 1;
 
     private CharSequence text = "Drawn";
 

@@ -49,6 +49,34 @@ public class Screen extends Activity {
         }
     }
 
+    /** Rows of labels in place of the widgets, 200 nodes in all. */
+    void showRows(int rows) {
+        column.removeAllViews();
+        for (int index = 0; index < rows; index++) {
+            LinearLayout row = new LinearLayout(this);
+            for (int cell = 1; cell < 200 / rows; cell++) {
+                TextView label = new TextView(this);
+                label.setText(index + "." + cell);
+                row.addView(label, 20, 8);
+            }
+            column.addView(row, LinearLayout.LayoutParams.MATCH_PARENT, 8);
+        }
+    }
+
+    /** What the jar's dump leaves out, or has no attribute for. */
+    void showExtras() {
+        column.removeAllViews();
+        add(new Page(this));
+        field("Transparent").setAlpha(0);
+        TextView caption = label("Caption");
+        caption.setAccessibilityHeading(true);
+        caption.setTooltipText("Tip");
+        caption.setAccessibilityPaneTitle("Pane");
+        caption.setId(View.generateViewId());
+        caption.setLabelFor(android.R.id.edit);
+        field("").setId(android.R.id.edit);
+    }
+
     private void addFields() {
         field("Name").setId(android.R.id.edit);
         field("Password").setInputType(InputType.TYPE_CLASS_TEXT | InputType.TYPE_TEXT_VARIATION_PASSWORD);

@@ -38,11 +38,15 @@ final class SystemServer extends IAccessibilityManager.Default {
     private static final int CONNECTION_ID = 1;
     private static final String[] ANY_PACKAGE = {};
 
-    enum Fault { NONE, OTHER_CLIENT, NO_WINDOW_LIST, WINDOW_LIST_THROWS_ONCE, INPUT_FORBIDDEN, DEAD, KEYBOARD_UP }
+    enum Fault {
+        NONE, OTHER_CLIENT, NO_WINDOW_LIST, WINDOW_LIST_THROWS_ONCE, INPUT_FORBIDDEN, DEAD, KEYBOARD_UP, CHILD_THROWS
+    }
 
     private record Window(IBinder token, IAccessibilityInteractionConnection app) {}
 
     volatile Fault fault = Fault.NONE;
+    /** Requests for nodes that have gone to the app. */
+    final AtomicInteger trips = new AtomicInteger();
     /** By id. A later window lies above an earlier one. */
     private final ConcurrentSkipListMap<Integer, Window> windows = new ConcurrentSkipListMap<>();
     private final AtomicInteger ids = new AtomicInteger();
@@ -150,6 +154,16 @@ final class SystemServer extends IAccessibilityManager.Default {
                 int window, long node, int interaction, IAccessibilityInteractionConnectionCallback callback,
                 int prefetch, long thread, Bundle arguments) throws RemoteException {
             requireAlive();
+            if (windows.isEmpty()) {
+                return null;
+            }
+            if (fault == Fault.CHILD_THROWS) {
+                prefetch &= AccessibilityNodeInfo.FLAG_PREFETCH_UNINTERRUPTIBLE;
+                if (AccessibilityNodeInfo.getVirtualDescendantId(node) == DrawnField.FIELD) {
+                    throw new IllegalStateException("unreadable");
+                }
+            }
+            trips.incrementAndGet();
             app(window).findAccessibilityNodeInfoByAccessibilityId(
                     node, uncovered(), interaction, callback, prefetch | fetchFlags(), Process.myPid(), thread, null,
                     null, arguments);
