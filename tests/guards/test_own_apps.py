@@ -11,7 +11,7 @@ FLOWS = {
     "grant": "launchApp: {permissions: {camera: allow}}",
     "nested": "runFlow: {when: {notVisible: Nothing}, file: wipe.yaml}",
     "media": "addMedia: [a.png]",
-    "script": "evalScript: ${1 + 1}",
+    "script": "evalScript: ${http.get(URL)}",
 }
 HOME = {"name": "press_key", "input": {"key": "home"}}
 

@@ -108,10 +108,9 @@ def test_the_end_of_a_list_ends_the_search(droid, flow):
     assert "list ended" in failure_of(droid, name).message
 
 
-def test_a_button_under_the_keyboard_is_not_tapped(droid, flow, phone):
-    failure = failure_of(droid, flow("- launchApp\n- tapOn: Password\n- tapOn: Sign in"))
-    assert "keyboard" in failure.message and "hideKeyboard" in failure.next_step
-    assert taps(phone) == 1
+def test_a_button_under_the_keyboard_is_uncovered_and_tapped(droid, flow, phone):
+    commands = "- launchApp\n- tapOn: Password\n- inputText: correct horse\n- tapOn: Sign in\n- assertVisible: New note"
+    assert droid.run_maestro_flow(name=flow(commands)).success and taps(phone) == 2
 
 
 def test_an_endless_loop_ends_with_the_time_limit(droid, flow):
@@ -277,3 +276,8 @@ def test_auto_verify_opens_a_link_in_the_flows_app_if_that_takes_it(droid, flow,
     assert phone.foreground.startswith(NOTES)
     droid.run_maestro_flow(name=flow("- openLink: {link: 'https://example.com', autoVerify: true}"))
     assert phone.foreground.startswith("com.android.chrome")
+
+
+def test_advice_is_in_a_flows_own_terms(droid, flow, sign_in):
+    assert "enabled: true" in failure_of(droid, flow(SIGN_IN + "- tapOn: Share")).next_step
+    assert "scrollUntilVisible" in failure_of(droid, flow("- tapOn: Nothing")).next_step

@@ -36,7 +36,7 @@ _ADVICE = {
         "A selector is a regular expression for the whole text or id. "
         "Use scrollUntilVisible for an element off the screen, and extendedWaitUntil for a slow one."
     ),
-    Code.ELEMENT_COVERED: "First add hideKeyboard, scrollUntilVisible, or a tapOn that closes the other window.",
+    Code.ELEMENT_COVERED: "Before this command, add a tapOn or back that closes what covers the element.",
     Code.ELEMENT_DISABLED: "Add the commands that enable it, or put `enabled: true` in the selector to wait for that.",
     Code.ELEMENT_STALE: "The screen was still changing. Add waitForAnimationToEnd before this command.",
     Code.LAUNCH_FAILED: "Check appId or the link against the app's manifest. get_logcat shows why an app ended.",
