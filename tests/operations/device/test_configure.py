@@ -4,7 +4,7 @@ import pytest
 from rig import NOTES
 
 from droidloop.virtual.server import PrivateAdbServer
-from droidloop.virtual.shell.call import command
+from droidloop.virtual.shell.call import Failure, command
 
 CHANGES = {"dark_mode": True, "font_scale": 1.3, "animations": False, "airplane_mode": True}
 
@@ -83,3 +83,14 @@ def test_neither_a_change_nor_a_restore_cuts_a_tunnel_that_ends_on_the_network(d
     assert not droid.configure_device(restore=True).airplane_mode
     phone.run(lambda android: android.properties.pop("service.adb.tcp.port"))
     assert droid.configure_device(restore=True).airplane_mode
+
+
+def test_a_setting_that_cannot_be_restored_holds_up_no_other(droid, phone):
+    droid.configure_device(dark_mode=True, observe=False)
+    droid.configure_device(font_scale=2, observe=False)
+
+    def refuse(call):
+        raise Failure("Permission denial: writing to settings requires WRITE_SECURE_SETTINGS")
+
+    phone.add_command("settings", refuse)
+    assert droid.fails("ADB_COMMAND_FAILED", "configure_device", restore=True).details["restored"] == ["dark_mode"]

@@ -151,3 +151,68 @@ def test_resume_stays_inside_the_app(droid, phone, resume):
     before = len(phone.inputs)
     result = resume()
     assert (result.replayed, len(phone.inputs)) == ([], before) and "outside the app" in result.reason
+
+
+def test_a_scroll_that_moved_nothing_does_not_send_the_search_the_wrong_way(droid, phone):
+    sign_in(droid)
+    droid.scroll(direction="down")
+    droid.scroll(direction="up")
+    droid.click_element(target="Note 15")
+    droid.save_flow(name="scrolled", expect=["Edit note"])
+    phone.reset()
+    droid.run_maestro_flow(name="scrolled", params=PASSWORD, element_timeout=1)
+    assert "Note 15" in droid.text("inspect_screen")
+
+
+def test_an_extra_that_held_a_parameter_stays_an_extra(droid, flow, phone):
+    name = flow("- launchApp:\n    permissions: {}\n    arguments: {user: '${USER}', n: 3}")
+    droid.run_maestro_flow(name=name, params={"USER": "ada-lovelace"})
+    saved = droid.save_flow(name="again")
+    assert (saved.params, saved.warnings) == (["USER"], []) and "ada-lovelace" not in saved.yaml
+    droid.run_maestro_flow(name="again", params={"USER": "grace-hopper"})
+    assert ["--es", "user", "grace-hopper", "--ei", "n", "3"] in [argv[-6:] for argv in phone.commands]
+
+
+def test_what_is_expected_must_be_on_the_screen(droid, flows_root):
+    droid.launch_app(package=NOTES)
+    droid.fails("ELEMENT_NOT_FOUND", "save_flow", name="wrong", expect=["Welcome to Notes", "Welcome back"])
+    assert not list(flows_root.iterdir())
+
+
+def test_waits_become_assertions(droid):
+    sign_in(droid)
+    droid.click_element(target="More")
+    droid.click_element(target="Slow screen", observe=False)
+    droid.wait_for_element(target="loaded 3 reports", timeout=60)
+    droid.wait_for_element(target="Loading…", state="gone")
+    droid.wait_for_element(target="#status", state="text", expected_text="Loaded 3 reports")
+    droid.fails("TIMEOUT", "wait_for_element", target="Never", timeout=0)
+    assert droid.save_flow(name="waits").yaml.splitlines()[-7:] == [
+        "- extendedWaitUntil:",
+        '    visible: "Loaded 3 reports"',
+        "    timeout: 60000",
+        '- assertNotVisible: "Loading…"',
+        "- assertVisible:",
+        '    text: "Loaded 3 reports"',
+        '    id: "status"',
+    ]
+
+
+def test_verify_replays_the_flow_and_leaves_the_journal_as_it_was(owner):
+    owner.launch_app(package=NOTES, clean=True)
+    owner.input_text(target="Password", text="correct horse")
+    owner.press_key(key="enter")
+    owner.wait_for_element(target="New note")
+    saved = owner.save_flow(name="good", verify=True, params=PASSWORD)
+    assert saved.verified == "it replays to the same screen"
+    assert owner.save_flow(name="same").yaml == saved.yaml
+    owner.fails("APP_CRASHED", "click_element", target="Export")
+    assert "repeats the failure" in owner.save_flow(name="crash", verify=True, params=PASSWORD).verified
+
+
+def test_verify_fails_for_a_flow_that_ends_elsewhere(owner):
+    owner.launch_app(package=NOTES, clean=True)
+    owner.input_text(target="Password", text="correct horse")
+    owner.press_key(key="enter")
+    error = owner.fails("FLOW_FAILED", "save_flow", name="bad", verify=True, params={"PASSWORD": "wrong one"})
+    assert 'the screen is "Welcome to Notes"' in error.message and Path(error.details["path"]).exists()

@@ -60,3 +60,11 @@ def test_cancelling_ends_the_call(droid):
     with pytest.raises(AndroidError, match="CANCELLED"):
         droid.dispatcher.call("record_screen", {"duration": 180}, cancelled=cancelled)
     assert droid.record_screen(mode="start").recording
+
+
+@pytest.mark.parametrize("mode", ["start", "record"])
+def test_a_recording_that_ended_unsaved_is_saved_before_the_next(droid, phone, mode):
+    droid.record_screen(mode="start", duration=1)
+    while phone.pid("screenrecord"):
+        threading.Event().wait(0.05)
+    assert b"moov" in Path(droid.record_screen(mode=mode, duration=1).earlier_path).read_bytes()

@@ -1,0 +1,146 @@
+"""run_app with resume repeats a step only on the screen and in the row where it was recorded."""
+
+from functools import partial
+
+import pytest
+from apks import build_apk
+from rig import NOTES
+
+from droidloop.virtual.system.packages import Behaviour
+from droidloop.virtual.ui import widgets
+from droidloop.virtual.ui.activity import Activity
+from droidloop.virtual.ui.views import Scroller
+
+EVERYONE = "Alice Bob Carol Dave"
+
+
+class Contacts(Activity):
+    """Both of its screens have the same title and a Delete button. What is deleted stays deleted."""
+
+    def create(self):
+        self.data = self.package.preferences
+        self.data.setdefault("names", EVERYONE)
+        self.in_draft = False
+
+    def content(self, area):
+        title = widgets.label(area.band(30, 86), "Contacts")
+        if self.in_draft:
+            return [title, widgets.label(area.band(140, 86), "Unsent"), self.button(area, "Delete", "draft")]
+        names = self.data["names"].split()
+        rows = widgets.recycler(area._replace(top=600), "@list", Scroller(), len(names), partial(self.row, names))
+        open_draft = widgets.button(area.band(140, 126), "Open draft", "", lambda: setattr(self, "in_draft", True))
+        return [title, open_draft, self.button(area, "Delete", "account"), rows]
+
+    def button(self, area, text, what):
+        return widgets.button(area.band(300, 126), text, "", lambda: self.data.update(deleted=what))
+
+    def row(self, names, index, bounds):
+        def remove():
+            self.data["names"] = " ".join(name for name in names if name != names[index])
+
+        name = widgets.label(bounds.band(32, 71)._replace(right=600), names[index])
+        return widgets.group(bounds, [name, widgets.icon(900, bounds.top + 30, "Remove", "@remove", remove)])
+
+
+@pytest.fixture(autouse=True)
+def contacts(project, tmp_path, phone):
+    apk = build_apk(tmp_path / "app.apk")
+    project.gradle(writes=project.apk_files("app/build/outputs/apk/debug", "debug", NOTES, apk))
+    behaviour = Behaviour({f"{NOTES}.MainActivity": Contacts})
+    phone.run(lambda android: android.packages.behaviours.update({NOTES: behaviour}))
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr("droidloop.operations.flow.resume.replayer._ELEMENT_SECONDS", 0.3)
+
+
+@pytest.fixture
+def data(phone):
+    return lambda: phone.package(NOTES).preferences
+
+
+BOBS = {"description": "Remove", "instance": 1}
+
+
+@pytest.mark.parametrize("by", ["element", "point"])
+def test_a_deleted_rows_neighbours_are_left_alone(client, device_environ, data, by):
+    cli = partial(client, device_environ, one_shot=True)
+    cli().run_app()
+    if by == "element":
+        cli().click_element(selector=BOBS)
+    else:
+        cli().tap(x=960, y=880)
+    for _ in range(2):
+        resumed = cli().fails("FLOW_FAILED", "run_app", resume=True).details["resumed"]
+        assert '"Bob"' in resumed["reason"] and resumed["replayed"] == []
+    assert data()["names"] == "Alice Carol Dave"
+
+
+def test_a_row_is_found_where_it_has_moved_to(droid, data):
+    droid.run_app()
+    droid.click_element(selector=BOBS)
+    data()["names"] = "Carol Dave Erin Bob"
+    assert droid.run_app(resume=True).resumed.replayed == ['1. click_element "Remove" of "Bob"']
+    assert data()["names"] == "Carol Dave Erin"
+
+
+def test_a_saved_flow_keeps_to_the_row(droid, data):
+    droid.run_app()
+    droid.click_element(selector=BOBS)
+    assert droid.save_flow(name="remove").warnings == []
+    droid.fails("FLOW_FAILED", "run_maestro_flow", name="remove", element_timeout=0.3)
+    assert data()["names"] == "Alice Carol Dave"
+    data()["names"] = "Bob Alice Carol"
+    droid.run_maestro_flow(name="remove")
+    assert data()["names"] == "Alice Carol"
+
+
+@pytest.mark.parametrize(
+    "leave", [("press_key", {"key": "home"}), ("stop_app", {"mode": "kill"})], ids=["home", "kill"]
+)
+def test_coming_back_to_the_app_is_not_a_fresh_start(droid, data, leave):
+    droid.run_app()
+    droid.click_element(target="Open draft")
+    droid.call(leave[0], **leave[1])
+    droid.launch_app()
+    droid.click_element(target="Delete")
+    del data()["deleted"]
+    assert len(droid.run_app(resume=True).resumed.replayed) == 4
+    assert data().pop("deleted") == "draft"
+    droid.save_flow(name="draft")
+    droid.run_maestro_flow(name="draft")
+    assert data()["deleted"] == "draft"
+
+
+def test_a_step_is_not_replayed_on_another_screen_that_has_its_element(droid, phone, data):
+    droid.run_app()
+    phone.run(lambda android: (setattr(android.activities.top, "in_draft", True), android.screen.changed()))
+    droid.click_element(target="Delete")
+    assert "not the one that was recorded" in droid.text("run_app", resume=True)
+    assert data()["deleted"] == "draft"
+
+
+def test_a_resume_with_no_step_fails_and_the_app_runs(droid, phone):
+    assert droid.fails("FLOW_FAILED", "run_app", resume=True).details["installed"]
+    assert phone.foreground == NOTES
+
+
+def test_a_build_that_does_not_start_does_not_cost_the_steps(droid, phone, monkeypatch):
+    droid.run_app()
+    droid.click_element(target="Open draft")
+    with monkeypatch.context() as broken:
+        broken.setattr(Contacts, "resume", lambda app: app.android.activities.died(app.process, 4, "crash"))
+        droid.fails("LAUNCH_FAILED", "run_app", resume=True)
+    assert droid.run_app(resume=True).resumed.replayed == ['1. click_element "Open draft"']
+
+
+def test_a_step_that_got_no_answer_is_not_replayed(droid, phone, data):
+    droid.run_app()
+    phone.faults.cut_after_request = "tap"
+    droid.fails("OUTCOME_UNKNOWN", "click_element", target="Delete")
+    phone.replug()
+    data().pop("deleted", None)
+    assert "got no answer" in droid.save_flow(name="lost").warnings[0]
+    assert "got no answer" in droid.fails("FLOW_FAILED", "run_app", resume=True).result.resumed.reason
+    assert "deleted" not in data()
