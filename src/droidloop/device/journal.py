@@ -43,8 +43,6 @@ class Step(Record, kw_only=True):
     """A step that `failed` had begun to act. For an `unknown` one the device's answer was lost."""
     fresh_start: bool = False
     """A launch that found no task of the app to bring back."""
-    hid_keyboard: bool = False
-    scrolled_to_element: bool = False
 
     @property
     def is_wait(self) -> bool:

@@ -12,7 +12,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings
 from droidloop.device import journal
 from droidloop.formats.screen.landmarks import landmarks_of
-from droidloop.formats.screen.locator import Locator, locate, locator_of
+from droidloop.formats.screen.locator import Locator, locator_of
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.view import View
 from droidloop.runtime.observer import Observed, Observer
@@ -35,8 +35,6 @@ class ActionContext(Observer):
         """The app that a launch or a stop is about."""
         self.resolved: dict[str, object] = {}
         """Arguments that the action worked out for itself, and that a replay needs."""
-        self.aimed_at: View | None = None
-        """The screen on which `element` was touched: a later one than `before`, if it had to be brought into view."""
         self.fresh_start: bool | None = None
         """Set once a launch has gone through: whether the app had no task to bring back."""
         self.at_rest = False
@@ -73,7 +71,7 @@ class ActionContext(Observer):
 
     def aim(self, view: View, node: Node) -> None:
         """Say which element the action is for, so that the journal can find it again."""
-        self.element, self.aimed_at = locator_of(node, view.screen), view
+        self.element = locator_of(node, view.screen)
 
     def aim_at_point(self, x: int, y: int) -> None:
         """Record the control at a point that is about to be touched."""
@@ -158,7 +156,7 @@ class Action(ScreenOperation[Observed], kw_only=True):
         return structs.replace(result, settled=settled.at_rest, notes=result.notes + notes)
 
     def _step(self, action: ActionContext, outcome: journal.Outcome) -> journal.Step:
-        view, aimed_at = action.before, action.aimed_at
+        view = action.before
         arguments: dict[str, Any] = msgspec.to_builtins(self) | action.resolved
         secret = action.secret or getattr(self, "secret", None)
         if outcome != "done" and arguments.get("text") and view and any(node.password for node in view.screen.nodes):
@@ -175,9 +173,6 @@ class Action(ScreenOperation[Observed], kw_only=True):
             fresh_start=bool(action.fresh_start),
         )
         if view:
-            step.screen = action.device.typed_passwords.hide(landmarks_of(aimed_at or view))
+            step.screen = action.device.typed_passwords.hide(landmarks_of(view))
             step.screen_size = view.screen.bounds.width, view.screen.bounds.height
-        if view and aimed_at and action.element and aimed_at is not view:
-            step.hid_keyboard = bool(view.screen.keyboard and not aimed_at.screen.keyboard)
-            step.scrolled_to_element = action.element.scrolls and not locate(action.element, view.screen)
         return step

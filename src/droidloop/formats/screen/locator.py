@@ -161,7 +161,8 @@ def _fingerprint(matches: list[Node]) -> str:
 
 def _label_of(node: Node) -> tuple[Node, str | None]:
     """The first label in a node. That of a control inside it will not do, since a tap there means something else."""
-    pending = [node]
+    # A list's first label is a row's, which scrolls away.
+    pending = [] if node.scrollable and node.children else [node]
     while pending:
         each = pending.pop()
         # A field's content changes, so only its hint and description name it.

@@ -80,8 +80,6 @@ class _Translation:
 
     def add(self, step: Step, variable: str | None) -> None:
         arguments, add = step.arguments, self._commands.append
-        if step.hid_keyboard:
-            self._commands += [*self._scrolls.flush(), "hideKeyboard"]
         if step.operation == "scroll":
             self._add_scrolls(self._scrolls.add(step))
             return

@@ -27,8 +27,7 @@ class Scrolls:
 
     def add(self, step: Step) -> list[Data]:
         until = step.arguments.get("until")
-        if step.element:
-            # A search strokes the middle of the screen, which need not be this list.
+        if not _is_searchable(step):
             commands = self.flush()
             if until and step.outcome == "done":
                 return commands + self._repeat_until(step, selectors.target_selector(until))
@@ -43,8 +42,7 @@ class Scrolls:
         """The commands that bring a step's element into view."""
         element = step.element
         if element and element.scrolls and (goal := _goal(element)):
-            is_vertical = all(_finger(each) in ("up", "down") for each in self._held)
-            if is_vertical and (self._held or step.scrolled_to_element or _screen(step) in self._scrolled):
+            if self._held or _screen(step) in self._scrolled:
                 return self._search(step, goal)
         return self.flush()
 
@@ -85,6 +83,13 @@ class Scrolls:
 def swipe(start: tuple[int, int], end: tuple[int, int], step: Step) -> Data:
     first, last = (selectors.screen_point(each, step.screen_size) for each in (start, end))
     return {"swipe": {"start": first, "end": last, "duration": round(step.arguments.get("duration", 0.5) * 1000)}}
+
+
+def _is_searchable(step: Step) -> bool:
+    """Maestro's search strokes from the middle of the screen."""
+    if step.element is None:
+        return _finger(step) in ("up", "down") or "until" in step.arguments
+    return Rect(*step.element.bounds).contains(*Rect(0, 0, *(step.screen_size or (0, 0))).center)
 
 
 def _goal(element: Locator) -> selectors.Selector | None:

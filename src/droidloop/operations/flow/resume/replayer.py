@@ -19,7 +19,6 @@ from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.touch import touch_point
 from droidloop.formats.screen.view import View
 from droidloop.operations.flow.engine.driver import FlowDriver
-from droidloop.operations.input.scroll import Scroll
 from droidloop.runtime.operation import Context
 
 _ELEMENT_SECONDS = 5
@@ -153,8 +152,6 @@ class Replayer:
     def _aim(self, step: Step, locator: Locator, arguments: dict[str, Any]) -> str:
         """Point the arguments at the element as it is now. Returns the operation that can act on it."""
         name = step.operation
-        if step.scrolled_to_element and (goal := locator.row.text if locator.row else next(iter(locator.names), None)):
-            self._driver.act(Scroll(until=goal, observe=False))
         node = self._find(locator)
         view = self._driver.last_view
         if name in ("swipe", "drag"):
