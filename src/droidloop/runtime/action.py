@@ -125,10 +125,8 @@ class Action(ScreenOperation[Observed], kw_only=True):
         except AndroidError as error:
             if action.fresh_start is not None:
                 action.ctx.record(self._step(action, "done"))
-            elif error.code is Code.OUTCOME_UNKNOWN:
-                action.ctx.record(self._step(action, "unknown"))
             elif action.ctx.may_have_acted:
-                action.ctx.record(self._step(action, "failed"))
+                action.ctx.record(self._step(action, "unknown" if error.code is Code.OUTCOME_UNKNOWN else "failed"))
             raise
         finally:
             if not action.at_rest:
@@ -158,10 +156,7 @@ class Action(ScreenOperation[Observed], kw_only=True):
     def _step(self, action: ActionContext, outcome: journal.Outcome) -> journal.Step:
         view = action.before
         arguments: dict[str, Any] = msgspec.to_builtins(self) | action.resolved
-        secret = action.secret or getattr(self, "secret", None)
-        if outcome != "done" and arguments.get("text") and view and any(node.password for node in view.screen.nodes):
-            # It may have stopped before it knew whether its field was the password's.
-            secret = secret or "PASSWORD"
+        secret = action.secret
         left_out = (*_NOT_JOURNALLED, "text") if secret else _NOT_JOURNALLED
         step = journal.Step(
             operation=self.operation_name(),

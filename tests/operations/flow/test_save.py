@@ -216,3 +216,9 @@ def test_verify_fails_for_a_flow_that_ends_elsewhere(owner):
     owner.press_key(key="enter")
     error = owner.fails("FLOW_FAILED", "save_flow", name="bad", verify=True, params={"PASSWORD": "wrong one"})
     assert 'the screen is "Welcome to Notes"' in error.message and Path(error.details["path"]).exists()
+
+
+def test_a_links_token_becomes_a_parameter_that_verify_supplies(owner):
+    owner.launch_app(package=NOTES, clean=True, deep_link="notes://open?id=2&access_token=f00dfeedf00dfeed")
+    saved = owner.save_flow(name="link", verify=True)
+    assert saved.params == ["ACCESS_TOKEN"] and "f00dfeed" not in Path(saved.path).read_text()

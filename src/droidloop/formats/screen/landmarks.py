@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from droidloop.core.result import Record, quoted
 from droidloop.core.store import short_hash
 from droidloop.formats.screen.elements import Element
+from droidloop.formats.screen.folding import BEHIND
+from droidloop.formats.screen.sameness import is_passing, subject
 from droidloop.formats.screen.view import View
 
 _MOST_MARKS = 40
@@ -31,12 +33,16 @@ class Landmarks(Record, kw_only=True):
 
 def landmarks_of(view: View) -> Landmarks:
     front = view.screen.front
-    elements = [each for each in (view.by_window.get(front, []) if front else []) if each.node.bounds.area]
+    elements = _in_sight(view)
     is_dialog = bool(front and view.is_dialog(front))
     fixed = [each for each in elements if not _scrolls(each)]
     texts = [each.labels[0] for each in fixed if each.role == "text"]
     headings = texts[: 2 if is_dialog else 1]
-    required = [*headings, *filter(_RECORD_NUMBER.search, texts)]
+    # "3 items" stays the same title as "4 items", but "Delete 3 items?" is another question than "Delete 4 items?".
+    required = [
+        *(headings if is_dialog else map(subject, headings)),
+        *filter(_RECORD_NUMBER.search, map(subject, texts)),
+    ]
     required += [f"selected {_name(each)}" for each in fixed if each.node.selected and each.role in ("button", "tab")]
     # A form's fields tell it from the screen before it, though they scroll. With no title, so must everything else.
     others = [each for each in elements if each.node.editable or not (texts and _scrolls(each))]
@@ -55,7 +61,7 @@ def screen_difference(recorded: Landmarks, view: View, ignoring: Iterable[str] =
     now = landmarks_of(view)
     if now.package != recorded.package:
         return f"{now.package or 'no app'} is in front, not {recorded.package}"
-    texts = (each.labels[0] for each in view.elements if each.role == "text" and not _scrolls(each))
+    texts = (subject(each.labels[0]) for each in _in_sight(view) if each.role == "text" and not _scrolls(each))
     has_required = set(recorded.required) <= {*now.required, *map(_mark, texts)}
     ignored = {_mark(form) for name in ignoring for form in (name, _DIGITS.sub("0", name))}
     then, current = set(recorded.others) - ignored, set(now.others) - ignored
@@ -66,6 +72,12 @@ def screen_difference(recorded: Landmarks, view: View, ignoring: Iterable[str] =
     if recorded.title and now.title and recorded.title != now.title:
         return f"the screen is {quoted(now.title)}, not {quoted(recorded.title)}"
     return "the screen is not the one that was recorded"
+
+
+def _in_sight(view: View) -> list[Element]:
+    """The front window's elements, without a snackbar's, or those behind a sheet or a drawer."""
+    elements = view.by_window.get(view.screen.front, []) if view.screen.front else []
+    return [each for each in elements if each.node.bounds.area and each.folded != BEHIND and not is_passing(each.node)]
 
 
 def _scrolls(element: Element) -> bool:

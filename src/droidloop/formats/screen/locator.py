@@ -29,6 +29,8 @@ class Locator(Record, kw_only=True):
     """Where the node was: the last resort for one with no label and no id."""
     long_content: int = 0
     """A field's length, in whole fifties, which says how much to erase without giving a password's length away."""
+    range: tuple[float, float] | None = None
+    """A slider's lowest and highest value."""
     scrolls: bool = False
     """It is in a list or on a page that scrolls."""
     is_in_control: bool = False
@@ -70,6 +72,7 @@ def locator_of(node: Node, screen: Screen) -> Locator:
     locator.label = None if locator.text else label
     locator.bounds = (node.bounds.left, node.bounds.top, node.bounds.right, node.bounds.bottom)
     locator.long_content = len(node.text) // 50 * 50 if node.editable else 0
+    locator.range = (node.range.minimum, node.range.maximum) if node.range else None
     locator.scrolls = any(each.scrollable for each in node.ancestors())
     locator.is_in_control = named.parent is control_of(named) and control_of(named).bounds.top < named.bounds.top
     return locator

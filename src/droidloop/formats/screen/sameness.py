@@ -57,7 +57,7 @@ class _WindowKeys:
         self.elements = elements
         self.package = window.root.package
         self.ids = Counter(element.short_id for element in elements)
-        self.texts = [each for each in elements if each.role == "text" and not (each.folded or _is_passing(each.node))]
+        self.texts = [each for each in elements if each.role == "text" and not (each.folded or is_passing(each.node))]
         fixed = [each for each in self.texts if not _list_of(each.node)]
         self.title = next((each for each in fixed if not each.node.scroller), None)
         headings = [subject(each.labels[0]) for each in fixed[:_HEADING_LINES]]
@@ -66,7 +66,7 @@ class _WindowKeys:
         if view.is_dialog(window):
             # One question's "OK" is never another's.
             self.place = self.record = ["dialog", *(each.labels[0] for each in self.texts[:2])]
-        shown = (each for each in elements if each.role in ("text", "field") and not _is_passing(each.node))
+        shown = (each for each in elements if each.role in ("text", "field") and not is_passing(each.node))
         self.content = [subject(each.node.text or each.line()) for each in islice(shown, _RECORD_LINES)]
 
     def keys(self) -> dict[Element, Keys]:
@@ -123,7 +123,7 @@ class _WindowKeys:
         return short_hash(repr((self.package, parts)))
 
 
-def _is_passing(node: Node) -> bool:
+def is_passing(node: Node) -> bool:
     """A snackbar's text."""
     return node.short_id == "snackbar_text" or any("dismiss" in each.actions for each in islice(node.ancestors(), 3))
 

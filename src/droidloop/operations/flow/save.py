@@ -95,7 +95,8 @@ class SaveFlow(ScreenOperation[SavedFlow], kw_only=True):
             message = f"There is no launch among this project's last {journal.MAX_STEPS} steps on this device."
             raise AndroidError(Code.NOT_FOUND, message, "Use launch_app or run_app, act, then save.")
         view = Session(ctx.device).read() if self.expect else None
-        flow = write_flow(steps + [_expectation(view, each) for each in self.expect if view], ctx.settings.secrets)
+        expectations = [_expectation(view, each) for each in self.expect if view]
+        flow = write_flow(steps + expectations, ctx.settings.secrets, ctx.device.typed_passwords)
         self._write(paths[name], flow.text, library.label(paths[name]))
         result = SavedFlow(
             serial=ctx.device.serial,
@@ -109,7 +110,8 @@ class SaveFlow(ScreenOperation[SavedFlow], kw_only=True):
         )
         if self.verify:
             try:
-                result.verified = _verify(ctx, RunMaestroFlow(name=name, params=self.params), steps[0].package)
+                run = RunMaestroFlow(name=name, params=flow.credentials | self.params)
+                result.verified = _verify(ctx, run, steps[0].package)
             except AndroidError as error:
                 error.message, error.result = f"The flow is saved, but did not replay. {error.message}", result
                 raise

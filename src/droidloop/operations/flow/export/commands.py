@@ -6,9 +6,11 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
+from droidloop.core.secrets import Secrets
 from droidloop.device.journal import Step, parameter_names, restarts_app
 from droidloop.device.ui.keys import HIDE_KEYBOARD, key_code, key_name
 from droidloop.formats.maestro import values
+from droidloop.formats.maestro.credentials import CredentialParameters
 from droidloop.formats.maestro.patterns import literal_pattern
 from droidloop.formats.maestro.variables import escape
 from droidloop.formats.maestro.writer import Data, flow_text
@@ -31,26 +33,31 @@ class WrittenFlow(Struct):
     commands: int
     params: list[str]
     """The secrets that a run needs."""
+    credentials: dict[str, str]
+    """The values of those `params` that were taken out of recorded text, such as a link's token."""
     warnings: list[str]
     """Where the flow does not do just what the steps did."""
 
 
-def write_flow(steps: list[Step], secrets: Collection[str] = ()) -> WrittenFlow:
+def write_flow(steps: list[Step], secrets: Collection[str] = (), typed_passwords: Secrets | None = None) -> WrittenFlow:
     """The flow for steps that begin with a launch. `secrets` are the names of the user's secrets."""
     names = parameter_names(steps, secrets)
     translation = _Translation(steps[0].package)
     for position, (step, name) in enumerate(zip(steps, names, strict=True)):
         if translation.is_kept(step, position, steps[position + 1 : position + 2]):
             translation.add(step, name and f"${{{name}}}")
-    commands = translation.finish()
+    withheld = [
+        each for step, name in zip(steps, names, strict=True) for each in (name, *step.extra_parameters) if each
+    ]
+    credentials = CredentialParameters([*withheld, *secrets], typed_passwords or Secrets())
+    commands = list(map(credentials.replace_in, translation.finish()))
     text = flow_text(steps[0].package, commands)
-    wanted = (each for step, name in zip(steps, names, strict=True) for each in (name, *step.extra_parameters))
-    params = list(dict.fromkeys(each for each in wanted if each and f"${{{each}}}" in text))
+    params = [each for each in dict.fromkeys([*withheld, *credentials.values]) if f"${{{each}}}" in text]
     if params:
         text = f"# Parameters: {', '.join(params)}\n{text}"
     if "REDACTED" in text:
         translation.warn("a secret in a label or in plain text was replaced with [REDACTED]; edit that line")
-    return WrittenFlow(text, len(commands), params, list(dict.fromkeys(translation.warnings)))
+    return WrittenFlow(text, len(commands), params, credentials.values, list(dict.fromkeys(translation.warnings)))
 
 
 class _Translation:
@@ -94,6 +101,8 @@ class _Translation:
                 add(self._for_app("killApp" if arguments.get("mode") == "kill" else "stopApp", step))
             case "tap" | "click_element" | "long_press":
                 add({_TAPS[step.operation]: self._selector(step)})
+            case "input_text" if step.element and step.element.range:
+                self._slide(step, step.element, *step.element.range)
             case "input_text":
                 self._type(step, variable or escape(arguments.get("text") or ""))
             case "press_key":
@@ -186,6 +195,18 @@ class _Translation:
             self._commands.append({"inputText": text})
         if step.arguments.get("submit"):
             self._key("enter")
+
+    def _slide(self, step: Step, slider: Locator, lowest: float, highest: float) -> None:
+        text = step.arguments.get("text", "").strip()
+        try:
+            share = float(text[:-1]) / 100 if text.endswith("%") else (float(text) - lowest) / (highest - lowest)
+        except (ValueError, ZeroDivisionError):
+            self.warn("setting a slider was left out, since Maestro has no such command")
+            return
+        bounds = Rect(*slider.bounds)
+        point = bounds.left + round(min(0.99, max(0.01, share)) * bounds.width), bounds.center[1]
+        self._commands.append({"tapOn": {"point": selectors.screen_point(point, step.screen_size, bounds)}})
+        self.warn(f"setting a slider to {text} is saved as a tap on it, which may give a value nearby")
 
     def _key(self, name: str) -> None:
         key = "hideKeyboard" if name == HIDE_KEYBOARD else _KEY_NAMES.get(key_code(name))

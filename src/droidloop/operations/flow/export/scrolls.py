@@ -41,9 +41,9 @@ class Scrolls:
     def before(self, step: Step) -> list[Data]:
         """The commands that bring a step's element into view."""
         element = step.element
-        if element and element.scrolls and (goal := _goal(element)):
-            if self._held or _screen(step) in self._scrolled:
-                return self._search(step, goal)
+        may_be_out_of_view = element and element.scrolls and (self._held or _screen(step) in self._scrolled)
+        if element and may_be_out_of_view and (goal := _goal(element)):
+            return self._search(step, goal)
         return self.flush()
 
     def flush(self) -> list[Data]:

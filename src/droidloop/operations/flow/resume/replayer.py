@@ -160,7 +160,8 @@ class Replayer:
             return name
         element = view.element_of(node)
         if name in ("input_text", "scroll"):
-            holder = next((each for each in (node, *node.ancestors()) if each.editable or each.scrollable), node)
+            around = (node, *node.ancestors())
+            holder = next((each for each in around if (each.scrollable if name == "scroll" else each.editable)), node)
             element = view.element_of(holder)
             if not (element and element.ref):
                 raise AndroidError(Code.ELEMENT_NOT_FOUND, f"{view.name_of(node)} no longer takes {name}")
