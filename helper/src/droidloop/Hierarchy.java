@@ -47,12 +47,10 @@ final class Hierarchy {
         try {
             writeWindows();
         } catch (RuntimeException unforeseen) {
-            xml.text.setLength(0);
-        }
-        // A frozen app would cost the jar the same seconds again, and give it nothing either.
-        if (xml.text.length() == 0 && !unresponsive) {
-            Nodes.requireConnection(automation.ui);
             return automation.dumpThroughJar(Nodes.MAX_DEPTH);
+        }
+        if (xml.text.length() == 0) {
+            Nodes.requireConnection(automation.ui);
         }
         return "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
                 + "<hierarchy rotation=\"" + rotation + "\">" + xml.text + "</hierarchy>";

@@ -93,3 +93,11 @@ def test_a_secure_window_is_told_by_its_flags(corpus, name, plain, secure):
     text = (corpus / "dumpsys" / f"{name}.txt").read_text(encoding="utf-8")
     assert not any(map(is_secure, shown_windows(text)))
     assert any(map(is_secure, shown_windows(text.replace(plain, secure))))
+
+
+def test_a_drag_holds_for_as_long_as_the_user_has_set(ui, phone):
+    phone.run(lambda android: android.settings["secure"].update(long_press_timeout="1000"))
+    ui.drag(from_x=500, from_y=1500, to_x=500, to_y=900, duration=0.05, observe=False)
+    assert phone.inputs[-1].kind == "drag"
+    assert phone.inputs[-1].values[:4] == (500, 1500, 500, 900)
+    assert phone.inputs[-1].values[4] > 1100

@@ -8,13 +8,10 @@ from droidloop.device.device import Device
 _MARGIN_SECONDS = 0.25
 
 
-def long_press_timeout(device: Device) -> float:
-    """Read from the settings: in the helper's process, ViewConfiguration knows only the default."""
-    setting = device.adb.shell("settings", "get", "secure", "long_press_timeout").text.strip()
-    default_ms = 400 if device.api >= 30 else 500
-    return (int(setting) if setting.isdecimal() and len(setting) <= 5 else default_ms) / 1000
-
-
 def long_press_seconds(device: Device) -> float:
     """A hold that every view takes for a long press."""
-    return long_press_timeout(device) + _MARGIN_SECONDS
+    # From the settings, because in the helper's process ViewConfiguration knows only the default.
+    setting = device.adb.shell("settings", "get", "secure", "long_press_timeout").text.strip()
+    default_ms = 400 if device.api >= 30 else 500
+    timeout_ms = int(setting) if setting.isdecimal() and len(setting) <= 5 else default_ms
+    return timeout_ms / 1000 + _MARGIN_SECONDS

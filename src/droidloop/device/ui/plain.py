@@ -11,6 +11,8 @@ from droidloop.core.result import quoted
 from droidloop.device.device import Device
 from droidloop.device.display import shown_windows
 from droidloop.device.ui.backend import Dump, FocusedField
+from droidloop.device.ui.gestures import long_press_seconds
+from droidloop.device.ui.helper.process import stop
 from droidloop.device.ui.keys import KEY_CODES
 from droidloop.formats.screen.parse import parse_dump
 
@@ -21,6 +23,8 @@ _TYPABLE = re.compile(r"[ -~\n\t]*")
 # `input text` gives all its keys one time, and Android drops those that are ten seconds old when their turn comes.
 _TEXT_PER_COMMAND = 100
 _TAP_SECONDS = 0.1
+_MOTION_EVENT_API = 30
+_DRAG_MOVES = 4
 # Slow enough that a list glides on by only a few pixels.
 _CREEPING_PIXELS_PER_SECOND = 400
 
@@ -60,7 +64,15 @@ class PlainBackend:
         self._input(("swipe", x1, y1, x2, y2, max(1, round(duration * 1000))))
 
     def drag(self, x1: int, y1: int, x2: int, y2: int, duration: float) -> None:
-        self._input(("draganddrop", x1, y1, x2, y2, max(1, round(duration * 1000))))
+        if self._device.api < _MOTION_EVENT_API:
+            self._input(("draganddrop", x1, y1, x2, y2, max(1, round(duration * 1000))))
+            return
+        # `draganddrop` holds for exactly the long-press timeout, which is too short for a list's row.
+        commands = [f"input motionevent DOWN {x1} {y1}", f"sleep {long_press_seconds(self._device):.2f}"]
+        for step in range(1, _DRAG_MOVES + 1):
+            x, y = x1 + (x2 - x1) * step // _DRAG_MOVES, y1 + (y2 - y1) * step // _DRAG_MOVES
+            commands += [f"input motionevent MOVE {x} {y}", f"sleep {duration / _DRAG_MOVES:.2f}"]
+        self._send([*commands, f"input motionevent UP {x2} {y2}"])
 
     def press_key(self, code: int) -> None:
         self._input(("keyevent", code))
@@ -96,14 +108,15 @@ class PlainBackend:
         return True
 
     def _input(self, *commands: tuple[object, ...]) -> None:
-        script = "".join(f"{command_line('input', *map(str, command))} &&\n" for command in commands) + "true\n"
+        self._send([command_line("input", *map(str, command)) for command in commands])
+
+    def _send(self, commands: list[str]) -> None:
+        script = "".join(f"{command} &&\n" for command in commands) + "true\n"
         with self._device.sending("input"):
             # Through stdin, since adbd writes command lines to the security log and this one may hold a password.
             self._adb.script("sh", stdin=script.encode()).checked("input")
 
     def _read_xml(self, attempts: int = 3) -> str:
-        from droidloop.device.ui.helper.process import stop
-
         result = self._adb.script(_DUMP)
         if "<hierarchy" in result.text:
             return result.text[result.text.index("<?xml" if "<?xml" in result.text else "<hierarchy") :]

@@ -48,4 +48,5 @@ def empty_container(screen: Screen) -> Node | None:
 
 def _is_content(node: Node) -> bool:
     # A WebView's own text is the title of its page.
-    return node.short_class != "WebView" and bool(node.text or node.description or node.clickable or node.editable)
+    is_of_use = node.text or node.description or node.clickable or node.editable or node.indeterminate
+    return node.short_class != "WebView" and bool(is_of_use)
