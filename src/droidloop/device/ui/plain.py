@@ -23,7 +23,7 @@ _TYPABLE = re.compile(r"[ -~\n\t]*")
 # `input text` gives all its keys one time, and Android drops those that are ten seconds old when their turn comes.
 _TEXT_PER_COMMAND = 100
 _TAP_SECONDS = 0.1
-_MOTION_EVENT_API = 30
+_MOTION_EVENT_API = 29
 _DRAG_MOVES = 4
 # Slow enough that a list glides on by only a few pixels.
 _CREEPING_PIXELS_PER_SECOND = 400

@@ -20,28 +20,20 @@ def set_slider(session: Session, node: Node, text: str, y: int) -> tuple[float, 
     if session.ui.is_plain:
         message = f"Plain ADB cannot set a slider, and it is in use because {session.ui.limitation}."
         raise AndroidError(Code.UNSUPPORTED, message, "Use swipe, or run doctor to get the helper going.")
-    if not (node.range and node.identity and node.range.minimum < node.range.maximum):
+    shown = node.shown_range
+    if not (node.range and shown and node.identity and shown.minimum < shown.maximum):
         raise AndroidError(Code.UNSUPPORTED, "This slider does not report its range.", "Use swipe.")
-    steps = _steps_per_unit(node, node.range)
-    shown = Range(*(each / steps for each in node.range))
     wanted = _value(text, shown)
     # Views count in whole steps, and would round down.
-    value = round(wanted * steps) if node.short_class == "RatingBar" else wanted
+    value = round(wanted * node.range.maximum / shown.maximum) if node.short_class == "RatingBar" else wanted
     before = session.recent_view()
     session.ui.set_range(node.identity, value, _drag(node, shown, wanted, y))
     settled = session.settle(before, expect_change=False)
-    after = next((each.range for each in settled.view.screen.nodes if each.identity == node.identity), None)
-    now = after.current / steps if after else wanted
+    after = next((each.shown_range for each in settled.view.screen.nodes if each.identity == node.identity), None)
+    now = after.current if after else wanted
     if now == shown.current and abs(wanted - now) > _nearest_step(shown):
         raise AndroidError(Code.TEXT_MISMATCH, f"The slider stayed at {now:g}.", "It may be read-only; else use swipe.")
     return now, settled
-
-
-def _steps_per_unit(node: Node, limits: Range) -> float:
-    """A rating bar's range counts its steps. Only its state, such as "2.5 stars out of 5", tells how many stars."""
-    numbers = re.findall(r"\d+(?:[.,]\d+)?", node.state_description) if node.short_class == "RatingBar" else []
-    stars = max((float(number.replace(",", ".")) for number in numbers), default=0)
-    return limits.maximum / stars if stars and "%" not in node.state_description else 1
 
 
 def _value(text: str, limits: Range) -> float:

@@ -72,7 +72,7 @@ def locator_of(node: Node, screen: Screen) -> Locator:
     locator.label = None if locator.text else label
     locator.bounds = (node.bounds.left, node.bounds.top, node.bounds.right, node.bounds.bottom)
     locator.long_content = len(node.text) // 50 * 50 if node.editable else 0
-    locator.range = (node.range.minimum, node.range.maximum) if node.range else None
+    locator.range = node.shown_range[:2] if node.shown_range else None
     locator.scrolls = any(each.scrollable for each in node.ancestors())
     locator.is_in_control = named.parent is control_of(named) and control_of(named).bounds.top < named.bounds.top
     return locator

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -133,6 +134,16 @@ class Node(Struct, eq=False):
     @property
     def takes_touches(self) -> bool:
         return self.clickable or self.long_clickable or self.checkable or self.editable or "click" in self.actions
+
+    @property
+    def shown_range(self) -> Range | None:
+        """A rating bar's range counts steps. Only its state, such as "2.5 stars out of 5", tells how many stars."""
+        if self.range is None or self.short_class != "RatingBar" or "%" in self.state_description:
+            return self.range
+        numbers = re.findall(r"\d{1,4}(?:[.,]\d+)?", self.state_description)
+        stars = max((float(number.replace(",", ".")) for number in numbers), default=0)
+        steps = self.range.maximum
+        return Range(*(each * stars / steps for each in self.range)) if stars and steps else self.range
 
     @property
     def is_hidden_input(self) -> bool:
