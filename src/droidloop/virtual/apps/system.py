@@ -44,6 +44,7 @@ class Browser(Activity):
 
 class PermissionRequest(Activity):
     question: str
+    only_while_in_use = True
     on_answer: Callable[[bool], None]
 
     @classmethod
@@ -69,6 +70,8 @@ class PermissionRequest(Activity):
                 ("Only this time", "allow_one_time", True),
                 ("Don’t allow" if self.android.api >= 31 else "Deny", "deny", False),
             ]
+        if not self.only_while_in_use:
+            choices = [("Allow", "allow", True), choices[-1]]
         views = [label(bounds.band(60, 160), self.question, f"{prefix}message")]
         for index, (text, name, granted) in enumerate(choices):
             place = bounds.band(270 + index * 160, 147)

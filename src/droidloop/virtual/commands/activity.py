@@ -18,6 +18,7 @@ WARNINGS = {
     "DELIVERED": "intent has been delivered to currently running top-most instance.",
 }
 EXIT_REASONS = {
+    1: "EXIT_SELF",
     2: "SIGNALED",
     4: "APP CRASH(EXCEPTION)",
     5: "APP CRASH(NATIVE)",
@@ -39,7 +40,7 @@ async def am(call: Call) -> int | None:
     package, process = android.packages.get(call.argv[-1]), android.processes.named(call.argv[-1])
     match call.arguments:
         case ["start" | "start-activity", *_]:
-            return _start(call)
+            return await _start(call)
         case ["instrument", *_]:
             return await instrument(call)
         case ["get-current-user"]:
@@ -59,7 +60,7 @@ async def am(call: Call) -> int | None:
     return 0
 
 
-def _start(call: Call) -> int:
+async def _start(call: Call) -> int:
     android = call.android
     intent, component, switches = parse_intent(call, call.argv[2:], {"-W", "-S"})
     report = call.print if "-W" in switches else call.warn
@@ -74,6 +75,8 @@ def _start(call: Call) -> int:
         report(str(error))
         return int(android.api >= 35)
     launch = android.activities.start(package, name, intent)
+    if "-W" in switches:
+        launch = await android.activities.wait_until_drawn(package, launch)
     if launch.state in WARNINGS:
         report(f"Warning: Activity not started, {WARNINGS['HOT' if android.api < 28 else launch.state]}")
     if "-W" in switches:
@@ -119,7 +122,7 @@ def _print_timing(call: Call, package: Package, name: str, launch: Launch) -> No
     if drawn:
         names = ("TotalTime",) if android.api >= 29 else ("ThisTime", "TotalTime")
         call.print(*(f"{label}: {launch.milliseconds}" for label in names))
-    call.print(f"WaitTime: {launch.milliseconds + 8}", "Complete")
+    call.print(f"WaitTime: {launch.milliseconds + launch.overhead}", "Complete")
 
 
 @dumpsys_service("activity")

@@ -75,12 +75,14 @@ async def _commit(call: Call, options: Iterable[str], apks: list[bytes]) -> int:
     try:
         package = await asyncio.to_thread(read_apks, apks)
         _check(android, package, set(options))
+        if "-g" in options:
+            package.granted = frozenset(
+                name for name in package.permissions if is_runtime_permission(name, android.api)
+            )
+        await android.packages.add(package)
     except InstallFailure as failure:
         call.print(f"Failure [{failure}]")
         return 1
-    if "-g" in options:
-        package.granted = frozenset(name for name in package.permissions if is_runtime_permission(name, android.api))
-    android.packages.install(package)
     if android.faults.install_warning and android.api >= 36:
         call.print(f"Warning: {android.faults.install_warning}", "Completed with warning(s)")
         return 1

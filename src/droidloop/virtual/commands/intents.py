@@ -18,6 +18,7 @@ def parse_intent(call: Call, words: list[str], known: set[str]) -> tuple[Intent,
     """Return the intent, its component, and which of the command's `known` switches were given."""
     values: dict[str, str] = {}
     categories, extras, switches, flags = [], [], set(), 0
+    options: list[str] = []
     remaining = iter(words)
     try:
         for word in remaining:
@@ -26,7 +27,9 @@ def parse_intent(call: Call, words: list[str], known: set[str]) -> tuple[Intent,
             elif word in FLAGS or word == "-f":
                 flags |= FLAGS.get(word) or int(next(remaining), 0)
             elif word in EXTRAS:
-                extras.append((next(remaining), str(EXTRAS[word](next(remaining)))))
+                key, value = next(remaining), next(remaining)
+                extras.append((key, str(EXTRAS[word](value))))
+                options += [word, key, value]
             elif word == "-c":
                 categories.append(next(remaining))
             elif word in ("-a", "-d", "-n", "-p", "--user"):
@@ -41,5 +44,6 @@ def parse_intent(call: Call, words: list[str], known: set[str]) -> tuple[Intent,
         raise ServiceError(f'java.lang.IllegalArgumentException: Argument expected after "{words[-1]}"') from None
     except ValueError as error:
         raise ServiceError(f"java.lang.NumberFormatException: {error}") from None
-    intent = Intent(values.get("-a"), values.get("-d"), tuple(categories), flags, values.get("-p"), tuple(extras))
+    action, data, package = values.get("-a"), values.get("-d"), values.get("-p")
+    intent = Intent(action, data, tuple(categories), flags, package, tuple(extras), tuple(options))
     return intent, values.get("-n"), switches

@@ -19,7 +19,7 @@ async def cmd(call: Call) -> int:
     if not call.android.booted:
         raise missing_service(name)
     try:
-        return await call.run(cmd_service[name])
+        return await call.run(call.android.extensions.cmd_services.get(name, cmd_service[name]))
     except ServiceError as error:
         raise exception_report(call, str(error)) from None
 
@@ -31,7 +31,8 @@ async def dumpsys(call: Call) -> int:
         raise call.unsupported()
     if not call.android.booted:
         raise Failure(f"Can't find service: {call.argv[0]}", 0)
-    return await call.run(dumpsys_service[call.argv[0]])
+    name = call.argv[0]
+    return await call.run(call.android.extensions.dumpsys_services.get(name, dumpsys_service[name]))
 
 
 def missing_service(name: str) -> Failure:

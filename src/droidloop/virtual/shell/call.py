@@ -132,6 +132,7 @@ async def execute(call: Call) -> int:
         logging.getLogger(__name__).exception("The virtual device failed to run %s", name)
         return refuse(android, call.streams, Unsupported(f"{' '.join(call.argv)} ({error!r})"))
     finally:
+        android.state_changed()
         _cut_if_asked(call)
 
 

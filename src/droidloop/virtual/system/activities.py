@@ -30,6 +30,7 @@ class Launch(NamedTuple):
 
     state: str
     milliseconds: int
+    overhead: int = 8
 
 
 class Exit(NamedTuple):
@@ -83,8 +84,10 @@ class Activities:
             return Launch("DELIVERED", 0) if was_in_front else Launch("HOT", 60 + process.pid % 23)
         launch = Launch("COLD", 380 + process.pid * 37 % 71) if cold else Launch("WARM", 140)
         if process.status is None:
-            user = " for user 0" if android.api >= 34 else ""
-            self._log("I", f"Displayed {package.component(name)}{user}: +{launch.milliseconds}ms", tasks=True)
+            self._log_displayed(package, name, launch.milliseconds)
+        return launch
+
+    async def wait_until_drawn(self, package: Package, launch: Launch) -> Launch:
         return launch
 
     def push(self, activity: Activity) -> None:
@@ -147,13 +150,17 @@ class Activities:
 
     def died(self, process: Process, reason: int, description: str) -> None:
         """Note that an app's process ended by itself or by a signal."""
+        in_front = self.tasks[-1].package == process.name
+        self._note_death(process)
+        self._end(process, reason, description, keep_task=not in_front)
+
+    def _note_death(self, process: Process) -> None:
         android = self._android
         in_front = self.tasks[-1].package == process.name
         state = "fg  TOP " if in_front else "cch CRE "
         self._log("I", f"Process {process.name} (pid {process.pid}) has died: {state}")
         adjustment = (0, 2) if in_front else (900, 16)
         android.logs.event(android.system_server, "am_proc_died", 0, process.pid, process.name, *adjustment)
-        self._end(process, reason, description, keep_task=not in_front)
 
     def _end(self, process: Process, reason: int, description: str, keep_task: bool) -> None:
         self._android.processes.signal(process, SIGKILL)
@@ -188,6 +195,10 @@ class Activities:
         self._android.screen.keyboard_shown = False
         self._android.screen.changed()
         top.resume()
+
+    def _log_displayed(self, package: Package, name: str, milliseconds: int) -> None:
+        user = " for user 0" if self._android.api >= 34 else ""
+        self._log("I", f"Displayed {package.component(name)}{user}: +{milliseconds}ms", tasks=True)
 
     def _log(self, level: str, message: str, tasks: bool = False) -> None:
         tag = "ActivityTaskManager" if tasks and self._android.api >= 29 else "ActivityManager"

@@ -22,13 +22,15 @@ if TYPE_CHECKING:
 
 Service = Callable[[Stream], Coroutine[Any, Any, None]]
 
-RELEASES = {26: "8.0.0", 30: "11", 34: "14", 36: "16"}
+RELEASES = {26: "8.0.0", 30: "11", 34: "14", 35: "15", 36: "16"}
 
 
 @dataclass
 class Extensions:
     commands: dict[str, "Program"] = field(default_factory=dict)
     main_classes: dict[str, "Program"] = field(default_factory=dict)
+    cmd_services: dict[str, "Program"] = field(default_factory=dict)
+    dumpsys_services: dict[str, "Program"] = field(default_factory=dict)
     services: dict[str, Service] = field(default_factory=dict)
 
 
@@ -78,7 +80,7 @@ class Android:
         self._booted_at = time.monotonic() - 30
         self.logs = Logs()
         self.system_server = self.processes.spawn(["system_server"], SYSTEM_UID)
-        self.activities = Activities(self)
+        self.activities = self._new_activities()
         self.activities.start_home()
         self.properties["init.svc.bootanim"] = "running"
         self.properties.pop("sys.boot_completed", None)
@@ -95,6 +97,9 @@ class Android:
     def discard(self) -> None:
         self.processes.end_all()
         self.packages.remove_data_directory()
+
+    def state_changed(self) -> None:
+        """Runs after each command, since any may have changed a setting, a permission or a package."""
 
     async def delay(self, seconds: float) -> None:
         """Take as long as a phone would, if latency is modelled."""
@@ -125,6 +130,9 @@ class Android:
 
         self.sockets[name] = serve
         process.on_exit.append(close)
+
+    def _new_activities(self) -> Activities:
+        return Activities(self)
 
     def _finish_booting(self) -> None:
         self.properties |= {"sys.boot_completed": "1", "init.svc.bootanim": "stopped"}

@@ -82,9 +82,13 @@ class Crashes:
         logs.write_long(process, "E", "AndroidRuntime", heading + stack, "crash")
         place = re.search(r"\(([^():]+):(\d+)\)$", root.frames[0]) if root.frames else None
         file, line = (place[1], int(place[2])) if place else ("unknown", 0)
-        self._crash_event(process.pid, process, root.type, root.message, file, line)
-        self._to_dropbox(process, "crash", "", error.trace())
-        logs.write(process, "I", "Process", f"Sending signal. PID: {process.pid} SIG: 9")
+        self.report(process, error.trace(), root.type, root.message, file, line)
+
+    def report(self, process: Process, trace: str, *root_cause: int | str) -> None:
+        """What follows once an app has logged its exception. `root_cause` is its class, message, file and line."""
+        self._crash_event(process.pid, process, *root_cause)
+        self._to_dropbox(process, "crash", "", trace)
+        self._android.logs.write(process, "I", "Process", f"Sending signal. PID: {process.pid} SIG: 9")
         self._close(process, reason=4)
 
     def native(self, process: Process, library: str, function: str) -> None:
@@ -125,14 +129,18 @@ class Crashes:
             f"Input dispatching timed out (5e2c1d0 {component} (server) is not responding. "
             "Waited 5001ms for MotionEvent)"
         )
-        flags = _flags(android.packages[process.name])
-        android.logs.event(android.system_server, "am_anr", 0, pid, process.name, flags, reason)
-        report = (
-            f"ANR in {process.name} ({component})\nPID: {pid}\nReason: {reason}\nLoad: 1.02 / 0.61 / 0.3\n"
-            "CPU usage from 0ms to 5712ms later:\n"
+        load = (
+            "Load: 1.02 / 0.61 / 0.3\nCPU usage from 0ms to 5712ms later:\n"
             f"  12% {android.system_server.pid}/system_server: 7.1% user + 4.9% kernel / faults: 3114 minor\n"
             f"  0.5% {pid}/{process.name}: 0.3% user + 0.1% kernel\n9.4% TOTAL: 5.2% user + 4.2% kernel\n"
         )
+        self.report_anr(process, component, reason, threads, load)
+
+    def report_anr(self, process: Process, component: str, reason: str, threads: str, load: str = "") -> None:
+        android, pid = self._android, process.pid
+        flags = _flags(android.packages[process.name])
+        android.logs.event(android.system_server, "am_anr", 0, pid, process.name, flags, reason)
+        report = f"ANR in {process.name} ({component})\nPID: {pid}\nReason: {reason}\n{load}"
         android.logs.write(android.system_server, "E", "ActivityManager", report, "system")
         now = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime())
         traces = f"----- pid {pid} at {now} -----\nCmd line: {process.name}\n\n{threads}\n----- end {pid} -----\n"

@@ -103,6 +103,10 @@ class Packages:
     def get(self, name: str) -> Package | None:
         return self._installed.get(name)
 
+    async def add(self, package: Package) -> None:
+        """Install what `pm install` has received and checked. It may raise InstallFailure."""
+        self.install(package)
+
     def install(self, package: Package) -> None:
         """Add a package, or replace it and keep its data."""
         package.first_installed = package.last_updated = time.time()

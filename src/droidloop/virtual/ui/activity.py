@@ -26,6 +26,8 @@ class Intent:
     flags: int = 0
     package: str | None = None
     extras: tuple[tuple[str, str], ...] = ()
+    options: tuple[str, ...] = ()
+    """The options of `am` that gave the extras, which tell their types."""
 
     def describe(self, component: str | None) -> str:
         parts = {

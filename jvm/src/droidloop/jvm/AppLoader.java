@@ -1,0 +1,41 @@
+package droidloop.jvm;
+
+import java.io.File;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.List;
+
+/** Loads the app's classes. It sees the JDK and Android's framework, and none of the libraries that Robolectric uses. */
+public final class AppLoader extends URLClassLoader {
+    /** What the framework's jar has of Android's boot class path. */
+    private static final List<String> FRAMEWORK = List.of(
+            "android.", "com.android.", "dalvik.", "javax.microedition.", "libcore.", "org.apache.http.", "org.json.",
+            "org.kxml2.", "org.xmlpull.");
+
+    static {
+        registerAsParallelCapable();
+    }
+
+    AppLoader(List<String> paths) {
+        super(paths.stream().map(path -> Hidden.attempt(new File(path).toURI()::toURL)).toArray(URL[]::new),
+                getPlatformClassLoader());
+    }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+        // The framework's jar also holds the system server and its libraries, which an app may have its own copy of.
+        boolean appFirst = name.startsWith("com.android.") || name.startsWith("android.support.");
+        if (FRAMEWORK.stream().anyMatch(name::startsWith) && !(appFirst && has(name))) {
+            try {
+                return AppLoader.class.getClassLoader().loadClass(name);
+            } catch (ClassNotFoundException notInFramework) {
+                // An app may define a class in one of these packages.
+            }
+        }
+        return super.findClass(name);
+    }
+
+    private boolean has(String name) {
+        return findResource(name.replace('.', '/') + ".class") != null;
+    }
+}

@@ -1,0 +1,116 @@
+package droidloop.jvm;
+
+import android.app.ActivityThread;
+import android.app.Application;
+import android.app.IApplicationThread;
+import android.app.LoadedApk;
+import android.content.Context;
+import android.content.pm.ApplicationInfo;
+import android.content.res.CompatibilityInfo;
+import android.content.res.Configuration;
+import android.app.ResourcesManager;
+import android.graphics.Bitmap;
+import android.os.Bundle;
+import android.os.Handler;
+import android.os.LocaleList;
+import android.os.Looper;
+import android.os.Process;
+import android.os.StrictMode;
+import android.os.SystemClock;
+import android.util.DisplayMetrics;
+import droidloop.jvm.services.SystemServer;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import org.json.JSONException;
+import org.json.JSONObject;
+import org.robolectric.RuntimeEnvironment;
+import org.robolectric.shadows.ShadowProcess;
+
+/** Makes this JVM an app's process, with the steps of {@code ActivityThread.handleBindApplication} that apply here. */
+public final class AppProcess {
+    /** Its messages pass the barrier that a window raises while it waits for a frame, as input does. */
+    public static final Handler MAIN = Handler.createAsync(Looper.getMainLooper());
+
+    public static volatile String packageName = "android";
+    public static volatile ClassLoader classLoader;
+
+    private AppProcess() {}
+
+    public static ActivityThread thread() {
+        return ActivityThread.currentActivityThread();
+    }
+
+    /** What the system server calls the app through. */
+    public static IApplicationThread client() {
+        return Hidden.get(thread(), "mAppThread");
+    }
+
+    public static Context context() {
+        return RuntimeEnvironment.getApplication();
+    }
+
+    public static <T> Future<T> onMain(Callable<T> work) {
+        FutureTask<T> task = new FutureTask<>(work);
+        MAIN.post(task);
+        return task;
+    }
+
+    static void bind(JSONObject app) throws JSONException {
+        packageName = app.getString("package");
+        ShadowProcess.setPid(app.getInt("pid"));
+        ShadowProcess.setUid(app.getInt("uid"));
+        ShadowProcess.setProcessName(packageName);
+        Logcat.open();
+        classLoader = new AppLoader(Device.list(app, "classpath"));
+        ApplicationInfo info = SystemServer.PACKAGES.install(app.getString("apk"), app.getString("data"), app.getString("external"));
+        List<JSONObject> task = Device.list(app, "task");
+        MAIN.post(() -> createApplication(info));
+        SystemServer.TASKS.restore(task);
+    }
+
+    /** Gives the process the device's configuration, before it has an application to tell of a change. */
+    static void configure() {
+        Configuration configuration = SystemServer.DISPLAY.configuration();
+        Object controller = Hidden.get(thread(), "mConfigurationController");
+        Hidden.call(controller, "setConfiguration", configuration);
+        Hidden.call(controller, "setCompatConfiguration", configuration);
+        Hidden.set(thread(), "mConfiguration", Hidden.call(controller, "getConfiguration"));
+        Hidden.set(thread(), "mCompatibilityInfo", CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO);
+        Hidden.set(thread(), "mCoreSettings", new Bundle());
+        LocaleList.setDefault(configuration.getLocales());
+        DisplayMetrics.DENSITY_DEVICE = configuration.densityDpi;
+        Bitmap.setDefaultDensity(configuration.densityDpi);
+        ResourcesManager.getInstance().applyConfigurationToResources(configuration, CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO);
+    }
+
+    private static void createApplication(ApplicationInfo info) {
+        ActivityThread thread = thread();
+        long now = SystemClock.uptimeMillis();
+        Process.setStartTimes(now, now, now, now);
+        Object data = Hidden.blank(Hidden.type("android.app.ActivityThread$AppBindData"));
+        Hidden.set(data, "processName", packageName);
+        Hidden.set(data, "appInfo", info);
+        Hidden.set(thread, "mBoundApplication", data);
+        Hidden.set(thread, "mProfiler", Hidden.blank(Hidden.type("android.app.ActivityThread$Profiler")));
+        Hidden.call(Hidden.type("android.app.AppCompatCallbacks"), "install", new long[0], new long[0]);
+        android.graphics.Compatibility.setTargetSdkVersion(info.targetSdkVersion);
+        configure();
+        StrictMode.initThreadDefaults(info);
+        Thread.currentThread().setContextClassLoader(classLoader);
+
+        LoadedApk apk = thread.getPackageInfoNoCheck(info, CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO);
+        Hidden.set(data, "info", apk);
+        Application application = apk.makeApplicationInner(false, null);
+        RuntimeEnvironment.application = application;
+        Hidden.set(thread, "mInitialApplication", application);
+        Hidden.call(thread, "installContentProviders", application, SystemServer.PACKAGES.providers());
+        try {
+            thread.getInstrumentation().callApplicationOnCreate(application);
+        } catch (Exception thrown) {
+            throw new RuntimeException("Unable to create application " + application.getClass().getName() + ": " + thrown, thrown);
+        }
+        android.provider.FontsContract.setApplicationContextForResources(application);
+    }
+}

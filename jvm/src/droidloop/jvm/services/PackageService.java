@@ -1,0 +1,116 @@
+package droidloop.jvm.services;
+
+import android.content.ComponentName;
+import android.content.Intent;
+import android.content.pm.ActivityInfo;
+import android.content.pm.ApplicationInfo;
+import android.content.pm.ComponentInfo;
+import android.content.pm.PackageInfo;
+import android.content.pm.PackageManager;
+import android.content.pm.PackageParser;
+import android.content.pm.ProviderInfo;
+import android.content.pm.ResolveInfo;
+import android.os.Environment;
+import android.os.Process;
+import droidloop.jvm.AppProcess;
+import droidloop.jvm.Hidden;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.robolectric.shadow.api.Shadow;
+import org.robolectric.shadows.ShadowEnvironment;
+import org.robolectric.shadows.ShadowPackageManager;
+import org.robolectric.shadows.ShadowPackageParser;
+
+/** Reads the app's APK into Robolectric's package manager, which answers the app's own questions. */
+public final class PackageService {
+    private static final int DETAILS = PackageManager.GET_META_DATA | PackageManager.GET_URI_PERMISSION_PATTERNS;
+    private static final List<String> FEATURES = List.of(
+            PackageManager.FEATURE_TOUCHSCREEN, PackageManager.FEATURE_FAKETOUCH, PackageManager.FEATURE_WIFI,
+            PackageManager.FEATURE_SCREEN_PORTRAIT, PackageManager.FEATURE_SCREEN_LANDSCAPE,
+            PackageManager.FEATURE_LOCATION, PackageManager.FEATURE_LOCATION_GPS);
+
+    private volatile PackageInfo app;
+
+    public ApplicationInfo install(String apk, String data, String external) {
+        PackageParser.Package parsed = ShadowPackageParser.callParsePackage(Path.of(apk));
+        ShadowPackageManager packages = Shadow.extract(manager());
+        packages.addPackageInternal(parsed);
+        FEATURES.forEach(feature -> packages.setSystemFeature(feature, true));
+        PackageInfo installed = packages.getInternalMutablePackageInfo(parsed.packageName);
+        ApplicationInfo info = installed.applicationInfo;
+        info.uid = Process.myUid();
+        info.sourceDir = info.publicSourceDir = apk;
+        info.dataDir = info.credentialProtectedDataDir = data;
+        info.deviceProtectedDataDir = Path.of(data, "device_protected").toString();
+        info.nativeLibraryDir = Path.of(apk).resolveSibling("lib").toString();
+        Stream.<ComponentInfo[]>of(installed.activities, installed.services, installed.receivers, installed.providers)
+                .filter(components -> components != null)
+                .flatMap(Stream::of)
+                .forEach(component -> component.applicationInfo = info);
+        Hidden.run(() -> Files.createDirectories(Path.of(external)));
+        ShadowEnvironment.setExternalStorageDirectory(Path.of(external));
+        ShadowEnvironment.setExternalStoragePublicDirectory(Path.of(external));
+        ShadowEnvironment.setExternalStorageState(Environment.MEDIA_MOUNTED);
+        app = installed;
+        return info;
+    }
+
+    /** Those of the app's main process, in the order in which Android creates them. */
+    public List<ProviderInfo> providers() {
+        List<ProviderInfo> providers = new ArrayList<>(app.providers == null ? List.of() : List.of(app.providers));
+        providers.removeIf(provider -> !provider.enabled || !provider.processName.equals(app.applicationInfo.processName));
+        providers.sort(Comparator.comparingInt(provider -> -provider.initOrder));
+        return providers;
+    }
+
+    List<String> requestedPermissions() {
+        return app == null || app.requestedPermissions == null ? List.of() : List.of(app.requestedPermissions);
+    }
+
+    /** Null if the app has no such activity. */
+    ActivityInfo activity(Intent intent) {
+        if (intent.getComponent() != null) {
+            return found(() -> manager().getActivityInfo(intent.getComponent(), DETAILS));
+        }
+        List<ResolveInfo> matches = manager().queryIntentActivities(intent, PackageManager.MATCH_DEFAULT_ONLY | DETAILS);
+        return matches.isEmpty() ? null : matches.get(0).activityInfo;
+    }
+
+    static PackageManager manager() {
+        return AppProcess.context().getPackageManager();
+    }
+
+    Object getApplicationInfo(Call call) {
+        return app != null && app.packageName.equals(call.at(0)) ? app.applicationInfo : null;
+    }
+
+    Object getPackageInfo(Call call) {
+        return app != null && app.packageName.equals(call.at(0)) ? app : null;
+    }
+
+    Object getActivityInfo(Call call) {
+        return found(() -> manager().getActivityInfo(call.first(ComponentName.class), DETAILS));
+    }
+
+    Object getServiceInfo(Call call) {
+        return found(() -> manager().getServiceInfo(call.first(ComponentName.class), DETAILS));
+    }
+
+    Object hasSystemFeature(Call call) {
+        return FEATURES.contains(call.<String>at(0));
+    }
+
+    private static <T> T found(Hidden.Work<T> lookUp) {
+        return Hidden.attempt(() -> {
+            try {
+                return lookUp.run();
+            } catch (PackageManager.NameNotFoundException missing) {
+                return null;
+            }
+        });
+    }
+}

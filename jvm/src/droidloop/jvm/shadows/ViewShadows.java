@@ -1,0 +1,101 @@
+package droidloop.jvm.shadows;
+
+import android.app.UiAutomation;
+import android.content.res.Resources;
+import android.graphics.Bitmap;
+import android.graphics.Canvas;
+import android.graphics.drawable.AnimatedVectorDrawable;
+import android.view.DisplayEventReceiver;
+import android.view.KeyCharacterMap;
+import android.view.KeyEvent;
+import android.view.ViewRootImpl;
+import android.window.SurfaceSyncGroup;
+import droidloop.jvm.Hidden;
+import droidloop.jvm.services.SystemServer;
+import org.robolectric.annotation.ClassName;
+import org.robolectric.annotation.Implementation;
+import org.robolectric.annotation.Implements;
+import org.robolectric.annotation.RealObject;
+import org.robolectric.shadow.api.Shadow;
+import org.robolectric.shadows.ShadowKeyCharacterMap;
+import org.robolectric.shadows.ShadowNativeAnimatedVectorDrawable;
+
+/** Connects views to the compositor. No render thread runs between screenshots, so all animation is on the UI thread. */
+public final class ViewShadows {
+    private ViewShadows() {}
+
+    @Implements(ViewRootImpl.class)
+    public static class ViewRootShadow {
+        @RealObject
+        private ViewRootImpl root;
+
+        @Implementation(maxSdk = 34)
+        protected boolean draw(boolean fullRedraw, boolean force) {
+            SystemServer.COMPOSITOR.record(root);
+            return false;
+        }
+
+        @Implementation(minSdk = 35)
+        protected boolean draw(boolean fullRedraw, SurfaceSyncGroup group, boolean syncBuffer) {
+            SystemServer.COMPOSITOR.record(root);
+            return false;
+        }
+    }
+
+    @Implements(DisplayEventReceiver.class)
+    public static class VsyncShadow {
+        @RealObject
+        private DisplayEventReceiver receiver;
+
+        @Implementation
+        protected void scheduleVsync() {
+            SystemServer.VSYNC.request(receiver);
+        }
+
+        @Implementation
+        protected DisplayEventReceiver.VsyncEventData getLatestVsyncEventData() {
+            return SystemServer.VSYNC.timeline(System.nanoTime());
+        }
+    }
+
+    @Implements(className = "android.graphics.drawable.RippleAnimationSession")
+    public static class RippleShadow {
+        @Implementation
+        protected boolean useRTAnimations(Canvas canvas) {
+            return false;
+        }
+    }
+
+    @Implements(value = AnimatedVectorDrawable.class, callNativeMethodsByDefault = true)
+    public static class AnimatedVectorShadow extends ShadowNativeAnimatedVectorDrawable {
+        @RealObject
+        private AnimatedVectorDrawable drawable;
+
+        @Implementation
+        protected void ensureAnimatorSet() {
+            if (Hidden.get(drawable, "mAnimatorSetFromXml") == null) {
+                drawable.forceAnimationOnUI();
+            }
+            Shadow.directlyOn(drawable, AnimatedVectorDrawable.class, "ensureAnimatorSet");
+        }
+    }
+
+    /** The call beneath this one differs on each release. */
+    @Implements(UiAutomation.class)
+    public static class UiAutomationShadow {
+        @Implementation
+        protected Bitmap takeScreenshot() {
+            return SystemServer.COMPOSITOR.screenshot();
+        }
+    }
+
+    /** Robolectric makes up a key for any character, where Android's key map answers null. */
+    @Implements(KeyCharacterMap.class)
+    public static class KeyMapShadow extends ShadowKeyCharacterMap {
+        @Implementation
+        protected static KeyEvent[] nativeGetEvents(long map, char[] text) {
+            boolean known = new String(text).chars().allMatch(character -> character < 128);
+            return known ? ShadowKeyCharacterMap.nativeGetEvents(map, text) : null;
+        }
+    }
+}

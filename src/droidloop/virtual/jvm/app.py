@@ -1,0 +1,176 @@
+"""A running app: the process that the device lists, and the JVM that really runs it."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from droidloop.virtual.jvm import dialogs
+from droidloop.virtual.jvm.process import Message
+from droidloop.virtual.system.packages import Package, is_runtime_permission
+from droidloop.virtual.system.processes import Process
+from droidloop.virtual.ui.activity import Activity
+from droidloop.virtual.ui.views import Rect, View
+
+if TYPE_CHECKING:
+    from droidloop.virtual.jvm.android import JvmAndroid
+
+DEVICE_FAILURE = "droidloop.jvm.DeviceFailure"
+_EXIT_SELF = 1
+
+
+class AppActivity(Activity):
+    """An entry of an app's back stack. The JVM manages the stack, and the device keeps it for the next process."""
+
+    record: Message | None = None
+
+    def content(self, area: Rect) -> list[View]:
+        return []
+
+
+class App:
+    def __init__(self, android: "JvmAndroid", package: Package, process: Process, task: list[Message]) -> None:
+        self.package, self.process = package, process
+        self.rotation = android.screen.chosen_rotation
+        self.drawn = False
+        """Whether the resumed activity has a window on the screen."""
+        self.jvm = android.zygote.take()
+        self._android = android
+        self._state: Message = {}
+        self._exiting = False
+        self.jvm.on_message = lambda message: getattr(self, f"_on_{message.pop('type')}")(**message)
+        self.jvm.on_end = self._jvm_ended
+        process.on_exit.append(self._process_ended)
+        android.apps[package.name] = self
+        self.follow_device()
+        packages = android.packages
+        self.jvm.send(
+            "bind",
+            package=package.name,
+            pid=process.pid,
+            uid=package.uid,
+            apk=str(packages.apk_path(package)),
+            classpath=list(map(str, packages.classpath(package))),
+            data=str(packages.data_directory(package)),
+            external=str(packages.external_directory(package.name)),
+            task=task,
+        )
+
+    def follow_device(self) -> None:
+        """Tell the JVM of the device's state, if that has changed."""
+        android, screen, package = self._android, self._android.screen, self.package
+        width, height = screen.override_size or screen.physical_size
+        runtime = [name for name in package.permissions if is_runtime_permission(name, android.api)]
+        state = {
+            "top_state": android.activities.state_allowed(package.name),
+            "width": width,
+            "height": height,
+            "density": screen.override_density or 420,
+            "rotation": screen.chosen_rotation,
+            "night": android.settings["secure"].get("ui_night_mode") == "2",
+            "font_scale": _scale(android.settings["system"].get("font_scale"), 1) or 1,
+            "animator_scale": _scale(screen.animator_scale, 1),
+            "locales": android.properties["persist.sys.locale"],
+            "app_locales": package.locales,
+            "withheld": [name for name in runtime if name not in package.granted],
+            "denied_once": [name for name in runtime if dialogs.denials(package, name) == 1],
+            "settings": {f"{t}/{key}": value for t, table in android.settings.items() for key, value in table.items()},
+        }
+        if state != self._state:
+            self._state = state
+            self.jvm.send("state", **state)
+
+    async def wait(self, condition: Callable[[], bool], seconds: float) -> None:
+        """Until the condition holds, the app has lost the screen, or the time is up."""
+        screen = self._android.screen
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while screen.app is self and not condition():
+                    await screen.wait_for_event(seconds)
+
+    def _on_ready(self) -> None:
+        pass
+
+    def _on_log(self, buffer: str, level: str, tag: str, tid: int, message: str) -> None:
+        tag = tag.encode(errors="replace").decode()[:1000]
+        self._android.logs.write(self.process, level, tag, message, buffer, tid)
+
+    def _on_event(self) -> None:
+        self._android.screen.note_event()
+
+    def _on_toast(self, text: str) -> None:
+        self._android.screen.toast(text, self.package.name)
+
+    def _on_windows(self, drawn: bool) -> None:
+        self.drawn = drawn
+        self._android.screen.note_event()
+        if drawn:
+            # Not sooner, when it would compete with the launch for the processor.
+            self.process.later(1, self._android.zygote.prepare)
+
+    def _on_task(self, activities: list[Message], rotation: int) -> None:
+        self.rotation = rotation
+        self._android.activities.mirror(self, activities)
+
+    def _on_starting(self, intent: str) -> None:
+        self._android.activities.log_start(intent, self.package.uid)
+
+    def _on_home(self) -> None:
+        if self._android.screen.app is self:
+            self._android.activities.start_home()
+
+    def _on_locales(self, tags: str) -> None:
+        self.package.locales = tags
+        self._android.state_changed()
+
+    def _on_permissions(self, names: list[str], caller: Message | None) -> None:
+        dialogs.request_permissions(self._android, self.package, names, caller)
+
+    def _on_leave(self, home: bool, caller: Message | None, **intent: str | None) -> None:
+        if home:
+            self._on_home()
+        else:
+            dialogs.OtherApp.open(self._android, self.package, intent, caller)
+
+    def _on_crash(self, trace: str, exception: str, message: str | None, file: str | None, line: int) -> None:
+        self._android.crashes.report(self.process, trace, exception, message or "", file or "unknown", line)
+
+    def _on_anr(self, threads: str) -> None:
+        component = self._android.activities.top_component(self.package)
+        reason = f"The main thread of {component} was blocked for 5 s"
+        self._android.crashes.report_anr(self.process, component, reason, threads)
+
+    def _on_responding(self) -> None:
+        self._android.screen.dismiss_error_dialog(self.package.name)
+
+    def _on_exit(self) -> None:
+        self._exiting = True
+
+    def _jvm_ended(self) -> None:
+        android, process = self._android, self.process
+        if self._exiting:
+            android.activities.died(process, _EXIT_SELF, "exit")
+            return
+        # In the form of a crash, since that is where a client looks for why an app has gone.
+        said = " | ".join(line for line in self.jvm.output if not line.startswith(("\t", "Picked up ")))[:600]
+        message = f"The JVM ended with status {self.jvm.status}. This is the JVM device's fault, not the app's. {said}"
+        trace = f"{DEVICE_FAILURE}: {message.strip()}"
+        heading = f"FATAL EXCEPTION: main\nProcess: {process.name}, PID: {process.pid}\n"
+        for line in self.jvm.output:
+            android.logs.write(process, "W", "JvmDevice", line)
+        android.logs.write_long(process, "E", "AndroidRuntime", heading + trace, "crash")
+        android.crashes.report(process, trace, DEVICE_FAILURE, message, "unknown", 0)
+
+    def _process_ended(self) -> None:
+        self.jvm.kill()
+        del self._android.apps[self.package.name]
+        self._android.zygote.prepare()
+
+
+def _scale(text: str | None, default: float) -> float:
+    try:
+        number = float(text or default)
+    except ValueError:
+        return default
+    return number if math.isfinite(number) and number >= 0 else default

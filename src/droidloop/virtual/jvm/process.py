@@ -1,0 +1,173 @@
+"""One JVM, and the line to it: a JSON object a line, over its stdin and stdout. Its Java is in the top-level jvm/."""
+
+import asyncio
+import itertools
+import json
+import os
+import shutil
+import tempfile
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+DEVICE_JAR = Path(__file__).with_name("device.jar")
+MAX_LINE_BYTES = 256 << 20
+_OPENED = (
+    *("java.io", "java.lang", "java.lang.reflect", "java.net", "java.nio", "java.security", "java.text", "java.util"),
+    *("jdk.internal.access", "sun.nio.ch"),
+)
+# Most code here runs only a few times, so a quick start matters more than peak speed.
+_TUNING = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms96m", "-Xmx512m", "-XX:-UsePerfData")
+
+Message = dict[str, Any]
+
+
+class JvmEndedError(Exception):
+    """The JVM ended before it answered."""
+
+
+class Runtime(NamedTuple):
+    """What a JVM is started from. The last of `jars` is Android's framework."""
+
+    api: int
+    java: Path
+    jars: Sequence[Path]
+    scratch: Path
+
+    def command(self, folder: Path) -> list[str]:
+        *libraries, framework = self.jars
+        return [
+            str(self.java),
+            *_TUNING,
+            *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED),
+            "-Dfile.encoding=UTF-8",
+            "-Duser.timezone=UTC",
+            "-Djava.awt.headless=true",
+            f"-Djava.io.tmpdir={folder}",
+            *("-cp", os.pathsep.join(map(str, [DEVICE_JAR, *libraries]))),
+            *("droidloop.jvm.boot.Main", str(self.api), str(framework)),
+        ]
+
+
+class Jvm:
+    """It starts at once, and takes messages before it is ready for them. It ends when its stdin closes."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.on_message: Callable[[Message], None] = lambda _: None
+        self.on_end: Callable[[], None] = lambda: None
+        self.output: deque[str] = deque(maxlen=200)
+        """The last lines that were not messages: the JVM's own, and those of native code."""
+        self.status: int | None = None
+        self._process: asyncio.subprocess.Process | None = None
+        self._unsent: list[bytes] = []
+        self._killed = False
+        self._ids = itertools.count(1)
+        self._replies: dict[int, asyncio.Future[Message]] = {}
+        self.life = asyncio.create_task(self._live(runtime))
+
+    @property
+    def ended(self) -> bool:
+        return self._killed or self.life.done()
+
+    def send(self, kind: str, /, **fields: object) -> None:
+        line = json.dumps({**fields, "type": kind}).encode() + b"\n"
+        if self._process is None:
+            self._unsent.append(line)
+        elif self._process.stdin and not self._process.stdin.is_closing():
+            self._process.stdin.write(line)
+
+    def ask(self, kind: str, /, **fields: object) -> "asyncio.Future[Message]":
+        """Sends at once. The future raises JvmEndedError if no answer will come."""
+        number = next(self._ids)
+        reply = self._replies[number] = asyncio.get_running_loop().create_future()
+        # Not every caller waits for the answer.
+        reply.add_done_callback(lambda done: done.cancelled() or done.exception())
+        self.send(kind, id=number, **fields)
+        if self.ended:
+            self._fail_replies()
+        return reply
+
+    def kill(self) -> None:
+        self._killed = True
+        self._fail_replies()
+        if self._process and self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                self._process.kill()
+
+    async def _live(self, runtime: Runtime) -> None:
+        folder = Path(tempfile.mkdtemp(dir=runtime.scratch))
+        try:
+            await self._run(runtime.command(folder), folder)
+        except OSError as error:
+            self.output.append(str(error))
+        finally:
+            if not self._killed:
+                self.on_end()
+            self.kill()
+            await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+
+    async def _run(self, command: list[str], folder: Path) -> None:
+        pipe = asyncio.subprocess.PIPE
+        process = self._process = await asyncio.create_subprocess_exec(
+            *command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, limit=MAX_LINE_BYTES
+        )
+        assert process.stdin and process.stdout and process.stderr
+        if self._killed:
+            process.kill()
+        else:
+            process.stdin.writelines(self._unsent)
+        await asyncio.gather(self._read(process.stdout), self._read(process.stderr))
+        self.status = await process.wait()
+
+    async def _read(self, stream: asyncio.StreamReader) -> None:
+        async for line in stream:
+            if line.startswith(b'{"') and line.endswith(b"}\n"):
+                self._receive(json.loads(line))
+            elif line.strip():
+                self.output.append(line.decode(errors="replace").rstrip())
+
+    def _receive(self, message: Message) -> None:
+        if self._killed:
+            return
+        if message["type"] != "reply":
+            self.on_message(message)
+        elif not (reply := self._replies.pop(message["id"])).done():
+            reply.set_result(message["answer"])
+
+    def _fail_replies(self) -> None:
+        while self._replies:
+            if not (reply := self._replies.popitem()[1]).done():
+                reply.set_exception(JvmEndedError())
+
+
+class Zygote:
+    """Keeps one JVM started ahead of need, since most of a launch is bringing up the framework."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._spare: Jvm | None = None
+        self._all: list[Jvm] = []
+        self._closed = False
+        shutil.rmtree(runtime.scratch, ignore_errors=True)
+        runtime.scratch.mkdir(parents=True, exist_ok=True)
+
+    def prepare(self) -> None:
+        if not self._closed and (self._spare is None or self._spare.ended):
+            self._spare = self._start()
+
+    def take(self) -> Jvm:
+        spare, self._spare = self._spare, None
+        return spare if spare and not spare.ended else self._start()
+
+    async def close(self) -> None:
+        self._closed = True
+        for jvm in self._all:
+            jvm.kill()
+        await asyncio.gather(*(jvm.life for jvm in self._all))
+
+    def _start(self) -> Jvm:
+        jvm = Jvm(self._runtime)
+        self._all = [other for other in self._all if not other.life.done()] + [jvm]
+        return jvm
