@@ -20,6 +20,8 @@ from droidloop.operations.app.stop import StopApp
 from droidloop.operations.build.app import RunApp
 from droidloop.operations.build.gradle import RunGradleTask
 from droidloop.operations.build.instrumented import RunInstrumentedTests
+from droidloop.operations.debug.mock import MockHttp
+from droidloop.operations.debug.watch import WatchCode
 from droidloop.operations.device.configure import ConfigureDevice
 from droidloop.operations.device.connect import ConnectDevice
 from droidloop.operations.device.display import SetInputVisualization, SetOrientation
@@ -170,6 +172,9 @@ class AndroidService:
     list_maestro_flows = method(ListMaestroFlows)
     validate_maestro_flow = method(ValidateMaestroFlow)
     save_flow = method(SaveFlow)
+
+    mock_http = method(MockHttp)
+    watch_code = method(WatchCode)
 
     pull_room_database = method(PullRoomDatabase)
     pull_anr_traces = method(PullAnrTraces)

@@ -66,6 +66,19 @@ class Stream:
         while self._buffer or self._fill():
             yield self._take(len(self._buffer))
 
+    def has_data(self, seconds: float) -> bool:
+        """Whether there is something to read within `seconds`. The end of the stream counts."""
+        self.deadline.check()
+        self._socket.settimeout(seconds)
+        try:
+            if not self._buffer:
+                self._socket.recv(1, socket.MSG_PEEK)
+        except TimeoutError:
+            return False
+        except OSError:
+            raise connection_lost() from None
+        return True
+
     def is_idle(self) -> bool:
         """Whether a stream that was kept open is still there, with nothing unread."""
         self._socket.setblocking(False)

@@ -29,7 +29,7 @@ def quoted(text: str, limit: int | None = None) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    plural = f"{noun}es" if noun.endswith("sh") else f"{noun}s"
+    plural = f"{noun}es" if noun.endswith(("sh", "ss")) else f"{noun}s"
     return f"{number} {noun if number == 1 else plural}"
 
 

@@ -88,6 +88,10 @@ GROUPS = {
         "validate_maestro_flow": "files",
         "save_flow": "save",
     },
+    "debug": {
+        "mock_http": "mock",
+        "watch_code": "watch",
+    },
     "diagnose": {
         "pull_room_database": "database",
         "pull_anr_traces": "anr",

@@ -86,6 +86,26 @@ class ActionContext(Observer):
             if label := next((node for row in level for node in row.walk() if node.text), None):
                 self.aim(view, label)
 
+    def settle(self, result: Observed, *, expect_change: bool) -> Observed:
+        """Wait for the screen to come to rest, and note in the result how that went."""
+        if self.at_rest:
+            return structs.replace(result, settled=True)
+        try:
+            settled = self.session.settle(self.before or self.client.lines, expect_change=expect_change)
+        except (AndroidError, OSError) as error:
+            if getattr(error, "code", None) is Code.CANCELLED:
+                raise
+            self.session.last = None
+            notes = [f"done, but the screen could not be read afterwards: {error}"]
+            return structs.replace(result, settled=False, notes=result.notes + notes)
+        if not settled.view.screen.front:
+            notes = ["no window to read; the screen may be off"]
+        elif not settled.at_rest:
+            notes = [f"still changing after {settled.waited_ms} ms"]
+        else:
+            notes = [] if settled.changed or not expect_change else [f"no change within {settled.waited_ms} ms"]
+        return structs.replace(result, settled=settled.at_rest, notes=result.notes + notes)
+
 
 class Action(ScreenOperation[Observed], kw_only=True):
     observe: Observe = True
@@ -115,7 +135,7 @@ class Action(ScreenOperation[Observed], kw_only=True):
             if not self.observe:
                 action.client.save(action.device)
                 return structs.replace(result, notes=result.notes + action.log_notes())
-            result = self._settled(action, result)
+            result = action.settle(result, expect_change=not self.checks_itself)
             return action.conclude(result, expects_leaving=self.leaves_app)
 
     def _recorded(self, action: ActionContext) -> Observed:
@@ -133,25 +153,6 @@ class Action(ScreenOperation[Observed], kw_only=True):
                 action.session.mark_acted()
         action.ctx.record(self._step(action, "done"))
         return result
-
-    def _settled(self, action: ActionContext, result: Observed) -> Observed:
-        if action.at_rest:
-            return structs.replace(result, settled=True)
-        try:
-            settled = action.session.settle(action.before or action.client.lines, expect_change=not self.checks_itself)
-        except (AndroidError, OSError) as error:
-            if getattr(error, "code", None) is Code.CANCELLED:
-                raise
-            action.session.last = None
-            notes = [f"done, but the screen could not be read afterwards: {error}"]
-            return structs.replace(result, settled=False, notes=result.notes + notes)
-        if not settled.view.screen.front:
-            notes = ["no window to read; the screen may be off"]
-        elif not settled.at_rest:
-            notes = [f"still changing after {settled.waited_ms} ms"]
-        else:
-            notes = [] if settled.changed or self.checks_itself else [f"no change within {settled.waited_ms} ms"]
-        return structs.replace(result, settled=settled.at_rest, notes=result.notes + notes)
 
     def _step(self, action: ActionContext, outcome: journal.Outcome) -> journal.Step:
         view = action.before

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.core.result import Result
+from droidloop.core.result import Result, quoted
 from droidloop.formats.logs.events import Event
 
 FATAL_KINDS = ("crash", "anr", "not_responding")
@@ -22,9 +22,17 @@ def raise_if_fatal(events: Iterable[Event], summary: str | None = None, result: 
     if event is None:
         return
     if event.kind == "crash":
-        code, what, next_step = Code.APP_CRASHED, "crashed", "Fix the cause, then run_app or launch_app."
+        code, what, next_step = Code.APP_CRASHED, "crashed", _after_crash(event)
     else:
         code, what = Code.APP_NOT_RESPONDING, "is not responding"
         next_step = "See pull_anr_traces for what blocks its main thread."
     message = f"{summary}; the app {what}" if summary else f"{event.package or 'The app'} {what}."
     raise AndroidError(code, message, next_step, result=result) from None
+
+
+def _after_crash(event: Event) -> str:
+    cause = event.crash.root_cause if event.crash else None
+    if cause and any(frame.source for frame in cause.frames):
+        watch = f'watch_code {{"exception": {quoted(cause.exception, 200)}, "action": …}}'
+        return f"Fix the cause, then run_app. For the values there: launch_app, then {watch}."
+    return "Fix the cause, then run_app or launch_app."

@@ -21,6 +21,7 @@ from droidloop.formats.screen.view import View
 from droidloop.runtime.client_view import ClientView
 from droidloop.runtime.default_app import last_launched, project_apps
 from droidloop.runtime.fatal import FATAL_KINDS, fatal_event, raise_if_fatal
+from droidloop.runtime.injected import lost_injections
 from droidloop.runtime.operation import Context
 
 _OLDEST_TOAST_MS = 60_000
@@ -111,7 +112,7 @@ class Observer:
                 self.note_front(reading.view)
                 if shows_screen:
                     result = self._with_screen(result, reading.view, whole_screen)
-            notes += self._backend_notes()
+            notes += self._backend_notes() + lost_injections(self.device, self.client.front)
         self.client.save(self.device)
         events = [*(result.events or []), *self._with_sources(self._events)]
         return structs.replace(result, events=events, notes=notes)

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Iterable
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
+from droidloop.device.debugger.mock_rules import read_records
 from droidloop.device.device import Device
 from droidloop.device.logcat.reader import AppIdentity, LogDump, Position, identify, oldest_entry_time, read_clock
 from droidloop.formats.logs.app import is_process_of, own_app_id
@@ -130,7 +132,9 @@ def _read(device: Device, packages: Collection[str]) -> list[Event]:
             break
         from droidloop.formats.logs.collector import EventCollector
 
-        collector = EventCollector(device.settings, device.typed_passwords, cursor.position.is_new, cursor.told)
+        collector = EventCollector(
+            device.settings, device.typed_passwords, cursor.position.is_new, cursor.told, partial(read_records, device)
+        )
         for package, own in by_app.items():
             collector.add(package, own)
         if collector.is_complete(dump.now) or not patience.remaining:
@@ -224,6 +228,6 @@ def _may_hold_an_event(entry: Entry) -> bool:
     """Most actions log nothing of note, and need not load the parsers."""
     return (
         entry.level in ("E", "F")
-        or entry.tag in ("am_anr", "am_crash", "flutter")
+        or entry.tag in ("am_anr", "am_crash", "flutter", "droidloop.http")
         or entry.message.startswith(_HTTP_STARTS)
     )

@@ -6,7 +6,7 @@ from typing import Literal
 
 from droidloop.core.result import Record, quoted
 
-Source = Literal["okhttp-logcat", "ktor-logcat", "dio-logcat"]
+Source = Literal["okhttp-logcat", "ktor-logcat", "dio-logcat", "interceptor"]
 
 
 class HttpMessage(Record, kw_only=True):
@@ -41,6 +41,8 @@ class Call(Record, kw_only=True):
     duration_ms: int | None = None
     pairing_uncertain: bool = False
     """Another call to the same URL was open, and the log does not say which response is whose."""
+    mocked: bool = False
+    """A rule of mock_http answered, failed or delayed it."""
 
     @property
     def failed(self) -> bool:
@@ -53,4 +55,5 @@ class Call(Record, kw_only=True):
             outcome.append(f"failed {quoted(self.error, 200)}")
         took = "" if self.duration_ms is None else f" ({self.duration_ms} ms)"
         shown = url if len(url) <= 200 and url.isprintable() and " " not in url else quoted(url, 200)
+        took += " [mocked]" if self.mocked else ""
         return f"{self.request.method} {shown} {' '.join(outcome) or 'no response'}{took}"

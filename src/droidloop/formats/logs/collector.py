@@ -10,6 +10,7 @@ from droidloop.formats.logs.crashes import merge_repeats, read_crash
 from droidloop.formats.logs.entry import SECOND, Entry
 from droidloop.formats.logs.events import Event
 from droidloop.formats.logs.groups import ErrorGroups, is_stack_line
+from droidloop.formats.logs.http.captured import RecordReader
 from droidloop.formats.logs.http.exchange import Exchange
 from droidloop.formats.logs.http.log import HttpLog
 from droidloop.formats.logs.redact import Redactor
@@ -25,13 +26,19 @@ _MAX_ERRORS = 200
 
 class EventCollector:
     def __init__(
-        self, settings: Settings, passwords: Secrets, is_new: Callable[[Entry], bool], told: Mapping[str, int]
+        self,
+        settings: Settings,
+        passwords: Secrets,
+        is_new: Callable[[Entry], bool],
+        told: Mapping[str, int],
+        read_records: RecordReader,
     ) -> None:
         """`told` has the start of the latest told report of each key."""
         self._settings = settings
         self._redactor = Redactor(passwords, settings.known_secrets)
         self._is_new = is_new
         self._told = told
+        self._read_records = read_records
         self._reports: dict[str, list[Report]] = {}
         self._exchanges: dict[str, list[Exchange]] = {}
         self._errors: dict[str, list[list[Entry]]] = {}
@@ -39,7 +46,13 @@ class EventCollector:
     def add(self, package: str, entries: list[Entry]) -> None:
         """Take an app's lines, which may begin before the new ones do."""
         self._reports[package] = list(filter(self._is_untold, find_reports([entries])))
-        http = HttpLog(self._settings.http_log_format, self._settings.http_log_tags, _MAX_CALLS, self._is_open_or_new)
+        http = HttpLog(
+            self._settings.http_log_format,
+            self._settings.http_log_tags,
+            _MAX_CALLS,
+            self._is_open_or_new,
+            self._read_records,
+        )
         http.add(entries)
         self._exchanges[package] = http.exchanges
         errors = ErrorGroups("E", ("DEBUG", "ActivityManager"), _MAX_ERRORS)

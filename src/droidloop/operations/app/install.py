@@ -13,6 +13,7 @@ from droidloop.core.params import HostPath
 from droidloop.core.result import DeviceResult, Reply, quoted
 from droidloop.device.apps.install import InstalledBuild, device_abis, install, installed_build, remember_build
 from droidloop.device.apps.packages import find_package
+from droidloop.device.debugger.swapped import save_swapped
 from droidloop.project.gradle.outputs import find_apks
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, Need, OwnApp, ProjectName
 
@@ -87,6 +88,8 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
             unchanged = present is not None and present.apk_hash == build.apk_hash
             output = "" if unchanged else install(device, apks, ctx.progress)
             remember_build(device, base.package, build)
+            if not unchanged:
+                save_swapped(device, base.package, None)
         return Installed(
             serial=device.serial,
             package=base.package,

@@ -14,10 +14,12 @@ from droidloop.device.apps import activities
 from droidloop.device.apps.activities import Launch
 from droidloop.device.apps.foreground import App, current_app, process_ids, read_keyguard, short_activity
 from droidloop.device.apps.packages import clear_data, force_stop, require_package
+from droidloop.device.debugger.swapped import load_swapped, save_swapped
 from droidloop.device.jvm.servers import NOT_ANDROID
 from droidloop.formats.screen.system import is_system_ui
 from droidloop.runtime.action import Action, ActionContext
-from droidloop.runtime.default_app import remember_launch, resolve_package, with_pid
+from droidloop.runtime.default_app import last_launched, remember_launch, resolve_package, with_pid
+from droidloop.runtime.injected import keep_mock_counts, start_with_mocks
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, Effect, Need, OwnApp, ProjectName
 
@@ -88,6 +90,7 @@ class LaunchApp(Action[Launched], kw_only=True):
         action.follow(package)
         action.end_run()
         if self.clean:
+            keep_mock_counts(device, package)
             # The app in front can change after the dispatcher's check, and a wipe cannot be undone.
             action.ctx.permit(OwnApp(package, "Wiping data"))
             clear_data(device, package)
@@ -166,8 +169,16 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
 
 
 def _start(action: ActionContext, package: str | None, intent: list[str], *, wait: bool, by_icon: bool) -> Launch:
+    device = action.device
+
+    def start(*options: str) -> Launch:
+        return activities.start_activity(device, *options, *intent, wait=wait)
+
+    # A link with no package most likely leads to the app that is being worked on.
+    expected = package or last_launched(action.ctx) or ""
+    _install_swapped_build(action.ctx, expected)
     try:
-        launch = activities.start_activity(action.device, *intent, wait=wait)
+        launch = start_with_mocks(device, expected, start, is_certain=bool(package))
     except AndroidError as error:
         if package and error.code is Code.LAUNCH_FAILED:
             require_package(action.device, package)
@@ -175,6 +186,18 @@ def _start(action: ActionContext, package: str | None, intent: list[str], *, wai
     # A link or a named activity opens on top of whatever a running app shows.
     action.fresh_start = not launch.brought_to_front and (by_icon or launch.launch_state == "COLD")
     return launch
+
+
+def _install_swapped_build(ctx: Context, package: str) -> None:
+    """A new process would run the installed APK, which is older than the code that was swapped in."""
+    swapped = load_swapped(ctx.device, package)
+    if swapped and swapped.process[1] not in process_ids(ctx.device, package):
+        from droidloop.operations.app.install import InstallApk
+
+        ctx.call(
+            InstallApk(module=swapped.module, variant=swapped.variant, project=swapped.project, skip_unchanged=True)
+        )
+        save_swapped(ctx.device, package, None)
 
 
 def _confirmed(action: ActionContext, result: Launched) -> Launched:

@@ -13,10 +13,12 @@ from droidloop.core.settings import Settings
 from droidloop.device.apps.install import installed_build, remember_build
 from droidloop.operations.app.install import InstallApk
 from droidloop.operations.app.launch import LaunchApp
+from droidloop.operations.build.engine.results import GradleResult
 from droidloop.operations.build.params import BuildSeconds, Module, Variant
 from droidloop.operations.flow.params import Params
 from droidloop.operations.flow.resume.route import Resumed, keeping_route, plan_resume, replay
 from droidloop.project.gradle.classes import LIST_CLASSES
+from droidloop.project.gradle.outputs import BuiltApk
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
@@ -30,6 +32,9 @@ class RunningApp(Observation, kw_only=True):
     build_ms: int
     log_path: str
     resumed: Resumed | None = None
+    swapped: bool = False
+    restart_reason: str | None = None
+    """Why a swap was not possible."""
 
     def describe(self, reply: Reply) -> None:
         # A replay shows the screen in its own way.
@@ -53,14 +58,19 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
     variant: Variant | None = None
     clean: bool = False
     resume: Annotated[bool, Meta(description="Replay your steps back to the last screen")] = False
+    swap: Annotated[bool, Meta(description="Swap changed code into the running app; else restart and resume")] = False
     stop_before: Annotated[str, Meta(max_length=256, description="A step's number or label")] | None = None
     params: Params = {}
     timeout: BuildSeconds = 900
     project: ProjectName | None = None
 
     def __post_init__(self) -> None:
-        if (self.stop_before or self.params) and not self.resume:
+        if (self.stop_before or self.params) and not (self.resume or self.swap):
             raise AndroidError(Code.INVALID_INPUT, "stop_before and params are for a replay.", "Pass resume: true.")
+        if self.swap and self.clean:
+            raise AndroidError(
+                Code.INVALID_INPUT, "A swap keeps the app's state, and clean wipes it.", "Pass one of them."
+            )
 
     def time_limit(self, settings: Settings) -> float:
         return self.timeout
@@ -68,42 +78,66 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
     def run(self, ctx: Context) -> RunningApp:
         from droidloop.operations.build.engine.choice import built_apk, choose
         from droidloop.operations.build.engine.runner import run_gradle
+        from droidloop.operations.build.engine.swap import NeedsRestart, running_build, swap
 
         choice = choose(ctx, self.module, self.variant)
+        running = running_build(ctx, choice) if self.swap else None
         began = time.time()
         # The build comes before the device, so that compile errors can be had without one.
-        build = run_gradle(
-            ctx, choice.task(), LIST_CLASSES if ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline) else ()
-        )
+        needs_classes = self.swap or ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline)
+        build = run_gradle(ctx, choice.task(), LIST_CLASSES if needs_classes else ())
         apk = built_apk(ctx, choice)
-        package = apk.application_id
-        plan = plan_resume(ctx, package, self.stop_before, self.params) if self.resume else None
+        restart_reason = None
+        if self.swap:
+            try:
+                swapped = swap(ctx, apk, running)
+            except NeedsRestart as obstacle:
+                restart_reason = str(obstacle)
+            else:
+                _mark_current(ctx, apk.application_id, began)
+                return structs.replace(_result(build, apk, swapped), swapped=True)
+        return self._restart(ctx, build, apk, began, restart_reason)
 
+    def _restart(
+        self, ctx: Context, build: GradleResult, apk: BuiltApk, began: float, reason: str | None
+    ) -> RunningApp:
+        package = apk.application_id
+        plan = plan_resume(ctx, package, self.stop_before, self.params) if self.resume or self.swap else None
+        if plan and not (plan.steps or self.resume):
+            plan = None
         installed = ctx.call(InstallApk(module=apk.module, variant=apk.variant, skip_unchanged=True)).installed
         _mark_current(ctx, package, began)
         ctx.progress(f"launching {package}")
         with keeping_route(ctx, plan):
             launched = ctx.call(LaunchApp(package=package, stop_before_start=True, clean=self.clean))
             resumed = replay(ctx, plan) if plan else None
-        built = f"built {apk.module} {apk.variant} in {build.duration_ms / 1000:.1f} s"
-        result = RunningApp(
-            serial=launched.serial,
-            summary=f"{built}, {'installed' if installed else 'APK unchanged'}, {launched.summary}",
-            screen=resumed.screen if resumed else launched.screen,
-            settled=launched.settled,
-            events=launched.events,
-            notes=launched.notes,
-            module=apk.module,
-            variant=apk.variant,
-            package=package,
-            installed=installed,
-            build_ms=build.duration_ms,
-            log_path=build.log_path,
-            resumed=resumed,
-        )
+        steps = [f"not swapped, since {reason}"] if reason else []
+        steps.append("installed" if installed else "APK unchanged")
+        result = _result(build, apk, launched, *steps)
+        result.installed, result.restart_reason, result.resumed, result.changes = installed, reason, resumed, None
         if resumed:
+            result.screen = resumed.screen
             resumed.check(result)
         return result
+
+
+def _result(build: GradleResult, apk: BuiltApk, outcome: Observation, *steps: str) -> RunningApp:
+    built = f"built {apk.module} {apk.variant} in {build.duration_ms / 1000:.1f} s"
+    return RunningApp(
+        serial=outcome.serial,
+        summary=", ".join((built, *steps, outcome.summary or "")),
+        changes=outcome.changes,
+        screen=outcome.screen,
+        settled=outcome.settled,
+        events=outcome.events,
+        notes=outcome.notes,
+        module=apk.module,
+        variant=apk.variant,
+        package=apk.application_id,
+        installed=False,
+        build_ms=build.duration_ms,
+        log_path=build.log_path,
+    )
 
 
 def _mark_current(ctx: Context, package: str, as_of: float) -> None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, structs
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import Record, Reply, Result
@@ -14,13 +14,9 @@ from droidloop.formats.screen.changes import title_of
 from droidloop.operations.input.text import Typed
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, DeviceOperation, Operation
+from droidloop.runtime.steps import Step, checked_step
 
 _MAX_STEPS = 20
-
-
-class Step(Struct, forbid_unknown_fields=True):
-    name: str
-    input: dict[str, Any] = {}
 
 
 class StepResult(Record):
@@ -87,14 +83,9 @@ class Batch(DeviceOperation[BatchResult], kw_only=True):
 
     def _checked(self, ctx: Context, number: int, step: Step) -> Operation[Result]:
         with _naming(number, step, None):
-            operation = ctx.runner.build(step.name, step.input)
-            if isinstance(operation, Batch):
+            if step.name == self.operation_name():
                 raise AndroidError(Code.INVALID_INPUT, "A batch cannot hold a batch.", "List its steps instead.")
-            step_ctx = ctx.child(operation)
-            if operation.installs_or_wipes(step_ctx):
-                raise AndroidError(Code.PERMISSION_DENIED, "A batch does not install or wipe.", "Make that call alone.")
-            operation.check_ahead(step_ctx)
-        return operation
+            return checked_step(ctx, step, "A batch")
 
 
 @contextmanager

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
 
 from droidloop.core.result import Reply, Result, counted, quoted
+from droidloop.device.debugger.mock_rules import read_records
 from droidloop.formats.logs.call import Call, HttpMessage
 from droidloop.formats.logs.entry import Entry
 from droidloop.formats.logs.http.exchange import Exchange
@@ -77,7 +79,8 @@ class GetNetworkCalls(LogOperation[NetworkCalls], kw_only=True):
     def run(self, ctx: Context) -> NetworkCalls:
 
         tags = (self.tag,) if self.tag else ctx.settings.http_log_tags
-        http = HttpLog(ctx.settings.http_log_format, tags, self.max_calls + 1, self._matches)
+        records = None if self.file else partial(read_records, ctx.device)
+        http = HttpLog(ctx.settings.http_log_format, tags, self.max_calls + 1, self._matches, records)
         for entries in self._batches(ctx):
             http.add(entries)
         first_line = http.lines - self.logcat_lines if self.logcat_lines else -1

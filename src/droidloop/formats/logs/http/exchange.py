@@ -97,6 +97,7 @@ class Exchange(Struct, kw_only=True, eq=False):
     """The line that gave the status or the failure."""
     last_line: int = 0
     pairing_uncertain: bool = False
+    mocked: bool = False
 
     def to_call(self, redactor: Redactor) -> Call:
         took_ms = self.took_ms
@@ -119,6 +120,7 @@ class Exchange(Struct, kw_only=True, eq=False):
             error=self.error and redactor.text(self.error),
             duration_ms=took_ms,
             pairing_uncertain=self.pairing_uncertain,
+            mocked=self.mocked,
         )
 
 

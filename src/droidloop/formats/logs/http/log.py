@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from itertools import chain
 
 from droidloop.formats.logs.entry import Entry, Writer
-from droidloop.formats.logs.http import dio, ktor, okhttp
-from droidloop.formats.logs.http.exchange import Exchange, Exchanges, Reader
+from droidloop.formats.logs.http import captured, dio, ktor, okhttp
+from droidloop.formats.logs.http.exchange import Exchange, Exchanges, Part, Reader
 
 # How many later calls may begin before an earlier one gets its last line.
 _OPEN_CALLS = 500
@@ -23,25 +23,33 @@ class HttpLog:
         tags: Collection[str],
         limit: int,
         wanted: Callable[[Exchange], bool] = lambda exchange: True,
+        read_records: captured.RecordReader | None = None,
     ) -> None:
-        """With no `tags`, calls are found under any."""
+        """With no `tags`, calls are found under any. A saved log comes without our interceptor's records."""
         self.lines = 0
         """How many lines belonged to calls."""
         self._starts = tuple(chain(*(each.STARTS for name, each in _LOGGERS.items() if log_format in (name, "auto"))))
         self._tags = tags
         self._limit = limit
         self._wanted = wanted
+        self._read_records = read_records
         self._exchanges = Exchanges()
         self._readers: dict[Writer, Reader] = {}
 
     @property
     def exchanges(self) -> list[Exchange]:
-        return list(filter(self._wanted, self._exchanges.all))[-self._limit :]
+        return list(filter(self._wanted, captured.without_doubles(self._exchanges.all)))[-self._limit :]
 
-    def add(self, entries: Iterable[Entry]) -> None:
+    def add(self, entries: Sequence[Entry]) -> None:
         readers, starts, tags = self._readers, self._starts, self._tags
+        records = captured.load_records(entries, self._read_records) if self._read_records else {}
         for entry in entries:
-            if entry.message.startswith(starts) and (not tags or entry.tag in tags) and (reader := self._begin(entry)):
+            if records and entry.tag == captured.TAG and entry.message in records:
+                exchange = captured.add_exchange(entry, records[entry.message], self._exchanges)
+                reader: Reader | None = Reader(exchange, Part(entry))
+            elif (
+                entry.message.startswith(starts) and (not tags or entry.tag in tags) and (reader := self._begin(entry))
+            ):
                 readers[entry.writer] = reader
                 reader.part.measure(entry)
             elif readers and (reader := readers.get((entry.pid, entry.tid, entry.tag))):
@@ -51,7 +59,7 @@ class HttpLog:
             else:
                 continue
             self.lines += 1
-            if reader.exchange:
+            if reader and reader.exchange:
                 reader.exchange.last_line = self.lines
         self._forget_old()
 

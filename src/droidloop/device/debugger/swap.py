@@ -1,0 +1,50 @@
+"""Replacing classes in a running app, and making its screen use them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from droidloop.core.errors import AndroidError, Code
+from droidloop.device.debugger.attach import attached
+from droidloop.device.debugger.main_thread import MainThread, stop_running
+from droidloop.device.debugger.wire import JdwpError, Value
+from droidloop.device.device import Device
+
+_COMPOSITION = "androidx.compose.runtime.CompositionImpl"
+
+
+def swap_classes(device: Device, package: str, pid: int, classes: Mapping[str, bytes], *, recreate: bool) -> None:
+    """All or none. `recreate` also makes the activities again, since Views cannot be told to run their code anew."""
+    with attached(device, pid) as vm:
+        if not vm.can_redefine():
+            raise AndroidError(Code.UNSUPPORTED, "Android 8 cannot replace code in a running app.")
+        main = stop_running(device, package, vm)
+        # A class that loaded later would get the installed APK's old code.
+        loaded = {main.load(name, initialize=False): code for name, code in classes.items()}
+        try:
+            vm.redefine(loaded)
+        except JdwpError as error:
+            raise AndroidError(
+                Code.UNSUPPORTED, f"The runtime refused the new code (JDWP error {error.number})."
+            ) from None
+        _recompose(main)
+        if recreate:
+            _recreate_activities(main)
+
+
+def _recompose(main: MainThread) -> None:
+    # Compose's own hot reload disposes of every composition, and with it the back stack and what was typed.
+    for class_id in main.vm.classes_named(_COMPOSITION):
+        for composition in main.vm.instances(class_id):
+            main.call(Value("L", composition), "invalidateAll()")
+
+
+def _recreate_activities(main: MainThread) -> None:
+    vm = main.vm
+    thread = main.call_static(main.load("android.app.ActivityThread"), "currentActivityThread()")
+    activities = vm.read_field(thread.id, "mActivities")
+    assert activities
+    records = main.call(main.call(activities, "values()"), "toArray()")
+    for record in vm.array_items(records.id, vm.array_length(records.id)):
+        if (activity := vm.read_field(record.id, "activity")) and activity.id:
+            main.call(activity, "recreate()")

@@ -1,0 +1,1 @@
+"""What compilers write: class files, and the source maps of inlined Kotlin code."""

@@ -1,0 +1,67 @@
+"""What Compose's compiler adds to a function, and what that means for replacing the function while it is shown.
+
+A composition keeps a function's values in a row of slots, inside groups that have keys. New code must ask for the
+same slots in the same order, and finds a group's state again only under the same key.
+"""
+
+from __future__ import annotations
+
+import struct
+import zlib
+from collections.abc import Iterator, Mapping
+
+from droidloop.formats.bytecode.classfile import LOAD_CONSTANT, Method
+
+_COMPOSER = "androidx/compose/runtime/Composer "
+_SLOTS = ("changed", "rememberedValue", "updateRememberedValue")
+_GROUPS = ("startReplace", "endReplace", "startMovable", "endMovable")
+_LAST_CONSTANT_OPCODE = 20
+_INTEGER_TAG = b"\x03"
+_DEX_CHECKSUM_END = 12
+
+
+def is_composable(method: Method) -> bool:
+    return any(_COMPOSER in instruction for instruction in method.code)
+
+
+def slot_layout(method: Method) -> list[str]:
+    """Its groups and slots up to the last slot, with the code that computes each remembered value."""
+    layout: list[str] = []
+    last_slot, is_remembering = 0, False
+    for instruction in method.code:
+        call = instruction.partition(_COMPOSER)[2]
+        opcode, _, operand = instruction.partition(" ")
+        # Which local variable an instruction uses can change with any edit, so only calls and constants count.
+        is_value = int(opcode) <= _LAST_CONSTANT_OPCODE or " " in operand
+        if call.startswith(_SLOTS + _GROUPS) or (is_remembering and is_value):
+            layout.append(instruction)
+        if call.startswith(_SLOTS):
+            last_slot, is_remembering = len(layout), call.startswith("rememberedValue")
+    return layout[:last_slot]
+
+
+def moved_keys(old: Method, new: Method) -> dict[int, int]:
+    """The old key of each group that has a new one. A branch's key comes from its place in the file."""
+    before, after = list(_group_keys(old)), list(_group_keys(new))
+    if len(before) != len(after) or set(after) == set(before):
+        return {}
+    return {key: was for key, was in zip(after, before, strict=True) if key != was}
+
+
+def with_keys(code: bytes, keys: Mapping[int, int]) -> bytes:
+    """A class file or a dex file with its groups' keys replaced. They are hashes, so nothing else has their bytes."""
+    if not code.startswith(b"dex\n"):
+        for key, was in keys.items():
+            code = code.replace(_INTEGER_TAG + struct.pack(">i", key), _INTEGER_TAG + struct.pack(">i", was))
+        return code
+    body = code[_DEX_CHECKSUM_END:]
+    for key, was in keys.items():
+        body = body.replace(struct.pack("<i", key), struct.pack("<i", was))
+    return code[:8] + struct.pack("<I", zlib.adler32(body)) + body
+
+
+def _group_keys(method: Method) -> Iterator[int]:
+    for argument, call in zip(method.code, method.code[1:], strict=False):
+        opcode, _, key = argument.partition(" ")
+        if f"{_COMPOSER}startReplace" in call and int(opcode) == LOAD_CONSTANT:
+            yield int(key)

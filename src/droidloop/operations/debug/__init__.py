@@ -1,0 +1,1 @@
+"""Inside the running app: mocking its HTTP calls, and watching its code."""
