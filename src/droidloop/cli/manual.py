@@ -71,7 +71,7 @@ def _reference_entry(name: str) -> str:
     ]
     closing = [
         _EFFECTS[kind.effect.value],
-        "Off by default." * kind.dangerous,
+        "Off by default." if kind.dangerous else "",
         f"Takes {', '.join(shared)}." if shared else "",
     ]
     return "\n\n".join(

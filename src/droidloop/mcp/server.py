@@ -37,7 +37,7 @@ _ORPHAN_CHECK_SECONDS = 1
 def create_server(
     settings: Settings, *, problem: AndroidError | None = None, job_after: float = ANSWER_WITHIN_SECONDS
 ) -> Server[Jobs]:
-    """`problem` is a mistake in the settings. Every call reports it, where dying would show only a disconnect."""
+    """`problem` is a mistake in the settings. Every call reports it, since a host shows no reason for an exit."""
     offered = tool_names(settings)
     tools = cache(lambda: types.ListToolsResult(tools=list_tools(settings)))
 

@@ -64,7 +64,7 @@ class AppFilter:
     def _is_about_app(self, entry: Entry) -> bool:
         message = entry.message
         if entry.tag == "DEBUG":
-            # Another process writes the tombstone. What it writes from here on is the app's, or is not.
+            # crash_dump writes the tombstone under its own pid, which counts as the app's if the app is what crashed.
             if tombstone := re.match(_TOMBSTONE, message):
                 self._note(entry.pid, tombstone["name"])
             return False

@@ -7,7 +7,7 @@ from msgspec import Struct
 LEVELS = "VDIWEF"
 MAX_PAYLOAD_BYTES = 4068
 SECOND = 10**9
-"""On the device's clock, which counts nanoseconds."""
+"""One second in nanoseconds, the unit of the device's clock."""
 
 Writer = tuple[int, int, str]
 

@@ -40,7 +40,7 @@ class ErrorGroups:
             writer = entry.writer
             group = self._open.get(writer)
             if group and entry.level == group[0].level and _continues(group, entry):
-                # The last line stays current, since it tells where the group ends.
+                # A full group replaces its last line, which `_continues` needs to see where the group ends.
                 group[_MAX_LINES - 1 :] = []
                 group.append(entry)
             elif entry.message.strip() and (wanted or entry.message.startswith(_FLUTTER_CAUGHT)):
@@ -56,7 +56,7 @@ def is_stack_line(message: str) -> bool:
 
 
 def _continues(group: list[Entry], entry: Entry) -> bool:
-    """Text formats repeat the head on every line of a message, so there only the words tell."""
+    """Whether the line belongs to the group. In text formats each line has its own head, so its words decide."""
     first, last, message = group[0], group[-1], entry.message
     if entry.continued or not message or message.startswith(("\t", "  ")) or is_stack_line(message):
         return True

@@ -1,4 +1,4 @@
-"""Gathers the lines that tell of each crash and ANR. Several processes write them, seconds apart."""
+"""Gathers the lines about each crash and ANR. Several processes write them, seconds apart."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Report(Struct, kw_only=True):
 
     @property
     def keys(self) -> list[str]:
-        """What it is known by when read again without its first lines. Some later lines do not have the pid."""
+        """Names that identify the report when a later read starts in its middle, where some lines lack the pid."""
         return [f"{self.kind} {name}" for name in (self.pid or self.process, self.process)]
 
     def add(self, entry: Entry) -> None:
@@ -49,7 +49,7 @@ class Report(Struct, kw_only=True):
 
 
 def is_written(report: Report, now: int) -> bool:
-    """Whether a live log has all that is worth waiting for. `now` is the device's time, in nanoseconds."""
+    """Whether the report is complete, or has gone silent. `now` is the device's time, in nanoseconds."""
     if report.ended or report.kind == "anr":
         return True
     # An app's crash reporter can hold up the system's event for seconds.

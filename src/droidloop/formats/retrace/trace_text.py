@@ -15,7 +15,7 @@ _NAME = r"[\w$]++(?:\.[\w$]++)*+"
 _INTRODUCTION = (
     r'Caused by:? |Suppressed: |[Ff]atal Exception: |^Exception (?=[\w$]++\.)|Exception in thread "[^"]{0,200}" '
 )
-# A name with no dot counts only where nothing but a class can stand, since a log's level and tag look the same.
+# A log's level or tag looks like a class name with no dot, so such a name counts only where a class must stand.
 _THROWN = re.compile(rf"(?:^\s*+(?=\S++(?:$|(?<=:)))|{_INTRODUCTION}|(?<=: )(?=[\w$]++\.))({_NAME})(?=:|\s*+$)")
 _LOCK = re.compile(rf"(?:(?<=> \(a )|(?<=> \()(?!a ))(?:java\.lang\.Class<)?({_NAME})")
 

@@ -98,7 +98,7 @@ class MeasureColdStart(DeviceOperation[ColdStart], kw_only=True):
 
 
 def _flaw(launch: Launched, process_survived: bool) -> str | None:
-    """Why a launch does not count. Android 8 and 9 give no launch state, so there the process has to tell."""
+    """Why a launch does not count. Android 8 and 9 give no launch state, so there its process is checked."""
     if process_survived or launch.launch_state in ("WARM", "HOT", "RELAUNCH"):
         return "the app was already running"
     if launch.activity and not launch.activity.startswith(f"{launch.package}/"):

@@ -36,7 +36,7 @@ class ShellOutput(DeviceResult, kw_only=True):
 
 
 class RunShell(DeviceOperation[ShellOutput], kw_only=True):
-    """Run one command from the user's allow list on the device. A word to an item; no shell syntax.
+    """Run one command from the user's allow list on the device. One argument per item; no shell syntax.
 
     The command must begin with a prefix in ANDROID_MCP_SHELL_ALLOWLIST. Each item reaches it as one argument, spaces
     included, and nothing is expanded. Secrets in the output are redacted as in logs. A command is stopped after

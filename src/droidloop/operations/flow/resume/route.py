@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import Record, Reply, Result, counted, quoted
-from droidloop.core.secrets import Secrets
+from droidloop.core.secrets import TypedPasswords
 from droidloop.core.store import short_hash
 from droidloop.device import journal
 from droidloop.device.journal import Step
@@ -127,7 +127,7 @@ def replay(ctx: Context, plan: ResumePlan) -> Resumed:
         result.changes = compare(plan.route.lines, ctx.device.typed_passwords.hide(result.screen))
     if outcome.error:
         _keep_route(ctx, plan)
-    return Secrets(plan.params.values()).hide(result)
+    return TypedPasswords(plan.params.values()).hide(result)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 
 from droidloop.device.apps.packages import not_installed
@@ -15,6 +16,8 @@ class DeviceLog:
     def __init__(self, ctx: Context, app: str | None) -> None:
         self.device = device = ctx.device
         self.clock = read_clock(device)
+        # `since_seconds` counts back from here, so that a slow connection cuts no lines off the start.
+        self.call_start = self.clock.nanoseconds - int((time.monotonic() - device.call_start) * SECOND)
         self.running_pids: list[int] = []
         self.filter: AppFilter | None = None
         if app:
@@ -24,7 +27,7 @@ class DeviceLog:
             self.running_pids, self.filter = identity.pids, identity.filter(app)
 
     def batches(self, since_seconds: float | None = None) -> Iterator[list[Entry]]:
-        after = self.clock.nanoseconds - int(since_seconds * SECOND) if since_seconds else 0
+        after = self.call_start - int(since_seconds * SECOND) if since_seconds else 0
         return map(self.select, LogDump(self.device, self.clock.utc_offset, after))
 
     def select(self, entries: list[Entry]) -> list[Entry]:
