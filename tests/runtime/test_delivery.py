@@ -1,6 +1,7 @@
 """No event is lost on its way to a reply, and a log that cannot be read stops no action."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from rig import NOTES, sign_in
@@ -116,7 +117,7 @@ async def hang(call):
 
 @pytest.mark.parametrize(("command", "program"), [("logcat", refuse), ("logcat", hang), ("date", hang)])
 def test_actions_go_ahead_without_the_log_and_say_so(client, device_environ, phone, monkeypatch, command, program):
-    monkeypatch.setattr("droidloop.runtime.observer._LOG_SECONDS", 0.2, raising=False)
+    monkeypatch.setattr("droidloop.runtime.log_watch._LOG_SECONDS", 0.2)
     phone.add_command(command, program)
     droid = client(device_environ, TIMEOUT_SECONDS=1)
     calls = [
@@ -128,3 +129,26 @@ def test_actions_go_ahead_without_the_log_and_say_so(client, device_environ, pho
     for name, arguments in calls:
         assert any("the log could not be read" in note for note in droid.call(name, **arguments).notes)
     assert [each.kind for each in phone.inputs] == ["tap"]
+
+
+def test_a_flow_goes_ahead_without_the_log_and_says_so(droid, phone, flow):
+    phone.add_command("logcat", refuse)
+    result = droid.run_maestro_flow(name=flow("- launchApp: {permissions: {}}\n- tapOn: Email"))
+    assert "the log could not be read" in result.flows[0].warnings[0]
+
+
+def test_a_toast_from_before_an_unobserved_launch_comes_with_the_next_reply(caller):
+    caller.click_element(target="Sign in", observe=False)
+    caller.launch_app(package=NOTES, observe=False)
+    assert "Try again" in messages(caller.inspect_screen())
+
+
+def test_what_an_action_reports_during_a_wait_is_not_reported_again(caller, phone):
+    with ThreadPoolExecutor() as pool:
+        requests = len(phone.helper_requests)
+        waiting = pool.submit(caller.wait_for_element, target="Never mind", timeout=60)
+        while len(phone.helper_requests) == requests:
+            time.sleep(0.01)
+        told = messages(caller.click_element(target="Sign in"))
+        caller.input_text(target="Email", text="Never mind")
+        assert (told + messages(waiting.result())).count("Try again") == 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Literal
 
@@ -67,8 +67,7 @@ class Journal:
     def add(self, step: Step) -> None:
         settings = self._device.settings
         step = settings.known_secrets.hide(_without_params(step, {**settings.secrets, **_withheld.get({})}))
-        # A full disk must not make an action that happened look like one that did not.
-        with suppress(OSError), self._device.lock("journal"):
+        with self._device.lock("journal"):
             with self._path.open("ab") as file:
                 # The leading line break keeps this step apart from one that a killed process left unfinished.
                 file.write(b"\n" + msgspec.json.encode(step))
@@ -104,19 +103,18 @@ def since_fresh_start(steps: list[Step], package: str | None = None) -> list[Ste
     Bringing the app to the front, or back after its process was killed, carries on where it was. If all of its
     launches did that, the first counts. With no launch there are no steps.
     """
-    launches = [step for step in steps if step.operation in LAUNCHES and step.outcome != "failed"]
+    launches = [step for step in steps if step.operation in LAUNCHES and step.package and step.outcome != "failed"]
     by_name = [step for step in launches if step.operation == "launch_app"] or launches
     package = package or (by_name[-1].package if by_name else "")
-    start, killed = None, False
+    start, stopped_by = None, None
     for position, step in enumerate(steps):
-        if step.package != package or step.outcome == "failed":
+        if not package or step.package != package or step.outcome == "failed":
             continue
-        if step.operation == "stop_app":
-            killed = step.arguments.get("mode") == "kill"
+        if step.operation == "stop_app" and stopped_by != "force":
+            stopped_by = step.arguments.get("mode", "force")
         elif step.operation in LAUNCHES:
-            if start is None or restarts_app(step) or (step.fresh_start and not killed):
-                start = position
-            killed = False
+            is_fresh = restarts_app(step) or stopped_by == "force" or (step.fresh_start and stopped_by != "kill")
+            start, stopped_by = position if is_fresh or start is None else start, None
     return [] if start is None else steps[start:]
 
 

@@ -49,8 +49,9 @@ class ActionContext(Observer):
 
     def glance(self) -> View | None:
         """The screen before an action that does not need it, for the journal and the report. It never fails."""
-        is_in_a_hurry = not self.observe and (self.ctx.root is not self.ctx or self.session.ui.is_plain)
-        if is_in_a_hurry:
+        # A dump would break the timing of a flow's double tap, and takes seconds on plain adb.
+        skips_reading = not self.observe and (self.ctx.root is not self.ctx or self.session.ui.is_plain)
+        if skips_reading:
             view = self.session.recent_view()
         else:
             try:
@@ -111,9 +112,9 @@ class Action(ScreenOperation[Observed], kw_only=True):
     observe: Observe = True
 
     leaves_app: ClassVar[bool] = False
-    """Another app in front afterwards is the point of it, and no event."""
+    """It is meant to change the app in front, so that gives no `left_app` event."""
     opens_app: ClassVar[bool] = False
-    """A conversation often starts with it, so it shows the whole screen whatever the client was told before."""
+    """Its reply shows the whole screen, since a conversation often starts with it."""
     checks_itself: ClassVar[bool] = False
     """It has seen its own effect, so a screen that looks the same needs neither a wait nor a remark."""
 
@@ -129,12 +130,12 @@ class Action(ScreenOperation[Observed], kw_only=True):
             # Also when not observing: the crash that this action causes must come with a later reply.
             action.begin()
             if self.opens_app:
-                action.client.start_afresh()
+                action.client.lines = None
             with action.explaining() if self.observe else nullcontext():
                 result = self._recorded(action)
             if not self.observe:
                 action.client.save(action.device)
-                return structs.replace(result, notes=result.notes + action.log_notes())
+                return structs.replace(result, notes=result.notes + action.log.notes)
             result = action.settle(result, expect_change=not self.checks_itself)
             return action.conclude(result, expects_leaving=self.leaves_app)
 

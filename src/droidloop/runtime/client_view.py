@@ -15,13 +15,15 @@ _SCREEN_MEMORY_SECONDS = 600
 
 class ClientView(Struct):
     boot_id: str
+    first_call: float
     at: float = 0
+    """When it was last saved."""
     lines: list[str] | None = None
     """The screen of the last reply."""
     front: str = ""
     app: str = ""
     """The last package in front that was not Android's own UI."""
-    last_toast: int | None = None
+    last_toast: int = 0
     permission_request: str | None = None
     limitation: str | None = None
 
@@ -29,7 +31,7 @@ class ClientView(Struct):
     def load(cls, device: Device) -> ClientView:
         client = device.client_state.read("told", cls)
         if client is None or client.boot_id != device.connection.boot_id:
-            return cls(device.connection.boot_id)
+            return cls(device.connection.boot_id, first_call=time.time())
         if time.time() - client.at > _SCREEN_MEMORY_SECONDS:
             client.lines = None
         return client
@@ -40,6 +42,9 @@ class ClientView(Struct):
         with suppress(OSError):
             device.client_state.write("told", self)
 
-    def start_afresh(self) -> None:
-        """The reply to a launch shows the whole screen, and no toast from before it."""
-        self.lines, self.last_toast = None, None
+    def catch_up(self, device: Device) -> None:
+        """Take over what another of this client's calls has reported meanwhile, as during a wait."""
+        stored = self.load(device)
+        if stored.at > self.at:
+            self.last_toast, self.permission_request = stored.last_toast, stored.permission_request
+            self.lines = self.lines and stored.lines

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -11,8 +11,6 @@ from msgspec import structs
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import DeviceResult, Reply, quoted
-from droidloop.device.device import Device
-from droidloop.device.logcat import events as log_events
 from droidloop.device.ui.session import SETTLE_SECONDS, Session
 from droidloop.formats.logs.events import Event, describe_events
 from droidloop.formats.screen.changes import compare, is_mostly_new
@@ -22,11 +20,10 @@ from droidloop.runtime.client_view import ClientView
 from droidloop.runtime.default_app import last_launched, project_apps
 from droidloop.runtime.fatal import FATAL_KINDS, fatal_event, raise_if_fatal
 from droidloop.runtime.injected import lost_injections
+from droidloop.runtime.log_watch import LogWatch
 from droidloop.runtime.operation import Context
 
 _OLDEST_TOAST_MS = 60_000
-# A log that does not answer must leave time for the action.
-_LOG_SECONDS = 10
 MORE_OF_THE_SCREEN = "use inspect_screen with search or target"
 
 
@@ -50,7 +47,6 @@ class Observation(DeviceResult, kw_only=True):
             reply.line(note)
 
 
-T = TypeVar("T")
 Observed = TypeVar("Observed", bound=Observation)
 
 
@@ -62,12 +58,11 @@ class Observer:
         self.client = ClientView.load(device)
         self._apps = {self.client.app}
         self._events: list[Event] = []
-        self._began = time.monotonic()
-        self._log_problem: str | None = None
+        self.log = LogWatch(device)
 
     def begin(self) -> None:
-        """Call this before acting, so that whatever is logged from here on is reported."""
-        self._using_log(log_events.mark)
+        """Call this before acting, so that whatever happens from here on is reported."""
+        self.log.begin()
 
     def follow(self, package: str) -> None:
         """Count this app's crashes and errors as ours, wherever it is."""
@@ -82,26 +77,18 @@ class Observer:
 
     def gather(self, *, earlier_run: bool = False) -> list[Event]:
         """The events so far. They stay undelivered until a reply has them, this call's or a later one's."""
-        if self._log_problem:
-            return []
-        apps = self._followed_apps()
-        return self._using_log(lambda device: log_events.peek(device, apps, earlier_run=earlier_run)) or []
+        return self.log.peek(self._followed_apps(), earlier_run=earlier_run)
 
     def fatal_event(self) -> Event | None:
         return fatal_event(self._events)
-
-    def log_notes(self) -> list[str]:
-        problem = self._log_problem
-        return [f"the log could not be read, so a crash would be missed: {problem}"] if problem else []
 
     def report(
         self, result: Observed, *, whole_screen: bool = False, shows_screen: bool = True, expects_leaving: bool = False
     ) -> Observed:
         """Add what is new to a result: the screen as last read, if it was, and the events."""
-        self._log_problem = None
-        apps = sorted({*self._followed_apps(), *log_events.held_packages(self.device)})
-        self._events += self._using_log(lambda device: log_events.collect(device, apps), after_acting=True) or []
-        notes = result.notes + self.log_notes()
+        self.client.catch_up(self.device)
+        self._events += self.log.finish(self._followed_apps())
+        notes = result.notes + self.log.notes
         if reading := self.session.last:
             self._events += self._toasts()
             if reading.dump.unresponsive and not self.fatal_event():
@@ -146,16 +133,6 @@ class Observer:
             apps |= {*project_apps(self.ctx), "" if is_system_ui(front) else front}
         return sorted(filter(None, apps))
 
-    def _using_log(self, use: Callable[[Device], T], *, after_acting: bool = False) -> T | None:
-        """None if the log or the clock cannot be read. That never stops the call; its reply says so."""
-        try:
-            return use(self.device.within(min(_LOG_SECONDS, self.device.deadline.remaining / 3)))
-        except AndroidError as error:
-            if error.code in (Code.CANCELLED, Code.CONNECTION_LOST) and not after_acting:
-                raise
-            self._log_problem = "it gave no answer in time" if error.code is Code.TIMEOUT else error.message
-            return None
-
     def _with_screen(self, result: Observed, view: View, whole_screen: bool) -> Observed:
         client, lines = self.client, self.device.typed_passwords.hide(view.lines())
         if self.fatal_event() and is_system_ui(view.screen.package) and "dialog" not in lines:
@@ -170,20 +147,20 @@ class Observer:
 
     def _toasts(self) -> list[Event]:
         assert self.session.last
-        toasts, last_told = self.session.last.dump.toasts, self.client.last_toast
-        oldest_ms = (time.monotonic() - self._began) * 1000 if last_told is None else _OLDEST_TOAST_MS
-        self.client.last_toast = max([last_told or 0, *(toast.id for toast in toasts)])
-        new = (toast for toast in toasts if toast.id > (last_told or 0) and toast.age_ms <= oldest_ms)
+        client, toasts = self.client, self.session.last.dump.toasts
+        oldest_ms = min(_OLDEST_TOAST_MS, (time.time() - client.first_call) * 1000)
+        new = [toast for toast in toasts if toast.id > client.last_toast and toast.age_ms <= oldest_ms]
+        client.last_toast = max([client.last_toast, *(toast.id for toast in toasts)])
         return [Event("toast", toast.text, toast.package) for toast in new]
 
     def _window_events(self, view: View, expects_leaving: bool) -> list[Event]:
         client, front = self.client, view.screen.package
-        request, told_request = permission_request(view.screen), client.permission_request
+        request, last_request = permission_request(view.screen), client.permission_request
         client.permission_request = request
         if request is not None:
             return (
                 [Event("permission_dialog", quoted(request, 200), client.app or None)]
-                if request != told_request
+                if request != last_request
                 else []
             )
         if client.front in self._apps - {"", front} and not (expects_leaving or self.fatal_event()):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import Enum
 from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -167,8 +167,10 @@ class Context:
         return Journal(self.device, self.workspace.key)
 
     def record(self, step: Step) -> None:
-        if self._is_recorded:
-            self.journal.add(step)
+        # A full disk must not make an action that happened look like one that did not.
+        with suppress(OSError):
+            if self._is_recorded:
+                self.journal.add(step)
 
     @contextmanager
     def unrecorded(self) -> Iterator[None]:

@@ -94,6 +94,18 @@ def peek(device: Device, packages: Collection[str], *, earlier_run: bool = False
         return [_dated(device, each) for each in held]
 
 
+def collect_new_crashes(device: Device, packages: Collection[str]) -> list[Event]:
+    """These apps' crashes since the last `peek` with `earlier_run`. All else waits for a later reply."""
+
+    def is_wanted(event: Event) -> bool:
+        return bool(event.crash) and not event.earlier_run and event.package in packages
+
+    with device.lock("events"):
+        if crashes := list(filter(is_wanted, peek(device, packages))):
+            device.client_state.write("held_events", [each for each in _held(device) if not is_wanted(each.event)])
+        return crashes
+
+
 def held_packages(device: Device) -> set[str]:
     """The apps that have events waiting."""
     return {each.event.package for each in _held(device) if each.event.package}

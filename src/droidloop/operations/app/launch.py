@@ -55,7 +55,7 @@ class LaunchApp(Action[Launched], kw_only=True):
     """Launch an app (default: the project's) and return its screen. clean wipes its data first.
 
     Without an activity or a link it starts as from its icon, so a task that exists comes back as it was left.
-    `stop_before_start` starts afresh and keeps the data. `clean` is allowed only for an own app.
+    `stop_before_start` starts afresh and keeps the data. `clean` is allowed only for your project's app.
     """
 
     package: Package | None = None

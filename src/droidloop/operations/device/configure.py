@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Package, matching
@@ -33,6 +33,8 @@ class Configuration(Observation, kw_only=True):
     restored: list[str] | None = None
 
     def describe(self, reply: Reply) -> None:
+        if self.summary:
+            reply.line(self.summary)
         if self.restored is not None:
             reply.line(f"restored {', '.join(self.restored)}" if self.restored else "nothing to restore")
         reply.line(
@@ -41,7 +43,7 @@ class Configuration(Observation, kw_only=True):
         )
         if self.locale:
             reply.line(f"locale of {self.package}: {self.locale}")
-        Observation.describe(self, reply)
+        Observation.describe(structs.replace(self, summary=None), reply)
 
 
 class ConfigureDevice(Action[Configuration], kw_only=True):

@@ -109,7 +109,7 @@ def _flaw(launch: Launched, process_survived: bool) -> str | None:
 
 
 def _check_for_crash(ctx: Context, result: ColdStart) -> None:
-    crashes = with_sources(ctx, [event for event in log_events.collect(ctx.device, [result.package]) if event.crash])
-    result.events += crashes
-    during_the_call = (event for event in crashes if event.seconds_before is None)
+    events = with_sources(ctx, log_events.collect(ctx.device, [result.package]))
+    result.events += events
+    during_the_call = (event for event in events if event.seconds_before is None)
     raise_if_fatal(during_the_call, f"{result.package} did not survive its start", result)

@@ -18,15 +18,17 @@ from droidloop.device.ui.session import Session
 from droidloop.formats.screen.landmarks import landmarks_of, screen_difference
 from droidloop.formats.screen.match import matching_nodes, not_found
 from droidloop.formats.screen.view import View
+from droidloop.operations.flow.engine.outcome import Failure
 from droidloop.operations.flow.files import open_library
 from droidloop.operations.flow.params import Params
-from droidloop.operations.flow.run import RunMaestroFlow
+from droidloop.operations.flow.run import FlowRun, RunMaestroFlow
 from droidloop.runtime.assertion import assertion_step
 from droidloop.runtime.operation import Context, Effect, ProjectName, ScreenOperation
 
 # Such a path is legal on every system.
 _NewName = Annotated[str, matching(r"\w[\w .-]*(/\w[\w .-]*)*", 200)]
 _Targets = Annotated[list[Annotated[str, Meta(min_length=1, max_length=1000)]], Meta(max_length=50)]
+_FATAL_CODES = (Code.APP_CRASHED, Code.APP_NOT_RESPONDING)
 
 
 class SavedFlow(DeviceResult, kw_only=True):
@@ -40,9 +42,13 @@ class SavedFlow(DeviceResult, kw_only=True):
     yaml: str
     verified: str | None = None
     """What the replay showed."""
+    failure: Failure | None = None
+    """Where the replay failed."""
 
     def describe(self, reply: Reply) -> None:
         reply.line(f"saved {counted(self.steps, 'command')} as {quoted(self.path)}")
+        if self.failure:
+            self.failure.describe(reply)
         if self.verified:
             reply.line(f"verified: {self.verified}")
         if self.params:
@@ -111,8 +117,9 @@ class SaveFlow(ScreenOperation[SavedFlow], kw_only=True):
         if self.verify:
             try:
                 run = RunMaestroFlow(name=name, params=flow.credentials | self.params)
-                result.verified = _verify(ctx, run, steps[0].package)
+                result.verified = _verify(ctx, run, flow.text, steps[0].package)
             except AndroidError as error:
+                result.failure = _failure_of(error)
                 error.message, error.result = f"The flow is saved, but did not replay. {error.message}", result
                 raise
         return result
@@ -136,7 +143,12 @@ def _expectation(view: View, target: str) -> journal.Step:
     return assertion_step(view, nodes[0], target)
 
 
-def _verify(ctx: Context, run: RunMaestroFlow, package: str) -> str:
+def _failure_of(error: AndroidError) -> Failure | None:
+    flows = error.result.flows if isinstance(error.result, FlowRun) else []
+    return next((flow.failure for flow in flows if flow.failure), None)
+
+
+def _verify(ctx: Context, run: RunMaestroFlow, text: str, package: str) -> str:
     """Run the flow, and say how it ended like the recording."""
     before = None
     # A frozen app gives no screen.
@@ -146,10 +158,11 @@ def _verify(ctx: Context, run: RunMaestroFlow, package: str) -> str:
         with ctx.unrecorded():
             ctx.call(run)
     except AndroidError as error:
-        failures = [flow.failure for flow in getattr(error.result, "flows", ()) if flow.failure]
-        app_is_gone = before is None or before.package != package
-        if app_is_gone and failures and failures[0].code in (Code.APP_CRASHED, Code.APP_NOT_RESPONDING):
-            return f"it repeats the failure: {failures[0].headline}"
+        failure = _failure_of(error)
+        last_command = max(number for number, line in enumerate(text.split("\n"), 1) if line.startswith("- "))
+        ended_badly = before is None or before.package != package
+        if ended_badly and failure and failure.code in _FATAL_CODES and failure.line == last_command:
+            return f"it repeats the failure: {failure.headline}"
         raise
     difference = screen_difference(before, Session(ctx.device).read()) if before else "the app did not freeze again"
     if difference:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Seconds
@@ -50,7 +50,9 @@ class Wait(DeviceOperation[Observed], kw_only=True):
         if self.observe and last and not last.at_rest and last.view.lines() != observer.client.lines:
             # What was waited for often comes with a transition, and the reply must not show the middle of it.
             observer.session.settle(last.view, expect_change=False)
-        return observer.conclude(result) if self.observe else result
+        if self.observe:
+            return observer.conclude(result)
+        return structs.replace(result, notes=result.notes + observer.log.notes)
 
     def attempts(self, observer: Observer) -> Iterator[int]:
         """Count the tries until the time is up. There is always one, and none after the app has crashed."""

@@ -84,7 +84,7 @@ def _instrument(ctx: Context, packages: list[str], test_filter: str, run: Instru
     with device.lock("helper"):
         release_helper(device)
         # An earlier crash must not pass for that of a test.
-        log_events.collect(device, packages)
+        log_events.peek(device, packages, earlier_run=True)
         try:
             instrument(device, runner, test_filter, run)
         except BaseException as error:
@@ -101,7 +101,7 @@ def _instrument(ctx: Context, packages: list[str], test_filter: str, run: Instru
 
 def _crashes(ctx: Context, packages: list[str]) -> list[Event]:
     def logged() -> list[Event]:
-        return [event for event in log_events.collect(ctx.device, packages) if event.crash]
+        return log_events.collect_new_crashes(ctx.device, packages)
 
     # The results matter more than the crash, should the device or the time give out now.
     with suppress(AndroidError):

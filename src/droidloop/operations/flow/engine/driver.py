@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.device.logcat import events as log_events
 from droidloop.device.ui.session import SETTLE_SECONDS, Session, Settled
 from droidloop.formats.logs.events import Event
 from droidloop.formats.maestro.commands import Query
@@ -17,6 +16,7 @@ from droidloop.formats.screen.model import Node, Rect
 from droidloop.formats.screen.view import View
 from droidloop.runtime.crash_sources import with_sources
 from droidloop.runtime.fatal import raise_if_fatal
+from droidloop.runtime.log_watch import LogWatch
 from droidloop.runtime.operation import Context, Operation, R
 
 T = TypeVar("T")
@@ -37,6 +37,7 @@ class FlowDriver:
     def __init__(self, ctx: Context, element_timeout: float) -> None:
         self.ctx = ctx
         self.session = Session(ctx.device)
+        self._log = LogWatch(ctx.device)
         self.timeout = element_timeout
         self.short_timeout = min(_OPTIONAL_SECONDS, element_timeout)
         self.packages: set[str] = set()
@@ -47,10 +48,11 @@ class FlowDriver:
         self._nodes: tuple[View, list[Node]] | None = None
 
     def begin(self, packages: set[str]) -> list[Event]:
-        """Start to watch these apps. Returns their crashes from before, which are not this flow's doing."""
+        """Start to watch these apps. Returns their crashes from before, and a `log_gap` if the log cannot be read."""
         self.packages = packages
-        log_events.mark(self.ctx.device)
-        return [event for event in log_events.collect(self.ctx.device, packages) if event.crash]
+        self._log.begin()
+        crashes = [event for event in self._log.collect(packages) if event.crash]
+        return crashes + [Event("log_gap", note) for note in self._log.notes]
 
     def view(self) -> View:
         if self.session.last is None or time.monotonic() - self._read_at > _FRESH_SECONDS:
@@ -91,7 +93,12 @@ class FlowDriver:
             self.ctx.deadline.check()
 
     def check_apps(self) -> None:
-        events = log_events.collect(self.ctx.device, self.packages)
+        was_readable = not self._log.notes
+        events = self._log.collect(self.packages)
+        if was_readable and self._log.notes:
+            # The flow began with no warning, so it must not pass as if it had been watched to the end.
+            self.ctx.deadline.check()
+            raise AndroidError(Code.ADB_COMMAND_FAILED, f"The flow stopped: {self._log.notes[0]}", "Run doctor.")
         self.events = [*self.events[-_MAX_EVENTS:], *with_sources(self.ctx, events)]
         raise_if_fatal(events)
 
