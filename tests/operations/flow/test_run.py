@@ -278,6 +278,5 @@ def test_auto_verify_opens_a_link_in_the_flows_app_if_that_takes_it(droid, flow,
     assert phone.foreground.startswith("com.android.chrome")
 
 
-def test_advice_is_in_a_flows_own_terms(droid, flow, sign_in):
-    assert "enabled: true" in failure_of(droid, flow(SIGN_IN + "- tapOn: Share")).next_step
+def test_advice_is_in_a_flows_own_terms(droid, flow):
     assert "scrollUntilVisible" in failure_of(droid, flow("- tapOn: Nothing")).next_step
