@@ -9,8 +9,8 @@ from typing import Literal
 from msgspec import Struct
 
 from droidloop.adb.shell import ShellCommand, command_line
+from droidloop.core.credentials import redact
 from droidloop.device.device import Device
-from droidloop.formats.logs.redact import redact
 
 Status = Literal["passed", "failed", "error", "skipped", "died"]
 
