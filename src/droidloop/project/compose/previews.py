@@ -10,6 +10,7 @@ from pathlib import Path
 from posixpath import commonpath
 from typing import NamedTuple
 
+from droidloop.core.credentials import redact
 from droidloop.core.deadline import Deadline
 from droidloop.project.compose.declarations import Annotation, Declaration, declarations, function_end
 from droidloop.project.compose.model import Preview, PreviewOptions
@@ -134,7 +135,7 @@ def _previews_in(project: Path, file: KotlinFile, annotations: _AnnotationClasse
                 relative_path=file.path,
                 start_line=start_line,
                 end_line=end_line,
-                snippet=snippet.rstrip("\n"),
+                snippet=redact(snippet.rstrip("\n")),
                 **{field: getattr(options, field) for field in options.__struct_fields__},
             )
 
