@@ -152,3 +152,19 @@ def test_a_script_reads_no_file_outside_the_roots(scripting, flow, tmp_path, ser
         in failure_of(scripting, flow("- evalScript: ${http.get(FILE_URL)}"), params=params).message
     )
     assert not server.requests
+
+
+def test_a_scripted_flow_signs_in_to_a_real_app(on_jvm, example, flow, flows_root):
+    commands = """
+        - evalScript: ${output.user = 'ADA'.toLowerCase()}
+        - tapOn: Email
+        - inputText: ${output.user + '@example.com'}
+        - copyTextFrom: .*@example.com
+        - assertTrue: ${maestro.copiedText.startsWith('ada@')}
+        - tapOn: Password
+        - inputText: ${['correct', 'horse'].join(' ')}
+        - tapOn: Sign in
+        - assertNotVisible: Password
+    """
+    (outcome,) = on_jvm(example, FLOWS_ROOT=flows_root).run_maestro_flow(name=flow(commands)).flows
+    assert (outcome.engine, outcome.steps) == ("native", 9)
