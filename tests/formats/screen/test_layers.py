@@ -112,7 +112,7 @@ def test_a_disabled_field_is_tapped_through_its_clickable_parent():
     field = node(kind="android.widget.EditText", text="2 May", hint="Date", enabled="false", bounds=row(1))
     view = view_of(node(field, clickable=True, bounds=row(1)))
     require_enabled(view, find_target(view, "Date"))
-    assert view.lines()[1:] == ['"2 May" "Date"'] and point(view, "Date") == (540, 250)
+    assert view.lines()[1:] == ['"Date" "2 May"'] and point(view, "Date") == (540, 250)
 
 
 def test_a_control_whose_label_has_no_size_is_tapped():
@@ -128,3 +128,17 @@ def test_a_card_is_tapped_clear_of_the_button_in_its_middle():
 def test_text_is_tapped_through_the_empty_view_that_takes_its_taps():
     view = view_of(node(text="Offer", bounds=row(1), drawing_order=1), button("", row(1), 2))
     assert point(view, "Offer") == (540, 250)
+
+
+def test_what_compose_leaves_of_a_covered_control_is_no_place_to_tap():
+    trimmed = node(
+        node(kind="android.widget.Button", bounds=row(5, 900)), desc="Delete", clickable=True, bounds=row(5, 1079)
+    )
+    view = view_of(trimmed)
+    assert view.lines()[1:] == ['"Delete" covered'] and refusal(view, "Delete")
+
+
+def test_a_row_that_a_snackbar_has_robbed_of_its_label_is_only_counted():
+    cut = node(node(checkable=True, clickable=True, bounds=row(5, 0, 100)), clickable=True, bounds=row(5))
+    snackbar = node(node(text="Saved", bounds=row(6)), pane_title="Alert", bounds=row(6))
+    assert view_of(node(cut, scrollable=True), snackbar).lines()[1:] == ["list", '"Saved"', "2 more cut off in a list"]

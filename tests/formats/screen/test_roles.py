@@ -37,8 +37,9 @@ def role(**attributes):
         (labelled("A", role(kind=CHECKBOX), checkable=True, state_description="Not selected"), 'chip "A"'),
         (labelled("A", checkable=True, checked=True, state_description="Selected"), 'option "A" selected'),
         (labelled("A", checkable=True), 'toggle "A" unchecked'),
-        (labelled("A", role(role_description="Tab"), clickable=True), 'tab "A"'),
-        (labelled("A", focusable=True, selected=True), 'tab "A" selected'),
+        (labelled("A", role(role_description="Tab"), clickable=True), '"A"'),
+        (labelled("A", role(role_description="Tab"), clickable=True, bounds=row(0, 800)), 'tab "A"'),
+        (labelled("A", focusable=True, selected=True, bounds=row(0, 800)), 'tab "A" selected'),
         (labelled("A", kind="android.widget.Spinner", clickable=True, scrollable=True), 'dropdown "A"'),
         (role(desc="A", clickable=True, scrollable=True), '"A"'),
         (role(text="CANCEL", desc="Cancel", clickable=True), '"CANCEL"'),
@@ -93,6 +94,11 @@ def test_the_text_beside_a_toggle_names_the_toggle():
     assert find_target(view, "remember me").checkable
 
 
+def test_a_toggle_in_a_tappable_row_shows_the_rows_label_which_still_names_the_row():
+    view = view_of(node(box(0, 0), text("Milk", 0, 100), clickable=True, bounds=row(0)))
+    assert view.lines()[1:] == ['"Milk"', 'checkbox "Milk" unchecked'] and find_target(view, "Milk").text == "Milk"
+
+
 def test_a_declared_label_is_used_wherever_it_is():
     field = node(kind="android.widget.EditText", labeled_by=5, bounds=row(4))
     assert lines(text("City", 0, 0, node_id=5), text("Optional", 1, 0), field) == ['"Optional"', 'field "City"']
@@ -115,7 +121,7 @@ def test_a_row_that_is_cut_off_before_its_label_is_only_counted():
     cut = node(clickable=True, bounds="[0,300][1080,320]")
     assert lines(node(*whole, icon, cut, scrollable=True, bounds="[0,100][1080,320]")) == [
         *("list", '"Row 0"', '"Row 1"', "@1030,250"),
-        "1 more cut off at the edge of a list",
+        "1 more cut off in a list",
     ]
 
 

@@ -72,7 +72,7 @@ def _is_control(element: Element) -> bool:
 def _is_unlabelled(element: Element, window: Window) -> bool:
     node = element.node
     # A screen reader does not read out a text that merely stands beside a control.
-    has_label = node.labeled_by or (element.labels and not element.captions)
+    has_label = node.labeled_by or (element.labels and not (element.captions or element.borrows_label))
     # Not every dump shows a field's labelFor or its hint.
     if node.editable or has_label or any(each.text or each.description for each in node.walk()):
         return False
@@ -111,7 +111,7 @@ def _duplicates(controls: list[Element]) -> Iterator[Fault]:
     """In a list, the row tells one "Reply" from the next."""
     by_label: defaultdict[tuple[str, ...], list[Element]] = defaultdict(list)
     for control in controls:
-        if control.labels and not any(each.is_list for each in control.node.ancestors()):
+        if control.labels and not control.borrows_label and not any(each.is_list for each in control.node.ancestors()):
             by_label[tuple(control.labels)].append(control)
     for first, *others in by_label.values():
         is_repeated_row = first.node.resource_id and all(

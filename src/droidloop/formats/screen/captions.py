@@ -21,7 +21,17 @@ def tie_captions(elements: list[Element]) -> list[Element]:
             control.labels = [label for text in texts for label in text.labels]
             control.captions = [member for text in texts for member in text.members]
             tied.update(texts)
+    _lend_row_labels(elements)
     return [element for element in elements if element not in tied]
+
+
+def _lend_row_labels(elements: list[Element]) -> None:
+    rows = {each.node: each for each in elements if each.role == "button" and each.labels}
+    for toggle in elements:
+        if toggle.role in TOGGLES and not (toggle.labels or toggle.short_id):
+            row = next(filter(None, map(rows.get, toggle.node.ancestors())), None)
+            if row and row.node.bounds.height <= toggle.node.bounds.height * 3:
+                toggle.labels, toggle.borrows_label = row.labels[:1], True
 
 
 def _declared(elements: list[Element]) -> Iterator[tuple[Element, list[Element]]]:

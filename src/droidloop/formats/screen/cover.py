@@ -60,6 +60,14 @@ def _around(area: Rect, obstacle: Rect) -> tuple[Rect, ...]:
     )
 
 
+def is_trimmed_away(node: Node, narrowest: int) -> bool:
+    """Compose trims a control's bounds to what others leave of it, but not those of the child that carries its role."""
+    shortest = min(node.bounds.width, node.bounds.height)
+    return shortest * 2 < narrowest and any(
+        min(each.bounds.width, each.bounds.height) >= narrowest for each in node.children
+    )
+
+
 def shown_part(screen: Screen, node: Node) -> Rect:
     """Compose and web pages give bounds that reach past the list which clips them."""
     area, scroller = node.bounds.intersection(screen.bounds), node.scroller

@@ -23,6 +23,8 @@ class Element(Struct, eq=False):
     labels: list[str] = []
     captions: list[Node] = []
     """Texts outside it that serve as its label."""
+    borrows_label: bool = False
+    """Its label is that of the tappable row around it, so as a target the label means the row."""
     ref: str | None = None
     covered: bool = False
     folded: str | None = None
@@ -81,7 +83,8 @@ class Element(Struct, eq=False):
         elif role in TOGGLES:
             states.append("checked" if checked else "unchecked")
         state = node.state_description
-        if state and not (role in (*TOGGLES, *CHOICES, "progress") and state.lower() in _PLAIN_STATES):
+        is_plain = role in (*TOGGLES, *CHOICES, "progress") and state.lower() in _PLAIN_STATES
+        if state and not is_plain and not (node.range and state == str(node.range.current)):
             states.append(f"state {quoted(state)}")
         if node.error:
             states.append(f"error {quoted(node.error)}")

@@ -12,7 +12,7 @@ from droidloop.formats.screen.model import Node, Rect, Screen
 BEHIND = "behind what is shown"
 FRAME = "frame"
 """Not even counted."""
-_SLIVERS = "cut off at the edge of a list"
+_SLIVERS = "cut off in a list"
 _OFFSCREEN = "off the screen; search finds them"
 _MARKERS = "markers; search finds them"
 _MOST_OFFSCREEN_LINES = 5
@@ -25,7 +25,7 @@ def fold(elements: list[Element], screen: Screen) -> None:
     for reason, folded in (
         (_OFFSCREEN, offscreen if len(offscreen) > _MOST_OFFSCREEN_LINES else []),
         (_MARKERS, _markers(elements)),
-        (_SLIVERS, _slivers(elements, screen)),
+        (_SLIVERS, _with_their_parts({*_slivers(elements, screen), *_under_panes(elements, screen)}, elements)),
     ):
         for element in folded:
             element.folded = element.folded or reason
@@ -64,7 +64,7 @@ def _slivers(elements: list[Element], screen: Screen) -> Iterator[Element]:
     whole = {_shape(row.node) for row in rows if not any(_cuts(row.node, screen))}
     for row in rows:
         node = row.node
-        if _shape(node) in whole or any(each.text or each.description or each.tooltip for each in node.walk()):
+        if _shape(node) in whole or _has_label(node):
             continue
         for scroller, at_end in _cuts(node, screen):
             sideways = scroller.runs_sideways
@@ -75,6 +75,26 @@ def _slivers(elements: list[Element], screen: Screen) -> Iterator[Element]:
             ):
                 yield row
                 break
+
+
+def _under_panes(elements: list[Element], screen: Screen) -> Iterator[Element]:
+    """Compose trims a row to what a snackbar or a sheet leaves of it, and drops its label."""
+    panes = [node.bounds for node in screen.nodes if node.is_pane]
+    tops, bottoms = {pane.top for pane in panes}, {pane.bottom for pane in panes}
+    for element in elements if panes else ():
+        node = element.node
+        is_trimmed = node.bounds.bottom in tops or node.bounds.top in bottoms
+        if is_trimmed and element.role == "button" and _is_row(node) and not _has_label(node):
+            yield element
+
+
+def _with_their_parts(rows: set[Element], elements: list[Element]) -> list[Element]:
+    inside = {node for row in rows for node in row.node.walk()}
+    return [element for element in elements if element.node in inside]
+
+
+def _has_label(node: Node) -> bool:
+    return any(each.text or each.description or each.tooltip for each in node.walk())
 
 
 def _cuts(node: Node, screen: Screen) -> Iterator[tuple[Node, bool]]:

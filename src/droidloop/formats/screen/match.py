@@ -112,7 +112,8 @@ def _labelled(view: View, nodes: list[Node], wanted: str, forms: Callable[[str],
     found = [node for node in nodes if any(wanted in forms(label) for label in _labels(node) if label)]
     controls = {caption: element.node for element in view.elements for caption in element.captions}
     # An element also has labels that none of its nodes has: one without its icon glyph, or a field's lost placeholder.
-    whole = [each.node for each in view.elements if any(wanted in forms(label) for label in each.labels)]
+    named = (each for each in view.elements if not each.borrows_label)
+    whole = [each.node for each in named if any(wanted in forms(label) for label in each.labels)]
     return [controls.get(node, node) for node in found] + whole
 
 

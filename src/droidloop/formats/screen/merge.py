@@ -73,8 +73,8 @@ def _same_place(one: Node, other: Node) -> bool:
 def _labels(element: Element) -> list[str]:
     texts: list[str] = []
     for member in element.members:
-        is_value = member is element.node and member.editable
-        texts += ("" if is_value else member.text, member.hint, member.description)
+        texts += ("" if member.editable else member.text, member.hint, member.description)
+    texts += (member.text for member in element.members if member.editable and member is not element.node)
     labels = _distinct(texts) or _distinct([member.tooltip for member in element.members])
     # A row's description often reads its texts out again, as in "Wi-Fi, On".
     return [text for text in labels if not any(_repeats(other, text) for other in labels)]

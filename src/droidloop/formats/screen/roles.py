@@ -51,15 +51,19 @@ def role_of(node: Node, labels: int) -> str | None:
 
 def refined_role(role: str, members: list[Node]) -> str:
     """Compose puts a control's role on a child of its own, so the role is known only once those are merged."""
-    if role not in ("button", "toggle"):
+    if role not in ("button", "toggle", "tab"):
         return role
     if toggle := next((member for member in members if member.checkable), None):
         return _toggle_role(toggle, members)
     if any(member.short_class == "Spinner" for member in members):
         return "dropdown"
-    parent = members[0].parent
-    is_tab = any(member.role_description.lower() == "tab" for member in members)
-    return "tab" if is_tab or (parent and parent.short_class == "TabWidget") else role
+    node = members[0]
+    is_tab = role == "tab" or any(member.role_description.lower() == "tab" for member in members)
+    if not (is_tab or (node.parent and node.parent.short_class == "TabWidget")):
+        return role
+    # Material calls a drawer's items tabs too.
+    *_, root = node, *node.ancestors()
+    return "button" if node.bounds.width * 5 > root.bounds.width * 3 else "tab"
 
 
 def _toggle_role(toggle: Node, members: list[Node]) -> str:

@@ -5,7 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.formats.screen.cover import covering_areas, free_parts, is_behind_dialog, narrowest_target, shown_part
+from droidloop.formats.screen.cover import (
+    covering_areas,
+    free_parts,
+    is_behind_dialog,
+    is_trimmed_away,
+    narrowest_target,
+    shown_part,
+)
 from droidloop.formats.screen.elements import Element
 from droidloop.formats.screen.folding import BEHIND
 from droidloop.formats.screen.layers import is_drawn_over
@@ -17,7 +24,7 @@ class Spot(NamedTuple):
     x: int
     y: int
     clear: bool
-    """False under a bar or a sheet, which may swallow the touch though it has no control there."""
+    """False under a bar or a sheet, which may swallow the touch, and where only a sliver shows."""
 
 
 def require_enabled(view: View, node: Node) -> None:
@@ -45,6 +52,9 @@ def find_spot(view: View, node: Node) -> Spot | None:
         return None
     screen, element = view.screen, view.element_of(node)
     control = element if element and element.actionable else None
+    narrowest = narrowest_target(screen)
+    if control and is_trimmed_away(control.node, narrowest):
+        return None
     # A label may be covered, or have no size, while the rest of its control is free.
     areas = [shown_part(screen, each) for each in dict.fromkeys([node, control.node if control else node])]
     over, inner, others = _controls_around(view, node, control)
@@ -58,8 +68,9 @@ def find_spot(view: View, node: Node) -> Spot | None:
         attempts.append((not surfaces, []))
     for clear, obstacles in attempts:
         for area in areas:
-            if point := _free_point(area, blocking + obstacles, narrowest_target(screen)):
-                return Spot(*point, clear)
+            if point := _free_point(area, blocking + obstacles, narrowest):
+                is_sliver = min(areas[-1].width, areas[-1].height) < narrowest
+                return Spot(*point, clear and not is_sliver)
     return None
 
 
@@ -119,5 +130,5 @@ def unreachable(view: View, node: Node) -> AndroidError:
     elif inner and not any(area.meets(whole.bounds) for area in covering_areas(screen, screen.window_of(node))):
         where, next_step = "filled with other controls", "Name one of them."
     else:
-        where, next_step = "under another window", "Answer or close that window first."
+        where, next_step = "under another window or control", "Answer, move or close that first."
     return AndroidError(Code.ELEMENT_COVERED, f"{view.name_of(node)} is {where}.", next_step)

@@ -8,7 +8,14 @@ from functools import cached_property
 
 from droidloop.core.result import quoted
 from droidloop.formats.screen import folding
-from droidloop.formats.screen.cover import covering_areas, free_parts, is_behind_dialog, narrowest_target, shown_part
+from droidloop.formats.screen.cover import (
+    covering_areas,
+    free_parts,
+    is_behind_dialog,
+    is_trimmed_away,
+    narrowest_target,
+    shown_part,
+)
 from droidloop.formats.screen.elements import Element
 from droidloop.formats.screen.layers import Layers, is_drawn_over
 from droidloop.formats.screen.merge import elements_of
@@ -110,8 +117,15 @@ class View:
             elif element.actionable and (area := shown_part(screen, element.node)).area:
                 near = [] if element.role == "list" else [each.node for each in layers.controls_near(area)]
                 over = [shown_part(screen, each) for each in near if is_drawn_over(each, element.node)]
-                element.covered = not free_parts(area, windows + over, narrowest)
-                if element.role == "button" and not element.labels and _is_only_a_frame(element, near, narrowest):
+                element.covered = not free_parts(area, windows + over, narrowest) or is_trimmed_away(
+                    element.node, narrowest
+                )
+                if (
+                    not element.covered
+                    and element.role == "button"
+                    and not element.labels
+                    and _is_only_a_frame(element, near, narrowest)
+                ):
                     element.folded = folding.FRAME
         folding.fold(elements, screen)
 
