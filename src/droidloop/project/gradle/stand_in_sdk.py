@@ -2,7 +2,7 @@
 
 The plugin brings its own aapt2, D8, R8 and Lint. From the SDK it needs only `android.jar`, which is made here from
 Robolectric's build of the framework and from the JDK. Unlike the real one it also has hidden APIs, so some code
-compiles that should not. It has no adb, emulator, AIDL or NDK.
+compiles that should not, and Lint cannot check API levels. It has no adb, emulator, AIDL or NDK.
 """
 
 from __future__ import annotations
@@ -13,11 +13,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
+from droidloop.project.gradle.class_files import as_stub, for_java_17
 from droidloop.project.gradle.jdk import java_version
 from droidloop.virtual.jvm import jars
 
 API = 36
-_LAYOUT = 1  # raise it with any change to what the folder holds
+_LAYOUT = 2  # raise it with any change to what the folder holds
 _FRAMEWORK = {
     "org.robolectric:android-all:16-robolectric-13921718": (
         "8b74a0a137330658d2f33f0dc715d42734f74ba8b2d7014fc2e95aa40d3f682d"
@@ -30,8 +31,10 @@ _UNUSED_TOOLS = (
     *(f"{target}-linux-android-ld" for target in ("aarch64", "i686", "mipsel", "x86_64")),
     "arm-linux-androideabi-ld",
 )
-_FRAMEWORK_PACKAGES = ("android/", "com/android/internal/", "dalvik/", "javax/xml/", "org/json/", "org/w3c/", "org/xml")
-_JAVA_17 = 61  # as a class file's version
+_FRAMEWORK_PACKAGES = (
+    *("android/", "dalvik/", "javax/microedition/", "javax/xml/", "org/json/", "org/w3c/", "org/xml"),
+    *("com/android/internal/", "com/android/modules/", "libcore/"),  # hidden APIs name these, and R8 looks them up
+)
 
 
 def stand_in_sdk(
@@ -56,9 +59,12 @@ def _write_sdk(sdk: Path, framework_jar: Path, java: dict[str, bytes]) -> None:
     platform = sdk / f"platforms/android-{API}"
     _write_package(platform, "1", f"AndroidVersion.ApiLevel={API}", "Platform.Version=16", "Layoutlib.Api=15")
     with ZipFile(framework_jar) as framework:
-        _write_jar(platform / "android.jar", [*java.items(), *_framework_entries(framework)])
+        # R8 also looks up the JDK's internal classes, since the public ones name them.
+        stubs = [(name, as_stub(data)) for name, data in java.items()]
+        _write_jar(platform / "android.jar", [*stubs, *_framework_entries(framework)])
         framework.extract("build.prop", platform)
-    _write_jar(platform / "core-for-system-modules.jar", java.items())
+    public = [entry for entry in java.items() if entry[0].startswith(("java/", "javax/"))]
+    _write_jar(platform / "core-for-system-modules.jar", public)
     (platform / "framework.aidl").touch()
     lambda_support = [entry for entry in java.items() if entry[0].startswith("java/lang/invoke/")]
     for version in _BUILD_TOOLS:
@@ -71,19 +77,19 @@ def _write_sdk(sdk: Path, framework_jar: Path, java: dict[str, bytes]) -> None:
 
 
 def _java_classes(jdk: Path, scratch: Path) -> dict[str, bytes]:
-    """The public packages of java.base. They are read from the run-time image, as not every JDK has a jmods folder."""
-    options = ["--dir", str(scratch), "--include", "regex:/java.base/javax?/.*"]
+    """The JDK modules that Android shares. They come from the run-time image, as not every JDK has jmods."""
+    options = ["--dir", str(scratch), "--include", r"regex:/java\.(base|logging|prefs|sql)/.*/.*"]
     subprocess.run([jdk / "bin/jimage", "extract", *options, jdk / "lib/modules"], check=True, capture_output=True)
-    base = scratch / "java.base"
     # The plugin runs jlink on these classes, which fails on finding ones that jlink itself generates.
-    files = [file for file in sorted(base.rglob("*.class")) if "$Species_" not in file.name]
-    return {file.relative_to(base).as_posix(): file.read_bytes() for file in files}
+    files = [file for file in sorted(scratch.glob("java.*/**/*.class")) if "$Species_" not in file.name]
+    return {"/".join(file.relative_to(scratch).parts[1:]): for_java_17(file.read_bytes()) for file in files}
 
 
 def _framework_entries(framework: ZipFile) -> Iterator[tuple[str, bytes]]:
     for name in framework.namelist():
-        is_api = name.endswith(".class") and name.startswith(_FRAMEWORK_PACKAGES)
-        if is_api or name in ("AndroidManifest.xml", "resources.arsc"):
+        if name.endswith(".class") and name.startswith(_FRAMEWORK_PACKAGES):
+            yield name, as_stub(for_java_17(framework.read(name)))
+        elif name in ("AndroidManifest.xml", "resources.arsc"):
             yield name, framework.read(name)
 
 
@@ -93,8 +99,6 @@ def _write_package(folder: Path, revision: str, *properties: str) -> None:
 
 
 def _write_jar(path: Path, entries: Iterable[tuple[str, bytes]]) -> None:
-    """Marks newer classes as Java 17's, so that its compiler reads them. They are compiled against, never run."""
     with ZipFile(path, "w") as jar:
         for name, data in entries:
-            too_new = name.endswith(".class") and data[7] > _JAVA_17
-            jar.writestr(name, data[:7] + bytes([_JAVA_17]) + data[8:] if too_new else data)
+            jar.writestr(name, data)
