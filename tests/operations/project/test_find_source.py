@@ -136,3 +136,54 @@ def test_any_text_gives_a_result_or_not_found(project, offline, text):
     values = f'<resources><string name="a">{text}</string></resources>'
     project({f"{MAIN}/res/values/a.xml": values.encode(), f"{MAIN}/kotlin/A.kt": f'val A = "{text}"'.encode()})
     assert offline.text("find_source", target=text).startswith(("NOT_FOUND", "string/a", "literal", "test tag"))
+
+
+def test_the_code_that_has_the_elements_around_a_ref_comes_first(project, droid):
+    droid.launch_app(package=NOTES)
+    lines = droid.text("inspect_screen").splitlines()
+    ref = next(line.split()[0] for line in lines if line.endswith('"Sign in"') and line[0] == "e")
+    project(
+        {
+            f"{MAIN}/res/values/strings.xml": '<resources><string name="sign_in">Sign in</string></resources>',
+            f"{MAIN}/kotlin/Account.kt": "Text(R.string.sign_in)",
+            f"{MAIN}/kotlin/Banner.kt": 'Text("Sign in")',
+            f"{MAIN}/kotlin/Login.kt": 'Text("Welcome to Notes")\nText("Sign in")',
+        }
+    )
+    assert droid.find_source(target=ref).definitions[0].path.endswith("Login.kt")
+    project({f"{MAIN}/kotlin/Login.kt": 'Text("Welcome to Notes")\nText(R.string.sign_in)'})
+    assert droid.find_source(target=ref).definitions[0].uses[0].path.endswith("Login.kt")
+
+
+def test_a_line_that_uses_two_matching_resources_is_printed_once(project, offline):
+    values = '<resources>\n<string name="a_ok">OK</string>\n<string name="b_ok">OK</string></resources>'
+    project({f"{MAIN}/res/values/s.xml": values, f"{MAIN}/kotlin/A.kt": "if (a) R.string.a_ok else R.string.b_ok"})
+    assert offline.text("find_source", target="OK").count("A.kt:1") == 1
+
+
+@pytest.mark.parametrize(
+    ("target", "offer"), [("Title & tgas", "Title &"), ("#save", "#save_button"), ("Welcome ba", "Welcome back")]
+)
+def test_near_misses_are_offered(project, offline, target, offer):
+    project(FILES)
+    assert f'"{offer}' in offline.fails("NOT_FOUND", "find_source", target=target).next_step
+
+
+def test_a_file_that_could_not_be_decoded_is_named(project, offline):
+    values = '<resources><string name="a">Réglages</string></resources>'
+    project({f"{MAIN}/res/values-fr/strings.xml": values.encode("cp1252")})
+    error = offline.fails("NOT_FOUND", "find_source", target="Réglages")
+    assert "values-fr/strings.xml" in error.message and "UTF-8" in error.next_step
+    assert not error.message.startswith("Nothing in the project")
+
+
+def test_a_source_line_keeps_its_label_and_loses_its_key(project, offline):
+    values = '<resources><string name="password">Password</string></resources>'
+    project(
+        {
+            f"{MAIN}/res/values/s.xml": values,
+            f"{MAIN}/kotlin/A.kt": 'Field(R.string.password, apiKey = "k3y-0123456789")',
+        }
+    )
+    text = offline.text("find_source", target="Password")
+    assert "R.string.password" in text and "k3y" not in text

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
+from droidloop.core.credentials import redact
 from droidloop.core.errors import AndroidError, Code, did_you_mean
 from droidloop.core.params import HostPath
 from droidloop.core.result import Record, Reply, Result, counted, quoted
@@ -184,7 +185,7 @@ class GetComposePreviewSource(ScanOperation[PreviewSource], kw_only=True):
             raise _several_files(self.file_path, paths)
         found = matches[0]
         lines = (read_source(ctx.workspace.project / found.relative_path) or "").split("\n")
-        source = "\n".join(lines[found.start_line - 1 : found.end_line])
+        source = redact("\n".join(lines[found.start_line - 1 : found.end_line]))
         return PreviewSource(source, found.relative_path, found.function_name, found.start_line, found.end_line)
 
     def _paths(self, ctx: Context) -> list[str]:
@@ -229,8 +230,12 @@ def _file_lines(file: PreviewFile) -> Iterator[str]:
     yield file.relative_path
     for function in file.functions:
         labels = Counter(map(_label, function.variants))
-        options = "; ".join(label + f" x{count}" * (count > 1) for label, count in labels.items())
+        options = "; ".join(_times(label, count) for label, count in labels.items())
         yield f"  {function.variants[0].start_line} {function.function_name} {options}".rstrip()
+
+
+def _times(text: str, count: int) -> str:
+    return f"{text} x{count}" if count > 1 else text
 
 
 def _label(preview: Preview) -> str:
@@ -250,5 +255,5 @@ def _label(preview: Preview) -> str:
 
 
 def _file_summary(module: str, file: PreviewFile) -> str:
-    functions = (each.function_name + f" x{each.variant_count}" * (each.variant_count > 1) for each in file.functions)
+    functions = (_times(each.function_name, each.variant_count) for each in file.functions)
     return f"{module} {file.relative_path.rpartition('/')[2]}: {', '.join(functions)}"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +38,7 @@ class _Source(NamedTuple):
     text: str
     folder: ResourceFolder | None
     is_xml: bool
+    is_whole: bool
 
 
 class _Found(NamedTuple):
@@ -49,15 +51,11 @@ class _Found(NamedTuple):
     name: str
 
 
-def find_definitions(
-    project: Path, resource_id: str | None, labels: Iterable[str], deadline: Deadline
-) -> list[Definition]:
-    """The likeliest first, each with the places that use it. `resource_id` may be whole, short or a test tag."""
-    search = _Search(deadline, [source for file in walk(project, tests=False) if (source := _load(file, deadline))])
-    found = _without_weak_literals(list(search.by_id(resource_id))) if resource_id else []
-    for label in dict.fromkeys(labels):
-        found += _without_weak_literals(list(search.by_label(Label(label))))
-    return search.definitions(sorted(found, key=_rank))
+class Clue(NamedTuple):
+    """What the screen shows of one element. `resource_id` may be whole, short or a test tag."""
+
+    resource_id: str | None
+    labels: list[str]
 
 
 def _rank(found: _Found) -> tuple[bool, Fit, bool, bool]:
@@ -70,6 +68,12 @@ def _without_weak_literals(found: list[_Found]) -> list[_Found]:
     return [each for each in found if each.kind != "literal" or _rank(each)[:2] == best]
 
 
+def _code_files(definitions: list[Definition]) -> set[str]:
+    """Leaves out where a resource is declared, since one file holds the strings of every screen."""
+    declared = {definition.path for definition in definitions if definition.kind != "resource"}
+    return declared | {use.path for definition in definitions for use in definition.uses}
+
+
 def _load(file: ProjectFile, deadline: Deadline) -> _Source | None:
     is_xml = file.name.endswith(".xml")
     folder = resource_folder(file) if is_xml else None
@@ -78,17 +82,53 @@ def _load(file: ProjectFile, deadline: Deadline) -> _Source | None:
     if not (folder or file.name.endswith((".kt", ".java")) or file.name == "AndroidManifest.xml"):
         return None
     deadline.check()
-    return _Source(file.path, file.read() or "", folder, is_xml)
+    text = file.read()
+    return _Source(file.path, text or "", folder, is_xml, is_whole=text is not None and "\ufffd" not in text)
 
 
-class _Search:
-    def __init__(self, deadline: Deadline, sources: list[_Source]) -> None:
+class SourceSearch:
+    def __init__(self, project: Path, deadline: Deadline) -> None:
         self._deadline = deadline
-        self._sources = {source.path: source for source in sources}
+        sources = (_load(file, deadline) for file in walk(project, tests=False))
+        self._sources = {source.path: source for source in sources if source}
         self._lexed: dict[str, SourceText] = {}
         self._tags_with = cache(self._is_used_as_tag)
 
-    def by_id(self, resource_id: str) -> Iterator[_Found]:
+    @property
+    def texts(self) -> list[str]:
+        return [source.text for source in self._sources.values()]
+
+    @property
+    def unreadable(self) -> list[str]:
+        """The files that are too large, or not wholly UTF-8 or UTF-16."""
+        return [source.path for source in self._sources.values() if not source.is_whole]
+
+    def find(self, element: Clue, around: Sequence[Clue] = ()) -> list[Definition]:
+        """The likeliest first, each with its uses. A file counts for more the more it has of the elements `around`."""
+        definitions = self._definitions(element)
+        if len(definitions) > 1 or any(len(definition.uses) > 1 for definition in definitions):
+            shared = Counter(path for clue in around for path in _code_files(self._definitions(clue)))
+            for definition in definitions:
+                definition.uses.sort(key=lambda use: -shared[use.path])
+            definitions.sort(
+                key=lambda each: (
+                    each.kind not in ("id", "test_tag"),
+                    -max((shared[path] for path in _code_files([each])), default=0),
+                )
+            )
+        listed = {(definition.path, definition.line) for definition in definitions}
+        for definition in definitions:
+            definition.uses = [use for use in definition.uses if (use.path, use.line) not in listed]
+            listed.update((use.path, use.line) for use in definition.uses)
+        return definitions
+
+    def _definitions(self, clue: Clue) -> list[Definition]:
+        found = _without_weak_literals(list(self._by_id(clue.resource_id))) if clue.resource_id else []
+        for label in dict.fromkeys(clue.labels):
+            found += _without_weak_literals(list(self._by_label(Label(label))))
+        return self._with_uses(sorted(found, key=_rank))
+
+    def _by_id(self, resource_id: str) -> Iterator[_Found]:
         package, is_view, name = resource_id.rpartition(":id/")
         prefix = "android:" if package == "android" else r"\+?"
         in_xml = rf"""android:id\s*=\s*["']@{prefix}id/{re.escape(name)}["']"""
@@ -112,7 +152,7 @@ class _Search:
             elif fit is Fit.EXACT:
                 yield _Found(True, fit, "literal", False, source.path, code.line_at(start), "")
 
-    def by_label(self, label: Label) -> Iterator[_Found]:
+    def _by_label(self, label: Label) -> Iterator[_Found]:
         for source in self._sources.values():
             if source.is_xml and label.may_be_in(source.text):
                 self._deadline.check()
@@ -124,7 +164,7 @@ class _Search:
             name = constant[1] if constant and constant[1].isupper() else ""
             yield _Found(True, fit, "literal", False, source.path, code.line_at(start), name)
 
-    def definitions(self, found: list[_Found]) -> list[Definition]:
+    def _with_uses(self, found: list[_Found]) -> list[Definition]:
         # A resource counts once, however many translations and quantities have the same words.
         distinct: dict[object, _Found] = {}
         for each in found:

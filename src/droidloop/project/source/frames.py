@@ -89,7 +89,7 @@ def _yields(file: ProjectFile, code: SourceText, class_name: str) -> bool:
     if file.name.endswith(".kt"):
         renamed = re.search(r'@file:[^"\n]{0,40}JvmName\s*\([^"\n]{0,20}"([^"\n]+)"', code.plain)
         facade = re.sub(r"\W", "_", file.name.removesuffix(".kt"))
-        facade = f"{'_' * facade[:1].isdigit()}{facade[:1].upper()}{facade[1:]}Kt"
+        facade = f"{'_' if facade[:1].isdigit() else ''}{facade[:1].upper()}{facade[1:]}Kt"
         if class_name in ((renamed[1], f"{renamed[1]}__{facade}") if renamed else (facade,)):
             return True
     return _has(code, rf"(class|interface|object|enum|record)\s+`?{re.escape(class_name)}\b")

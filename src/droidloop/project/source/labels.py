@@ -27,7 +27,8 @@ class Label:
         self._folded = folded(text)
         words = _WORD.findall(text.casefold())
         telling = [word for word in words if len(word) > 2 or not word.isascii()] or words or text.split()
-        self._clues = re.compile("|".join(map(re.escape, {*telling, *["\\u"] * (not text.isascii())})))
+        escapes = [] if text.isascii() else ["\\u"]
+        self._clues = re.compile("|".join(map(re.escape, {*telling, *escapes})))
 
     def may_be_in(self, text: str) -> bool:
         """A quick test that lets most files go unparsed."""
@@ -46,7 +47,7 @@ class Label:
             at = found.end()
             is_number = found[0][0] == "%" and found[0][-1] in "df"
             if found[0] in ("%%", "%n"):
-                pieces[-1] += "%" * (found[0] == "%%")
+                pieces[-1] += "%" if found[0] == "%%" else ""
             elif numeric and not pieces[-1].strip():
                 # Nothing tells where one argument ends and the next begins.
                 pieces[-1], numeric[-1] = "", numeric[-1] and is_number
