@@ -274,3 +274,31 @@ def test_any_script_gives_a_structure(project, offline, workdir, settings, scrip
         }
     )
     assert "module" in offline.text("get_project_structure")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "plugins.all { when (this) {\n is LibraryPlugin -> levels(21)\n is AppPlugin -> levels(26)\n} }",
+        "plugins.all { when (it) {\n is AppPlugin, is TestPlugin -> { levels(26) }\nis LibraryPlugin->levels(21)}}",
+        "plugins.all { if (this is LibraryPlugin) levels(21)\n else if (this is AppPlugin) { levels(26) } }",
+        "plugins.withType<AppPlugin> { levels(26) }\nplugins.withType(LibraryPlugin::class.java) { levels(21) }",
+    ],
+)
+def test_build_logic_that_goes_by_a_plugins_class(modules, code):
+    levels = "fun levels(min: Int) { android { defaultConfig { minSdk = min } } }"
+    found = modules(
+        {
+            "settings.gradle": "include ':app', ':ui'",
+            "buildSrc/build.gradle.kts": "plugins { `kotlin-dsl` }",
+            "buildSrc/src/main/kotlin/rules.gradle.kts": f"{code}\n{levels}",
+            "app/build.gradle": "plugins { id 'rules'\n id 'com.android.application' }",
+            "ui/build.gradle": "plugins { id 'com.android.library'\n id 'rules' }",
+        }
+    )
+    assert (found[":app"].min_sdk, found[":ui"].min_sdk) == (26, 21)
+
+
+def test_a_computed_folder_is_not_said_to_be_outside(project, offline):
+    project({"settings.gradle": "include ':a'\nproject(':a').projectDir = locate('a')"})
+    assert ":a(in a computed folder)" in offline.text("get_project_structure")

@@ -25,7 +25,10 @@ class ProjectStructure(Result, Structure):
             "kotlin": self.kotlin_version,
         }
         traits = [f"{name} {version or 'unknown'}" for name, version in versions.items()]
-        traits += ["multiplatform"] * self.has_kmm + ["compose multiplatform"] * self.has_compose_multiplatform
+        if self.has_kmm:
+            traits.append("multiplatform")
+        if self.has_compose_multiplatform:
+            traits.append("compose multiplatform")
         reply.line(f"{self.root_path}: {counted(len(self.modules), 'module')}; {', '.join(traits)}")
         if self.modules_computed:
             reply.line("the settings script computes its includes, so modules were found by their build scripts")
@@ -75,7 +78,8 @@ def _variant(variant: Variant, app: Module) -> str:
 def _name(module: Module) -> str:
     """With its folder, unless the name implies it."""
     implied = module.relative_path == (module.name[1:].replace(":", "/") or ".")
-    return module.name if implied else f"{module.name}(in {module.relative_path or 'a folder outside the project'})"
+    elsewhere = "a computed folder" if "relative_path" in module.unknown else "a folder outside the project"
+    return module.name if implied else f"{module.name}(in {module.relative_path or elsewhere})"
 
 
 def _siblings_joined(names: list[str]) -> list[str]:
@@ -86,7 +90,8 @@ def _siblings_joined(names: list[str]) -> list[str]:
         children.setdefault(parent or name, []).append(child if parent else "")
     joined = []
     for parent, group in children.items():
-        joined += [parent] * ("" in group)
+        if "" in group:
+            joined.append(parent)
         if named := list(filter(None, group)):
             joined.append(f"{parent}:{{{','.join(named)}}}" if len(named) > 1 else f"{parent}:{named[0]}")
     return joined

@@ -22,7 +22,7 @@ class Variant(Record):
 class Module(Record, kw_only=True):
     name: str
     relative_path: str | None
-    """Null for a folder outside the project, which is not read."""
+    """Null for a folder that is computed, or lies outside the project and so is not read."""
     type: ModuleType
     source_sets: list[str]
     multiplatform: bool = False

@@ -11,6 +11,13 @@ _OPTION = re.compile(r"(plugin|from)\s*[:=](.*)", re.DOTALL)
 _CLASS = re.compile(r"(?:\w+\.)*([A-Z]\w*Plugin)(::class(\.java)?|\.class)?")
 _SUFFIX = re.compile(r"\s(version|apply)\b")
 _VERSION = re.compile(r"""[\s.]version[\s(]*("[^"]*"|'[^']*'|[\w.]+)""")
+_TYPE_TEST = re.compile(r"(?:else\s+)?if\s*\(\s*\w+\s+(?:is|instanceof)\s+(?:\w+\.)*(\w+)\s*\)")
+_IDS_BY_CLASS = {
+    "AppPlugin": ("com.android.application", "android"),
+    "LibraryPlugin": ("com.android.library", "android-library"),
+    "DynamicFeaturePlugin": ("com.android.dynamic-feature",),
+    "TestPlugin": ("com.android.test",),
+}
 _NOT_APPLIED = re.compile(r"\bapply[\s(]*false")
 
 
@@ -35,6 +42,40 @@ def plugin_request(statement: Statement, *, in_plugins_block: bool) -> PluginReq
         argument = option[2].strip()
     by_class = _CLASS.fullmatch(argument)
     return PluginRequest(class_name=by_class[1]) if by_class else PluginRequest(argument)
+
+
+def awaited_plugins(statement: Statement) -> list[tuple[list[str], list[Statement]]] | None:
+    """For `plugins.withType<…> { }` and `plugins.all { }`: each block, after the plugins that make it run.
+
+    The list of plugins is empty where we cannot tell.
+    """
+    *owners, last = statement.links
+    if statement.body is None or not owners or owners[-1].name != "plugins":
+        return None
+    if last.name == "withType":
+        named = _CLASS.fullmatch(last.type_argument or "".join(statement.arguments[:1]))
+        return [(_ids([named[1]] if named else []), statement.body)]
+    if last.name not in ("all", "configureEach", "whenPluginAdded"):
+        return None
+    blocks: list[tuple[list[str], list[Statement]]] = []
+    for inner in statement.body:
+        if tested := _TYPE_TEST.match(inner.text):
+            blocks.append((_ids([tested[1]]), inner.body or []))
+        elif inner.text.startswith("when") and inner.body and inner.body[0].kind == "parameters":
+            for part in inner.body:
+                if part.kind == "parameters":
+                    blocks.append((_ids([link.name for link in part.links if link.name.endswith("Plugin")]), []))
+                else:
+                    # A branch in braces is a block with no name.
+                    blocks[-1][1].extend([part] if part.text else part.body or [])
+        else:
+            blocks.append(([], [inner]))
+    return blocks
+
+
+def _ids(classes: list[str]) -> list[str]:
+    known = all(name in _IDS_BY_CLASS for name in classes)
+    return [plugin for name in classes for plugin in (name, *_IDS_BY_CLASS[name])] if known else []
 
 
 def applied_script(statement: Statement) -> str | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from droidloop.project.scripts.logic import BuildLogic, Function, Script
-from droidloop.project.scripts.plugins import applied_script, plugin_request
+from droidloop.project.scripts.plugins import applied_script, awaited_plugins, plugin_request
 from droidloop.project.scripts.scope import ALL, COMPUTED, CONTAINERS, LOOPS, ScriptScope
 from droidloop.project.scripts.statements import ChainPart, Statement
 from droidloop.project.scripts.values import Value, flattened
@@ -27,7 +27,7 @@ _CHANGES = re.compile(r"\w+\s*(\+=|<<|\.(add|remove|put))")
 
 
 class Fact(NamedTuple):
-    """A call or an assignment, with the `Place` fields that say what it is about. `element` declares one."""
+    """A call or an assignment, with the `ScriptScope` fields that say what it is about. `element` declares one."""
 
     name: str
     values: list[Value]
@@ -110,6 +110,10 @@ class Reader:
             return
         if self._assign(statement, scope) or self._apply(statement, scope):
             return
+        if (blocks := awaited_plugins(statement)) is not None:
+            for plugins, body in blocks:
+                self._run_with(plugins, body, scope)
+            return
         if statement.body is not None and last.name in LOOPS and owners and names.isdisjoint(CONTAINERS):
             items = scope.value(statement.text.rpartition(f".{last.name}")[0].removesuffix("?"))
             for item in items if isinstance(items, list) else [None]:
@@ -158,10 +162,7 @@ class Reader:
         elif name == "afterEvaluate":
             self._waiting[name].append(Block(body, scope))
         elif name in ("withId", "withPlugin") and isinstance(plugin := scope.value(argument), str):
-            if plugin in self.plugins:
-                self._run(body, scope.unless(not self.plugins[plugin]))
-            else:
-                self._waiting[plugin].append(Block(body, scope))
+            self._run_with([plugin], body, scope)
         elif name == "with" and argument.endswith(CONTAINERS):
             self._run(body, scope.enter(ChainPart(_last_word(argument)), opens=True))
         elif name == "configure" and "projects" in argument:
@@ -170,6 +171,16 @@ class Reader:
             inner = self._enter(statement.links[-1], scope, opens=not is_own_function)
             inner = inner.with_it(None) if name in ("let", "also") else inner
             self._run(body, inner.unless("?." in statement.text))
+
+    def _run_with(self, plugins: list[str], body: list[Statement], scope: ScriptScope) -> None:
+        """Run a block when one of these plugins is applied. With none named, it may or may not run."""
+        if not plugins:
+            self._run(body, scope.unless(True))
+        for plugin in plugins:
+            if plugin in self.plugins:
+                self._run(body, scope.unless(not self.plugins[plugin]))
+            else:
+                self._waiting[plugin].append(Block(body, scope))
 
     def _declare(self, statement: Statement, scope: ScriptScope) -> None:
         name, expression = statement.name, statement.arguments[0]

@@ -23,6 +23,7 @@ class Include(NamedTuple):
     folder: str | None
     """From the project's root. None if it lies outside, or is computed."""
     certain: bool
+    folder_is_computed: bool = False
 
 
 class BuildSettings:
@@ -44,7 +45,7 @@ class BuildSettings:
             self._read_build_logic(folder)
         self.includes = self._declared_includes(reader.facts)
         self.computed = (
-            not script
+            (not script and any((project / name).exists() for name in SETTINGS_FILES))
             or reader.gave_up
             or reader.missed_a_part
             or any(
@@ -108,7 +109,8 @@ class BuildSettings:
                     certain = fact.certain or (name in includes and includes[name].certain)
                     includes[name] = Include(folder if within else None, certain)
             elif fact.name == "projectDir" and about in includes:
-                includes[about] = includes[about]._replace(folder=self._folder(fact))
+                computed = not (fact.values and isinstance(fact.values[0], str))
+                includes[about] = Include(self._folder(fact), includes[about].certain, computed)
             elif fact.name == "name" and about in includes and names:
                 includes[about.rpartition(":")[0] + names[0]] = includes.pop(about)
         return {

@@ -90,6 +90,8 @@ def _module(name: str, include: Include, reader: Reader) -> Module:
         multiplatform=multiplatform,
         unknown=[] if include.certain else ["included"],
     )
+    if include.folder_is_computed:
+        module.unknown.append("relative_path")
     if module.type == "unknown":
         module.unknown.append("type")
     elif module.type.startswith("android") or any(re.fullmatch(_ANDROID_PLUGIN, plugin) for plugin in plugins):
