@@ -6,9 +6,13 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from droidloop.adb.client import Adb
+from droidloop.adb.reverse import set_reverse
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.store import FileStore, short_hash
 from droidloop.device.device import PRINT_AVD_NAME, Device, state_directory
+
+REVERSE = "adb reverse"
+"""The first word of a way back that is not a shell command. `set_reverse` takes the other words."""
 
 _Undo = dict[str, list[list[str]]]
 
@@ -51,7 +55,7 @@ def restore_settings(device: Device, keep: Collection[str] = ()) -> list[str]:
         for name in [name for name in reversed(undo) if name not in keep]:
             try:
                 for command in undo[name]:
-                    device.adb.run(*command)
+                    _run(device, command)
             except AndroidError as error:
                 if error.code is not Code.ADB_COMMAND_FAILED:
                     raise
@@ -70,6 +74,13 @@ def waiting_settings(device: Device) -> list[str]:
     """The names of the settings that wait to be restored."""
     with device.lock("restore"):
         return list(_read_undo(device))
+
+
+def _run(device: Device, command: list[str]) -> None:
+    if command[0] == REVERSE:
+        set_reverse(device.adb, *command[1:])
+    else:
+        device.adb.run(*command)
 
 
 def _read_undo(device: Device) -> _Undo:
@@ -122,7 +133,7 @@ def roll_back(device: Device) -> list[str]:
         undo = device.state.read("restore", _Undo) or {}
         for name, commands in reversed(recent.items()):
             for command in commands:
-                device.adb.run(*command)
+                _run(device, command)
             if undo.get(name) == commands:
                 del undo[name]
                 device.state.write("restore", undo)

@@ -1,4 +1,5 @@
 import copy
+import subprocess
 
 import pytest
 from rig import NOTES
@@ -94,3 +95,16 @@ def test_a_setting_that_cannot_be_restored_holds_up_no_other(droid, phone):
 
     phone.add_command("settings", refuse)
     assert droid.fails("ADB_COMMAND_FAILED", "configure_device", restore=True).details["restored"] == ["dark_mode"]
+
+
+def test_reversed_ports_go_back_to_what_the_user_had(droid, phone, adb_binary, device_environ):
+    def adb_reverse(*arguments):
+        command = [adb_binary, "-s", phone.serial, "reverse", *arguments]
+        return subprocess.run(command, env=device_environ, check=True, capture_output=True, text=True).stdout.split()
+
+    adb_reverse("tcp:3000", "tcp:4000")
+    assert droid.configure_device(reverse_ports=[3000, 8080, 9000]).reverse_ports == [3000, 8080, 9000]
+    assert adb_reverse("--list").count("tcp:8080") == 2
+    adb_reverse("--remove", "tcp:9000")
+    droid.configure_device(restore=True)
+    assert adb_reverse("--list")[1:] == ["tcp:3000", "tcp:4000"]

@@ -20,6 +20,7 @@ from droidloop.formats.screen.system import is_system_ui
 from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.default_app import last_launched, remember_launch, resolve_package, with_pid
 from droidloop.runtime.injected import keep_mock_counts, start_with_mocks
+from droidloop.runtime.metro import connect_metro
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, Effect, Need, OwnApp, ProjectName
 
@@ -97,11 +98,12 @@ class LaunchApp(Action[Launched], kw_only=True):
         elif self.stop_before_start:
             force_stop(device, package)
         remember_launch(action.ctx, package)
+        notes = connect_metro(action.ctx, package)
         launch = _start(action, package, intent, wait=self.wait, by_icon=not (self.deep_link or self.activity))
         result = Launched(
             serial=device.serial,
             summary=f"launched {package}{_timing(launch)}" + (f" on {NOT_ANDROID}" if device.is_jvm else ""),
-            notes=_stale_build_warning(action.ctx, package),
+            notes=[*notes, *_stale_build_warning(action.ctx, package)],
             package=package,
             result=None,
             current_app=with_pid(action.ctx, current_app(device)),

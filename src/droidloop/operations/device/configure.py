@@ -12,6 +12,7 @@ from droidloop.core.result import Reply
 from droidloop.device import configuration
 from droidloop.device.apps.packages import require_package
 from droidloop.device.device import Device
+from droidloop.device.ports import reverse_port, reversed_ports
 from droidloop.device.restore import restore_settings, waiting_settings
 from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.default_app import resolve_package
@@ -19,6 +20,7 @@ from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context
 
 _Locale = Annotated[str, matching(r"[A-Za-z]{2,}([,_-][A-Za-z0-9]+)*", 100)]
+_Port = Annotated[int, Meta(ge=1, le=65535)]
 _SWITCH = {True: "on", False: "off", None: "automatic"}
 
 
@@ -30,6 +32,7 @@ class Configuration(Observation, kw_only=True):
     airplane_mode: bool
     package: str | None = None
     locale: str | None = None
+    reverse_ports: list[int] = []
     restored: list[str] | None = None
 
     def describe(self, reply: Reply) -> None:
@@ -43,6 +46,8 @@ class Configuration(Observation, kw_only=True):
         )
         if self.locale:
             reply.line(f"locale of {self.package}: {self.locale}")
+        if self.reverse_ports:
+            reply.line(f"ports reversed to this machine: {' '.join(map(str, self.reverse_ports))}")
         Observation.describe(structs.replace(self, summary=None), reply)
 
 
@@ -61,11 +66,12 @@ class ConfigureDevice(Action[Configuration], kw_only=True):
     package: Package | None = None
     animations: bool | None = None
     airplane_mode: bool | None = None
+    reverse_ports: Annotated[list[_Port], Meta(max_length=32, description="Host ports for the app's localhost")] = []
     restore: bool = False
 
     def run(self, ctx: Context) -> Configuration:
         changes = (self.dark_mode, self.font_scale, self.locale, self.animations, self.airplane_mode)
-        if self.restore or any(value is not None for value in changes):
+        if self.restore or self.reverse_ports or any(value is not None for value in changes):
             return super().run(ctx)
         return _read(ctx.device, self._checked_package(ctx))
 
@@ -89,6 +95,8 @@ class ConfigureDevice(Action[Configuration], kw_only=True):
             configuration.set_animations(device, self.animations)
         if self.airplane_mode is not None:
             configuration.set_airplane_mode(device, self.airplane_mode)
+        for port in self.reverse_ports:
+            reverse_port(device, port)
         result = _read(device, package)
         result.restored = restored
         if self.restore and self.airplane_mode is None and "airplane_mode" in waiting_settings(device):
@@ -123,6 +131,7 @@ def _read(device: Device, package: str | None) -> Configuration:
         font_scale=configuration.read_font_scale(device),
         animations=configuration.read_animations(device),
         airplane_mode=configuration.read_airplane_mode(device),
+        reverse_ports=reversed_ports(device),
         package=package,
         locale=package and configuration.read_locale(device, package),
     )

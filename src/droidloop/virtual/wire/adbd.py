@@ -12,6 +12,7 @@ from droidloop.virtual.shell.call import Streams
 from droidloop.virtual.shell.interpreter import Shell
 from droidloop.virtual.system.android import Android, Service
 from droidloop.virtual.system.processes import SHELL_UID, SIGHUP
+from droidloop.virtual.wire.reverse import serve_reverse
 from droidloop.virtual.wire.sync import serve_sync
 from droidloop.virtual.wire.transport import CHECKSUM_VERSION, VERSION, Connection, Stream
 
@@ -25,6 +26,7 @@ class Adbd:
     def __init__(self, android: Android) -> None:
         self.android = android
         self.plugged = True
+        self.reverses: dict[str, str] = {}
         self.connections: set[Connection] = set()
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -33,6 +35,7 @@ class Adbd:
 
     def unplug(self) -> None:
         self.plugged = False
+        self.reverses.clear()
         for connection in list(self.connections):
             connection.drop()
 
@@ -46,6 +49,8 @@ class Adbd:
         kind, *options = kind.split(",")
         if kind in ("shell", "exec") and colon and command:
             return partial(self._shell, command, "v2" in options)
+        if kind == "reverse":
+            return partial(serve_reverse, self.reverses, command)
         if name == "sync:":
             return partial(serve_sync, self.android)
         return self.android.sockets.get(name) or self.android.extensions.services.get(name)
