@@ -1,4 +1,4 @@
-"""Child processes that never outlive their call: a cancellation, a time-out or our own exit ends the whole tree."""
+"""Child processes that never outlive their call: a cancellation, a time-out or our own death ends the whole tree."""
 
 from __future__ import annotations
 
@@ -20,6 +20,13 @@ MAX_LINE_BYTES = 16 * 1024
 _CHUNK_BYTES = 256 * 1024
 _POLL_SECONDS = 0.01
 _GRACE_SECONDS = 2
+# A Gradle daemon serves later builds too. When its client ends, it cancels the build by itself.
+_DAEMON_CLASS = "org.gradle.launcher.daemon.bootstrap.GradleDaemon"
+# Its input ends only if we die without ending it, as by SIGKILL. It imports nothing until then.
+_WATCHDOG = """import sys
+sys.stdin.read()
+from droidloop.core.processes import end_orphan
+end_orphan(int(sys.argv[1]), float(sys.argv[2]))"""
 
 if sys.platform == "win32":
     # A server under a desktop host has no console, and each child would open one.
@@ -42,11 +49,13 @@ class Child:
         deadline.check()
         self._log = log
         self._deadline = deadline
+        self._watchdog: subprocess.Popen[bytes] | None = None
         with log.open("wb") as output:
             self._process = subprocess.Popen(
                 argv, cwd=cwd, env=environ, stdin=subprocess.DEVNULL, stdout=output, stderr=output, creationflags=_FLAGS
             )
         _running.add(self)
+        self._watchdog = _start_watchdog(self._process.pid)
         self._started = time.monotonic()
         debug("process", "started %d in %s: %s", self._process.pid, cwd, " ".join(argv))
 
@@ -75,10 +84,13 @@ class Child:
             self._deadline.check()
 
     def end(self) -> None:
-        """End the program and its descendants. Once it has exited by itself, the daemons that it started stay."""
+        """End the program and its descendants, but not a Gradle daemon. If it has exited, what it started stays."""
         if self.exit_code is None:
             _end_tree(self._process.pid)
             self._process.wait()
+        if self._watchdog:
+            with self._watchdog:
+                self._watchdog.kill()
         _running.discard(self)
         seconds = time.monotonic() - self._started
         debug("process", "%d ended with status %s after %.1f s", self._process.pid, self.exit_code, seconds)
@@ -94,11 +106,47 @@ def _decode(line: bytes) -> str:
     return line[:MAX_LINE_BYTES].decode(errors="replace").rstrip("\r")
 
 
-def _end_tree(pid: int) -> None:
+def _start_watchdog(pid: int) -> subprocess.Popen[bytes] | None:
+    """None if the program has already gone, or no further process can be started."""
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", _WATCHDOG, str(pid), str(psutil.Process(pid).create_time())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=_FLAGS,
+        )
+    except (psutil.Error, OSError):
+        return None
+
+
+def end_orphan(pid: int, created: float) -> None:
+    """The time of creation tells the process from a later one with the same id."""
+    with suppress(psutil.Error):
+        if abs(psutil.Process(pid).create_time() - created) < _GRACE_SECONDS:
+            _end_tree(pid)
+
+
+def _tree(pid: int) -> list[psutil.Process]:
     tree: list[psutil.Process] = []
     with suppress(psutil.Error):
         tree.append(psutil.Process(pid))
-        tree += tree[0].children(recursive=True)
+    for process in tree:
+        with suppress(psutil.Error):
+            tree += [child for child in process.children() if not _is_daemon(child)]
+    return tree
+
+
+def _is_daemon(process: psutil.Process) -> bool:
+    try:
+        return _DAEMON_CLASS in process.cmdline()
+    except psutil.Error:
+        return False
+
+
+def _end_tree(pid: int) -> None:
+    tree = _tree(pid)
     for process in tree:
         with suppress(psutil.Error):
             process.terminate()

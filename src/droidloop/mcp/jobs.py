@@ -14,10 +14,13 @@ from msgspec import Meta, Struct
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import Result, quoted
+from droidloop.core.settings import Settings
 from droidloop.dispatch.catalog import GROUPS
 from droidloop.dispatch.dispatcher import OperationDispatcher
 from droidloop.dispatch.render import Rendered, render
 from droidloop.mcp.worktrees import worktree_note
+from droidloop.project.source.changes import changed_since
+from droidloop.project.workspace import Workspace
 from droidloop.runtime.operation import Operation
 
 GET_JOB = "get_job"
@@ -55,6 +58,7 @@ class Job:
         self.progress: str | None = None
         self.waiters = 0
         self.started = time.monotonic()
+        self._started_at = time.time()
 
     def run(self, dispatcher: OperationDispatcher) -> None:
         name, arguments = self.request
@@ -70,6 +74,16 @@ class Job:
             with suppress(RuntimeError):
                 self.answer.get_loop().call_soon_threadsafe(self.answer.set_result, answer)
 
+    def is_outdated(self, settings: Settings) -> bool:
+        """Whether a file of the project has changed since the job began."""
+        arguments = self.request[1]
+        project = arguments.get("project") if isinstance(arguments, dict) else None
+        try:
+            home = Workspace(settings, project if isinstance(project, str) else None).project
+        except AndroidError:
+            return False
+        return changed_since(home, self._started_at)
+
     def _note(self, message: str) -> None:
         self.progress = message
 
@@ -83,15 +97,31 @@ class Jobs:
         self._numbers = count(1)
 
     async def call(self, name: str, arguments: object, report: Callable[[str], Awaitable[None]]) -> Answer:
-        # Asking again for a build, or for whatever already runs as a job, must not start it a second time.
-        same = (job for job in self._running if job.request == (name, arguments) and not job.cancelled.is_set())
-        job = next((job for job in same if job.id or name in GROUPS["build"]), None)
+        job = await self._to_join(name, arguments)
         if job is None:
             job = Job(name, arguments)
             self._running.append(job)
             job.answer.add_done_callback(lambda _: self._running.remove(job))
             threading.Thread(target=job.run, args=[self._dispatcher], daemon=True).start()
         return await self._wait(job, report)
+
+    async def _to_join(self, name: str, arguments: object) -> Job | None:
+        """Asking again for a build, or for whatever already runs as a job, must not start it a second time.
+
+        After an edit the job would answer for the old files, so it is ended and the call starts anew.
+        """
+        while True:
+            same = (job for job in self._running if job.request == (name, arguments))
+            job = next((job for job in same if job.id or name in GROUPS["build"]), None)
+            if job is None:
+                return None
+            if not job.cancelled.is_set():
+                if not await asyncio.to_thread(job.is_outdated, self._dispatcher.settings):
+                    return job
+                job.cancelled.set()
+            await asyncio.wait([job.answer], timeout=_SHUTDOWN_SECONDS)
+            if not job.answer.done():
+                return None
 
     async def get(self, request: GetJob, report: Callable[[str], Awaitable[None]]) -> Answer:
         job = self._by_id.get(request.job_id)

@@ -28,6 +28,11 @@ def is_gradle_root(directory: Path) -> bool:
     return has(*SETTINGS_FILES) or (has("gradlew", "gradlew.bat") and has("build.gradle", "build.gradle.kts"))
 
 
+def _is_android(project: Path) -> bool:
+    """Whether one of its modules has a manifest."""
+    return any(any(project.glob(f"{module}src/*/AndroidManifest.xml")) for module in ("", "*/", "*/*/", "*/*/*/"))
+
+
 class Workspace:
     def __init__(self, settings: Settings, project: str | None = None) -> None:
         self.settings = settings
@@ -58,7 +63,8 @@ class Workspace:
     @cached_property
     def project_or_none(self) -> Path | None:
         if self._picked is None:
-            return self._candidates[0] if len(self._candidates) == 1 else None
+            meant = list(filter(_is_android, self._candidates)) if len(self._candidates) > 1 else self._candidates
+            return meant[0] if len(meant) == 1 else None
         picked = self.confine(self.base / expand_home(self._picked))
         if not is_gradle_root(picked):
             raise self._no_project(f"{picked} has no settings.gradle or settings.gradle.kts.")

@@ -66,6 +66,10 @@ class Project:
     def tasks(self):
         return [call["arguments"][1] for call in self.calls]
 
+    def requested(self, number):
+        """The tasks on that call's command line."""
+        return [argument for argument in self.calls[number]["arguments"] if argument.startswith(":")]
+
     def _saved(self, content):
         if isinstance(content, Path):
             return str(content)

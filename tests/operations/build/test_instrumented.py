@@ -87,7 +87,7 @@ def test_tests_run_with_progress_and_without_the_helper(tested, droid, phone):
     result = droid.dispatcher.call("run_instrumented_tests", progress=progress.append)
     assert "tests: 1 passed, 1 skipped" in render(result).text
     assert progress[-2:] == [f"test 1/2 {LOGIN}#signsIn", f"test 2/2 {LOGIN}#later"]
-    assert tested.calls[0]["arguments"][1:] == [":app:assembleDebugAndroidTest", ":app:assembleDebug"]
+    assert tested.requested(0) == [":app:assembleDebugAndroidTest", ":app:assembleDebug"]
     assert phone.package(NOTES) and phone.package(f"{NOTES}.test")
 
 
@@ -140,7 +140,7 @@ def test_a_flavour_of_a_library_is_tested_in_its_own_apk(project, droid, attach,
     project.answer(["demoDebugAndroidTest"], module="ui", is_app=False)
     other = attach()
     result = droid.run_instrumented_tests(module="ui", serial=other.serial)
-    assert (result.variant, project.calls[1]["arguments"][1:]) == ("demoDebug", [":ui:assembleDemoDebugAndroidTest"])
+    assert (result.variant, project.requested(1)) == ("demoDebug", [":ui:assembleDemoDebugAndroidTest"])
     assert other.package("com.example.ui.test")
 
 

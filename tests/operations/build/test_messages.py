@@ -1,5 +1,6 @@
 """What run_gradle_task makes of Gradle's output."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -22,10 +23,10 @@ FAILING_LOGS = {
     "kotlin-k1-parens-excerpt": (1, 0, ("kotlinc", "Activity.kt", 214, 35)),
     "kotlin-k2-windows": (1, 1, ("kotlinc", "LocationsViewModel.kt", 40, 63)),
     "kotlin-location-forms-excerpt": (1, 0, ("kotlinc", "Activity.kt", 425, 29)),
-    "ksp-kotlin-multimodule": (193, 4, ("ksp", "", None, None)),
+    "ksp-kotlin-multimodule": (192, 4, ("ksp", "", None, None)),
     "ksp-no-diagnostic": (1, 1, ("kotlinc", "", None, None)),
     "lint-vital": (0, 1, None),
-    "multi-failure-large": (845, 10, ("kotlinc", "MatrixConnectApplication.kt", 33, 33)),
+    "multi-failure-large": (844, 10, ("kotlinc", "MatrixConnectApplication.kt", 33, 33)),
     "resource-xml-malformed": (1, 2, ("aapt2", "activity_main.xml", 378, 23)),
     "script-groovy": (1, 0, ("script", "build.gradle", 14, 5)),
     "script-kts-catalog-accessor": (1, 0, ("script", "build.gradle.kts", 69, 37)),
@@ -65,7 +66,7 @@ def test_a_passing_build_is_brief_and_keeps_its_whole_log(name, corpus, project,
     result = offline.run_gradle_task(task="assembleDebug")
     assert len(render(result).text.encode()) < 500
     assert (result.success, result.exit_code, result.error_count, result.build_failures) == (True, 0, 0, [])
-    assert Path(result.log_path).read_bytes() == log.read_bytes()
+    assert Path(result.log_path).read_text(encoding="utf-8") == log.read_text(encoding="utf-8-sig")
 
 
 def test_a_missing_dependency_is_named_once_beside_the_compile_errors(corpus, fail):
@@ -134,6 +135,52 @@ def test_errors_past_the_limit_are_counted(fail):
 
 def test_a_failure_that_gradle_does_not_explain_shows_the_last_output(fail):
     assert "| ERROR: JAVA_HOME is not set" in render(fail("ERROR: JAVA_HOME is not set\n")).text
+
+
+def failed_task(task, printed, cause="Process 'command 'tool'' finished with non-zero exit value 1", where=""):
+    return (
+        f"> Task :app:earlier\nchatter\n\n> Task {task}\n{printed}\n\n> Task :lib:other\nmore chatter\n\n"
+        f"> Task {task} FAILED\n\nFAILURE: Build failed with an exception.\n\n{where}"
+        f"* What went wrong:\nExecution failed for task '{task}'.\n> {cause}\n\nBUILD FAILED in 2s\n"
+    )
+
+
+def test_a_failure_that_nothing_else_explains_shows_what_its_task_printed(fail):
+    printed = "Error: Unable to resolve module ./Cart\n" + "    at resolve (/p/metro/index.js:1:2)\n" * 50
+    error = fail(failed_task(":app:bundleJs", printed))
+    assert error.result.failed_task_output == "Error: Unable to resolve module ./Cart"
+    assert "| Error: Unable to resolve module ./Cart" in render(error).text
+
+
+def test_a_dart_error_is_not_blamed_on_flutters_script(fail):
+    printed = "lib/cart.dart:8:9: Error: Undefined name 'cost'.\n  print(cost);\n        ^^^^\nTarget kernel failed"
+    where = "* Where:\nScript '/sdk/flutter/flutter.gradle' line: 900\n\n"
+    failure = fail(failed_task(":app:compileFlutterBuildDebug", printed, where=where))
+    [error] = failure.result.compile_errors
+    assert (error.source, error.file, error.line, error.column) == ("dart", "lib/cart.dart", 8, 9)
+    assert (error.message, error.source_line) == ("Undefined name 'cost'.", "print(cost);")
+    assert "flutter.gradle" not in render(failure).text
+
+
+def test_a_processors_error_keeps_its_later_paragraphs(fail):
+    printed = "e: [ksp] Cannot process 'db'.\n\nTrace:\n    => a.CartScreen\n\ne: Error occurred in KSP, check log"
+    failure = fail(failed_task(":app:kspDebugKotlin", printed, "Compilation error. See log for more details"))
+    assert [error.message for error in failure.result.compile_errors] == [
+        "Cannot process 'db'.\nTrace:\n=> a.CartScreen"
+    ]
+
+
+def test_no_part_of_a_failure_or_its_log_holds_a_secret(project, client, environ):
+    source = project.write("app/src/main/java/A.kt", 'val apiKey = "k3y-0001-in-source" + oops')
+    printed = (
+        f"e: {source.as_uri()}:1:40 Unresolved reference 'oops'.\nsigning with storePassword=in-0002-output\n"
+        '/p/B.java:1: error: bad\n  String password = "in-0003-excerpt"\n  ^\nas correct horse'
+    )
+    project.gradle(failed_task(":app:sign", printed, "Could not GET https://me:in-0004-url@example.com/a"), status=1)
+    error = client(environ, SECRET_PW="correct horse").fails("BUILD_FAILED", "run_gradle_task", task="build")
+    everything = f"{render(error).text}{error.details}{Path(error.result.log_path).read_text()}"
+    assert not re.findall("-000\\d-|correct horse", everything)
+    assert "Unresolved reference 'oops'" in everything and "example.com/a" in everything
 
 
 def test_output_is_shown_for_a_report_task_or_on_request(project, offline):

@@ -1,14 +1,21 @@
 """Starting Gradle, following it and ending it."""
 
+import asyncio
 import os
+import re
 import subprocess
 import sys
 import threading
 
+import mcp
 import psutil
 import pytest
+from rig import script
 
+from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError
+from droidloop.core.settings import Settings
+from droidloop.mcp.server import create_server
 from droidloop.project.gradle.wrapper import gradle_command
 
 SO_FAR = "e: /p/A.kt:1:2 Early\n> Task :app:slow\nhalf a li"
@@ -52,7 +59,7 @@ def test_a_time_out_ends_the_tree_and_keeps_the_output(project, offline):
 
 def test_our_exit_ends_a_build_on_another_thread(project, environ):
     project.gradle(SO_FAR, hangs=True)
-    script = """if True:
+    program = """if True:
         import threading
         from droidloop.dispatch.dispatcher import OperationDispatcher
         running = threading.Event()
@@ -61,8 +68,19 @@ def test_our_exit_ends_a_build_on_another_thread(project, environ):
         threading.Thread(target=call, daemon=True).start()
         assert running.wait(30)
     """
-    subprocess.run([sys.executable, "-c", script], cwd=project.root, env=environ, check=True)
+    subprocess.run([sys.executable, "-c", program], cwd=project.root, env=environ, check=True)
     assert survivors(project) == []
+
+
+def test_a_build_ends_when_we_are_killed(project, environ):
+    project.gradle(SO_FAR, hangs=True)
+    pids = project.root / "pids"
+    with subprocess.Popen(
+        [script("android-cli"), "run_gradle_task", "--task", "a"], cwd=project.root, env=environ
+    ) as cli:
+        assert Deadline(60).poll(lambda: pids.exists() and len(psutil.Process(cli.pid).children()) == 2, 50)
+        cli.kill()
+    assert Deadline(60).poll(lambda: not survivors(project), 30)
 
 
 def test_a_build_may_not_take_over_half_an_hour(project, offline):
@@ -122,20 +140,27 @@ def test_windows_gets_the_batch_wrapper_by_a_relative_path(project):
     assert gradle_command(project.root, ["build"], "win32")[:4] == ["cmd", "/d", "/c", ".\\gradlew.bat"]
 
 
-def test_old_logs_are_removed(project, offline):
-    for number in range(40):
-        project.write(f".droidloop/gradle/20200101-0000{number:02}-build.log", "")
+def test_a_log_that_the_user_put_beside_ours_stays(project, offline):
+    own = [project.write(f".droidloop/gradle/20200101-0000{number:02}-build.log", "") for number in range(40)]
     offline.run_gradle_task(task="build")
-    names = sorted(path.name for path in (project.root / ".droidloop/gradle").iterdir())
-    assert (len(names), names[0]) == (31, "20200101-000010-build.log")
+    assert all(log.exists() for log in own)
+
+
+def test_of_two_gradle_projects_the_android_one_is_meant(project, client, environ):
+    project.write("app/src/main/AndroidManifest.xml", "<manifest/>")
+    project.write("../server/settings.gradle", "")
+    assert client(environ, cwd=project.root.parent).get_project_structure().root_path == str(project.root)
+    project.write("../server/src/main/AndroidManifest.xml", "<manifest/>")
+    client(environ, cwd=project.root.parent).fails("PROJECT_NOT_FOUND", "get_project_structure")
 
 
 @pytest.fixture
 def jdk(tmp_path):
-    def install(folder, version):
+    def install(folder, version, programs=("java", "javac")):
         home = tmp_path / folder
         (home / "bin").mkdir(parents=True)
-        (home / "bin" / ("java.exe" if os.name == "nt" else "java")).touch()
+        for program in programs:
+            (home / "bin" / (f"{program}.exe" if os.name == "nt" else program)).touch()
         (home / "release").write_text(f'JAVA_VERSION="{version}"\n')
         return home
 
@@ -144,7 +169,10 @@ def jdk(tmp_path):
 
 @pytest.mark.parametrize(
     ("java_home", "gradle", "chosen"),
-    [("21.0.2", "8.13", "own"), ("25", "8.13", "studio"), ("1.8.0_402", "8.2", "studio"), ("11.0.2", "7.6", "own")],
+    [
+        *(("21.0.2", "8.13", "own"), ("11.0.2", "7.6", "own"), ("26", "9.4", "own")),
+        *(("25", "8.13", "studio"), ("1.8.0_402", "8.2", "studio"), ("26", "9.3", "studio"), ("40", "9.4", "studio")),
+    ],
 )
 def test_java_home_is_used_unless_gradle_cannot_run_on_it(java_home, gradle, chosen, jdk, project, client, environ):
     homes = {
@@ -162,3 +190,53 @@ def test_the_jdk_chosen_in_android_studio_comes_first(jdk, project, client, envi
     project.write(".gradle/config.properties", f"#Saved\r\njava.home={chosen.as_posix()}\r\n")
     client(environ | {"JAVA_HOME": str(jdk("own", 17))}).run_gradle_task(task="build")
     assert project.calls[0]["environ"]["JAVA_HOME"] == str(chosen)
+
+
+@pytest.mark.parametrize("unfit", ["a JRE", "Studio's choice"])
+def test_a_jre_or_too_new_a_choice_is_passed_over(unfit, jdk, project, client, environ):
+    fit = jdk(".jdks/17", 17)
+    project.write("gradle/wrapper/gradle-wrapper.properties", "distributionUrl=gradle-8.2-bin.zip")
+    variables = {"HOME": str(fit.parents[1]), "PATH": "", "JAVA_HOME": ""}
+    if unfit == "a JRE":
+        variables["JAVA_HOME"] = str(jdk("jre", 17, ["java"]))
+    else:
+        project.write(".gradle/config.properties", f"java.home={jdk('jbr', 25).as_posix()}")
+    client(environ | variables).run_gradle_task(task="build")
+    assert project.calls[0]["environ"]["JAVA_HOME"] == str(fit)
+
+
+def test_a_failure_on_too_new_a_jdk_says_which_to_install(jdk, project, offline):
+    project.write("gradle/wrapper/gradle-wrapper.properties", "distributionUrl=gradle-8.2-bin.zip")
+    project.write("gradle.properties", f"org.gradle.java.home={jdk('new', 25).as_posix()}")
+    project.gradle("* What went wrong:\nUnsupported class file major version 69\n", status=1)
+    assert "Java 17 to 19" in offline.fails("BUILD_FAILED", "run_gradle_task", task="build").next_step
+
+
+def test_over_mcp_a_build_is_joined_only_until_a_file_changes(project, environ):
+    source = project.write("app/src/test/java/ATest.kt", "before")
+
+    async def conversation():
+        async with mcp.Client(create_server(Settings.from_env(environ, project.root), job_after=0.3)) as client:
+
+            async def text(name, **arguments):
+                return (await client.call_tool(name, arguments)).content[0].text
+
+            async def build():
+                return re.search(r'"job_id": "(\w+)"', await text("run_gradle_task", task="test"))[1]
+
+            first, again = await build(), await build()
+            source.write_text("after")
+            edited = await build()
+            source.unlink()
+            removed = await build()
+            while "still running" in await text("get_job", job_id=removed, cancel=True):
+                pass
+            return [first, again, edited, removed], await text("get_job", job_id=first)
+
+    project.write("app/src/test/java/BTest.kt", "stays")
+    # The stand-in's own files would count as edits.
+    project.write("gradlew", f'#!/bin/sh\nexec "{sys.executable}" -c "import time; time.sleep(60)"\n')
+    project.write("gradlew.bat", f'@"{sys.executable}" -c "import time; time.sleep(60)"\r\n')
+    jobs, first_answer = asyncio.run(conversation())
+    assert jobs == ["j1", "j1", "j2", "j3"]
+    assert first_answer.startswith("CANCELLED")

@@ -181,4 +181,4 @@ def test_a_token_in_a_failed_test_or_in_the_output_is_redacted(project, offline)
     output = "> Task :app:test FAILED\nAuthorization: Bearer tok3nB\n"
     project.gradle(output, status=1, writes={"app/build/test-results/test/TEST-a.C.xml": report})
     details = str(offline.fails("TESTS_FAILED", "run_gradle_task", task="test").details)
-    assert "tok3n" not in details and details.count("[REDACTED]") == 3
+    assert "tok3n" not in details and details.count("[REDACTED]") == 4

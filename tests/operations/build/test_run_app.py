@@ -1,5 +1,7 @@
 """run_app: choosing the variant, installing, launching and resuming."""
 
+import socket
+
 import pytest
 from apks import build_apk
 from rig import NOTES
@@ -55,6 +57,54 @@ def test_flavours_are_listed_and_the_choice_is_remembered(project, builds, droid
     droid.run_app(variant="paidDebug")
     assert client(device_environ).run_app().variant == "paidDebug"
     assert droid.run_app(variant="debug").variant == "paidDebug"
+
+
+def test_a_variant_that_failed_is_not_remembered(project, builds, droid):
+    project.gradle("e: /p/A.kt:1:2 Only in release\n", status=1, task=":app:assembleRelease")
+    builds()
+    droid.fails("BUILD_FAILED", "run_app", variant="release")
+    assert droid.run_app().variant == "debug"
+
+
+def test_a_remembered_variant_that_gradle_no_longer_knows_is_forgotten(project, builds, droid):
+    project.module("app", COMPUTED)
+    builds("zenDebug")
+    droid.run_app(module="app", variant="zenDebug")
+    project.gradle("* What went wrong:\nCannot locate tasks that match it.\n", status=1, task=":app:assembleZenDebug")
+    assert "no longer has :app zenDebug" in droid.fails("BUILD_FAILED", "run_app").next_step
+    project.answer(["acmeDebug"])
+    builds("acmeDebug")
+    assert droid.run_app().variant == "acmeDebug"
+
+
+def test_gradle_is_asked_before_a_variant_is_said_not_to_exist(project, builds, droid):
+    project.answer(["debug", "release", "benchmark"])
+    builds("benchmark")
+    assert droid.run_app(variant="benchmark").variant == "benchmark"
+
+
+def test_an_app_in_the_root_module(project, builds, droid):
+    project.write("settings.gradle", "")
+    project.module(".")
+    builds(build_dir="build")
+    assert droid.run_app().summary.startswith("built debug in")
+
+
+@pytest.mark.parametrize("listening", [True, False])
+def test_a_react_native_app_gets_metros_port(listening, project, builds, droid):
+    builds()
+    with socket.socket() as metro:
+        metro.bind(("127.0.0.1", 0))
+        port = metro.getsockname()[1]
+        if listening:
+            metro.listen()
+        project.write("gradle.properties", f"reactNativeDevServerPort={port}")
+        assert "Metro" not in droid.text("run_app")
+        project.write("../package.json", '{"dependencies": {"react-native": "0.80.0"}}')
+        text = droid.text("run_app")
+    assert ("is reversed for Metro" if listening else f"Metro is not listening on port {port}") in text
+    assert droid.configure_device().reverse_ports == [port]
+    assert droid.configure_device(restore=True).reverse_ports == []
 
 
 def test_a_remembered_flavour_that_is_gone_is_forgotten(project, builds, droid):

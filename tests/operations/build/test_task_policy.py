@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 
 from droidloop.core.errors import AndroidError
 from droidloop.project.gradle.tasks import check_arguments, uses_device
+from droidloop.project.gradle.wrapper import GUARD
 
 REFUSED = """
     publish; :lib:publishToMavenLocal; PUBLISHBUNDLE; release; releaseToProduction; uploadArchives; uninstallAll
     :app:uninstallDebug; signingReport; appDistributionUploadDebug; closeAndReleaseRepository; assembleAndPublish
     pub; pTML; :app:pRB; uA; unin; sR; sig; SRT; rel; aDUD; appDist; cARR
     build publish; build pub; test --tests A publish; build -x lint uninstallAll; build -- publish
-    build -x -x publish
+    build -x -x publish; artifactoryDeploy; jreleaserFullRelease
     build -I x.gradle; build -Ix.gradle; build -qI x.gradle; build --init-script=x.gradle; build -init-script x
     test --tests --init-script=x; build -p /other; build -g /other; build --include-build /other; build --scan
     build -Dscan; build -t; build -Dgradle.user.home=/other; build -D gradle.user.home=/other
@@ -48,7 +49,7 @@ def test_refused(command, project, client, environ):
 def test_allowed(command, project, offline):
     task, *extra_args = shlex.split(command)
     offline.run_gradle_task(task=task, extra_args=extra_args)
-    assert project.calls[0]["arguments"][1:] == [task, *extra_args]
+    assert project.calls[0]["arguments"][1:] == [task, *GUARD, *extra_args]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,9 @@ def test_options_and_shell_syntax_are_not_tasks(arguments, project, offline):
 
 def test_tasks_that_use_a_device():
     device = ["installDebug", ":app:iD", "connectedCheck", "cC", "cAT", "cDAT", "generateBaselineProfile"]
+    device += ["deviceCheck", "createDebugCoverageReport"]
     others = ["installDist", "installGitHooks", "init", "cDK", "check", "assembleDebugAndroidTest"]
+    others += ["createDebugUnitTestCoverageReport"]
     assert [name for name in device + others if uses_device(["clean", name])] == device
 
 

@@ -112,9 +112,9 @@ def find_runner(device: Device, test_package: str) -> str | None:
     return next((component for component in components if component.startswith(f"{test_package}/")), None)
 
 
-def instrument(device: Device, runner: str, test_filter: str | None, run: Instrumentation) -> None:
+def instrument(device: Device, runner: str, arguments: dict[str, str], run: Instrumentation) -> None:
     """Feed `run` until the tests end. It keeps what it has read if this raises."""
-    options = ["-e", "class", test_filter] if test_filter else []
+    options = [word for name, value in arguments.items() for word in ("-e", name, value)]
     with device.adb.start(command_line("am", "instrument", "-r", "-w", *options, runner)) as command:
         for line in _lines(command):
             run.feed(line)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, structs
 
@@ -21,6 +21,9 @@ from droidloop.project.gradle.classes import LIST_CLASSES
 from droidloop.project.gradle.outputs import BuiltApk
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
+
+if TYPE_CHECKING:
+    from droidloop.operations.build.engine.choice import Choice
 
 
 class RunningApp(Observation, kw_only=True):
@@ -76,8 +79,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         return self.timeout
 
     def run(self, ctx: Context) -> RunningApp:
-        from droidloop.operations.build.engine.choice import built_apk, choose
-        from droidloop.operations.build.engine.runner import run_gradle
+        from droidloop.operations.build.engine.choice import build_variant, built_apk, choose
         from droidloop.operations.build.engine.swap import NeedsRestart, running_build, swap
 
         choice = choose(ctx, self.module, self.variant)
@@ -85,7 +87,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         began = time.time()
         # The build comes before the device, so that compile errors can be had without one.
         needs_classes = self.swap or ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline)
-        build = run_gradle(ctx, choice.task(), LIST_CLASSES if needs_classes else ())
+        build = build_variant(ctx, choice, LIST_CLASSES if needs_classes else ())
         apk = built_apk(ctx, choice)
         restart_reason = None
         if self.swap:
@@ -96,16 +98,19 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
             else:
                 _mark_current(ctx, apk.application_id, began)
                 return structs.replace(_result(build, apk, swapped), swapped=True)
-        return self._restart(ctx, build, apk, began, restart_reason)
+        return self._restart(ctx, choice, build, apk, began, restart_reason)
 
     def _restart(
-        self, ctx: Context, build: GradleResult, apk: BuiltApk, began: float, reason: str | None
+        self, ctx: Context, choice: Choice, build: GradleResult, apk: BuiltApk, began: float, reason: str | None
     ) -> RunningApp:
+        from droidloop.operations.build.engine.choice import remember
+
         package = apk.application_id
         plan = plan_resume(ctx, package, self.stop_before, self.params) if self.resume or self.swap else None
         if plan and not (plan.steps or self.resume):
             plan = None
         installed = ctx.call(InstallApk(module=apk.module, variant=apk.variant, skip_unchanged=True)).installed
+        remember(ctx, choice)
         _mark_current(ctx, package, began)
         ctx.progress(f"launching {package}")
         with keeping_route(ctx, plan):
@@ -122,7 +127,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
 
 
 def _result(build: GradleResult, apk: BuiltApk, outcome: Observation, *steps: str) -> RunningApp:
-    built = f"built {apk.module} {apk.variant} in {build.duration_ms / 1000:.1f} s"
+    built = f"built {apk} in {build.duration_ms / 1000:.1f} s"
     return RunningApp(
         serial=outcome.serial,
         summary=", ".join((built, *steps, outcome.summary or "")),
@@ -130,7 +135,7 @@ def _result(build: GradleResult, apk: BuiltApk, outcome: Observation, *steps: st
         screen=outcome.screen,
         settled=outcome.settled,
         events=outcome.events,
-        notes=outcome.notes,
+        notes=[*build.notes, *outcome.notes],
         module=apk.module,
         variant=apk.variant,
         package=apk.application_id,

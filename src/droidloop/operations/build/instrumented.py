@@ -6,10 +6,8 @@ from typing import Annotated
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import matching
-from droidloop.core.result import Reply
 from droidloop.core.settings import Settings
-from droidloop.formats.logs.events import Event, describe_events
-from droidloop.operations.build.engine.results import GradleResult
+from droidloop.operations.build.engine.results import InstrumentedRun
 from droidloop.operations.build.params import BuildSeconds, Module, TailBytes, Variant
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
@@ -18,29 +16,12 @@ TestClass = Annotated[str, matching(r"[\w.$]+", 512)]
 TestMethod = Annotated[str, matching(r"[^\x00-\x1f,#]+", 512)]
 
 
-class InstrumentedRun(GradleResult, kw_only=True):
-    """The build's result, with the device's tests in `test_results`."""
-
-    serial: str
-    module: str
-    variant: str
-    complete: bool
-    events: list[Event] = []
-    """The crash or ANR that ended the run."""
-
-    def describe(self, reply: Reply) -> None:
-        if self.success:
-            reply.line(f"{self.module} {self.variant} built and tested in {self.duration_ms / 1000:.1f} s")
-        self._describe_reports(reply)
-        describe_events(self.events, reply)
-
-
 class RunInstrumentedTests(DeviceOperation[InstrumentedRun], kw_only=True):
     """Build, install and run a module's instrumented tests (Espresso, Compose) on one device.
 
     The tests run with `am instrument`, and the app stays installed. A run that crashes, stops early or finds no test
     is a failure, and a test that died comes with its crash. The module and variant are chosen as for run_app; a
-    library is tested when it is named. For Gradle's runner arguments or the orchestrator, run a `connected…` task.
+    library is tested when it is named. For the orchestrator, run a `connected…` task.
     """
 
     effect = Effect.DESTROY
@@ -63,4 +44,5 @@ class RunInstrumentedTests(DeviceOperation[InstrumentedRun], kw_only=True):
     def run(self, ctx: Context) -> InstrumentedRun:
         from droidloop.operations.build.engine.device_tests import run_device_tests
 
-        return run_device_tests(ctx, self)
+        test_filter = "#".join(filter(None, (self.test_class, self.test_method)))
+        return run_device_tests(ctx, self.module, self.variant, test_filter, self.tail_bytes)

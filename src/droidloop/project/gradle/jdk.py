@@ -12,9 +12,15 @@ from droidloop.core.settings import Settings
 from droidloop.core.textfile import read_property
 
 WRAPPER_PROPERTIES = "gradle/wrapper/gradle-wrapper.properties"
-_JAVA = "bin/java.exe" if sys.platform == "win32" else "bin/java"
-# The first Gradle that runs on each Java. One that is newer than these is given the benefit of the doubt.
+_JAVAC = "bin/javac.exe" if sys.platform == "win32" else "bin/javac"
+# The first Gradle that runs on each Java.
 _FIRST_GRADLE = {
+    11: (5, 0),
+    12: (5, 4),
+    13: (6, 0),
+    14: (6, 3),
+    15: (6, 7),
+    16: (7, 0),
     17: (7, 3),
     18: (7, 5),
     19: (7, 6),
@@ -24,16 +30,35 @@ _FIRST_GRADLE = {
     23: (8, 10),
     24: (8, 14),
     25: (9, 1),
+    26: (9, 4),
 }
 
 
 def find_jdk(settings: Settings, project: Path | None) -> Path | None:
-    """The project's own choice, else the first installed JDK that suits its Gradle, else the first of any kind."""
-    if project and (chosen := next(filter(_is_jdk, _chosen_by(project)), None)):
-        return chosen
+    """The first JDK that suits the project's Gradle, else the nearest. Gradle's own setting overrules that."""
+    if project and (forced := _named_in(project, "gradle.properties", "org.gradle.java.home")):
+        return forced
+    # Android Studio saves its "Gradle JDK" here. It is often Studio's own, which an update makes newer.
+    chosen = _named_in(project, ".gradle/config.properties", "java.home") if project else None
     gradle = gradle_version(project) if project else None
-    installed = installed_jdks(settings)
-    return next((jdk for jdk in installed if _suits(jdk, gradle)), installed[0] if installed else None)
+    jdks = [*([chosen] if chosen else []), *installed_jdks(settings)]
+    return min(jdks, key=lambda jdk: _misfit(jdk, gradle), default=None)
+
+
+def jdk_problem(settings: Settings, project: Path) -> str | None:
+    """What to do, if the JDK may be why a build failed."""
+    if (project / "gradle/gradle-daemon-jvm.properties").is_file():
+        return None  # Gradle picks its own.
+    jdk, gradle = find_jdk(settings, project), gradle_version(project)
+    if jdk is None:
+        return "No JDK was found, and a JRE cannot compile. Install a JDK, or set JAVA_HOME to one."
+    if not gradle or not _misfit(jdk, gradle):
+        return None
+    oldest, newest = _java_range(gradle)
+    return (
+        f"Gradle {gradle[0]}.{gradle[1]} is known to build on Java {oldest} to {newest}, and {jdk} is Java "
+        f"{java_version(jdk)}. Install a JDK in that range, or set JAVA_HOME to one."
+    )
 
 
 def installed_jdks(settings: Settings) -> list[Path]:
@@ -46,14 +71,12 @@ def java_version(jdk: Path) -> int | None:
 
 
 def _is_jdk(folder: Path) -> bool:
-    return (folder / _JAVA).is_file()
+    return (folder / _JAVAC).is_file()
 
 
-def _chosen_by(project: Path) -> Iterator[Path]:
-    # The second is where Android Studio saves its "Gradle JDK" setting.
-    for file, name in (("gradle.properties", "org.gradle.java.home"), (".gradle/config.properties", "java.home")):
-        if value := read_property(project / file, name):
-            yield project / value
+def _named_in(project: Path, file: str, name: str) -> Path | None:
+    value = read_property(project / file, name)
+    return project / value if value and _is_jdk(project / value) else None
 
 
 def _installed(settings: Settings) -> Iterator[Path]:
@@ -89,11 +112,16 @@ def gradle_version(project: Path) -> tuple[int, int] | None:
     return (int(found[1]), int(found[2])) if found else None
 
 
-def _suits(jdk: Path, gradle: tuple[int, int] | None) -> bool:
+def _java_range(gradle: tuple[int, int]) -> tuple[int, int]:
+    # The Android plugin has needed Java 17 since version 8, which came with Gradle 8, and Java 11 since version 7.
+    oldest = 17 if gradle >= (8, 0) else 11 if gradle >= (7, 0) else 8
+    return oldest, max((java for java, first in _FIRST_GRADLE.items() if first <= gradle), default=8)
+
+
+def _misfit(jdk: Path, gradle: tuple[int, int] | None) -> int:
+    """0 for a JDK that suits. One that is a little too new often works, and one that is too old never does."""
     java = java_version(jdk)
     if java is None:
-        return True
-    if gradle and gradle < _FIRST_GRADLE.get(min(java, max(_FIRST_GRADLE)), (0, 0)):
-        return False
-    # The Android plugin has needed Java 17 since version 8, which came with Gradle 8.
-    return java >= 17 or bool(gradle and gradle < (8, 0))
+        return 0
+    oldest, newest = _java_range(gradle) if gradle else (17, java)
+    return 100 if java < oldest else max(0, java - newest)

@@ -6,6 +6,7 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from droidloop.core.credentials import redact
 from droidloop.core.result import Record
 from droidloop.formats.logs.stack import is_class_name
 from droidloop.project.gradle.xml_report import closed_elements
@@ -46,8 +47,6 @@ def empty_suite(name: str) -> Suite:
 
 def failing_test(classname: str, name: str, trace: str, message: str | None = None) -> FailingTest:
     """A trace starts with the exception's class and message. Only some reports repeat those as attributes."""
-    from droidloop.formats.logs.redact import redact
-
     trace = redact(trace.strip()[:MAX_TRACE_CHARACTERS])
     heading: list[str] = []
     for line in trace.splitlines():

@@ -36,7 +36,7 @@ def parse_message(text: str, task: str) -> CompileError | LintFinding | None:
     if located := _LOCATED.match(text):
         return _located(located, text[located.end() :], android[1] if android else None, task)
     if android and android[1] == "ERROR" and text.startswith(("R8: ", "D8: ", "AAPT: ")):
-        return _error("aapt2" if text.startswith("AAPT") else "r8", "error", text)
+        return _error("aapt2" if text.startswith("AAPT") else "r8", "error", text.removeprefix("AAPT: error: "))
     if text.startswith("error: ") and (not task or task.startswith(("compile", "kapt", "hilt"))):
         return _error(_java_tool(text, task), "error", text.removeprefix("error: "))
     return None
@@ -75,7 +75,7 @@ def _located(place: re.Match[str], rest: str, android: str | None, task: str) ->
     assert labelled, "every part of the pattern is optional"
     label, message = labelled["label"] or "", rest[labelled.end() :]
     severity = _SEVERITIES.get(label.lower())
-    if label in ("Error", "Warning") and (lint := _LINT_ID.search(message[-300:])):
+    if label in ("Error", "Warning") and not file.endswith(".dart") and (lint := _LINT_ID.search(message[-300:])):
         message = message.removesuffix(lint[0])[:MAX_MESSAGE_CHARACTERS]
         return LintFinding(
             id=lint[1], severity=label.lower(), category="", summary="", message=message, file=file, line=line
@@ -85,6 +85,8 @@ def _located(place: re.Match[str], rest: str, android: str | None, task: str) ->
     if severity is None and file.endswith(".java") and line and "\ufffd" in label:
         # A console's legacy code page has garbled the label. Only a warning names its category.
         severity = "warning" if message.startswith("[") else "error"
+    if severity is None and message.startswith("Failed to flatten XML"):
+        severity = "error"
     source = _tool(file, rest, task)
     if severity is None or source is None:
         return None
@@ -100,6 +102,8 @@ def _tool(file: str, text: str, task: str) -> Source | None:
         return _java_tool(file, task)
     if file.endswith((".kt", ".kts")):
         return "kotlinc"
+    if file.endswith(".dart"):
+        return "dart"
     if file.endswith(_NATIVE):
         return "native"
     if file.endswith("AndroidManifest.xml") and not text.startswith(("AAPT: ", "error: ")):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from droidloop.core.result import Record
 
-Source = Literal["kotlinc", "javac", "kapt", "ksp", "aapt2", "manifest", "r8", "native", "script"]
+Source = Literal["kotlinc", "javac", "kapt", "ksp", "aapt2", "manifest", "r8", "native", "dart", "script"]
 Severity = Literal["error", "warning"]
 
 
@@ -39,3 +39,8 @@ class LintFinding(Record, kw_only=True):
     line: int | None = None
     column: int | None = None
     source_line: str | None = None
+
+
+def variant_name(module: str, variant: str) -> str:
+    """Such as `:app debug`. The root module's path is a bare colon, which is left out."""
+    return variant if module == ":" else f"{module} {variant}"

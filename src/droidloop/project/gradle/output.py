@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable
 
 from droidloop.project.gradle.messages import MAX_MESSAGE_CHARACTERS, parse_message, plain_path
 from droidloop.project.gradle.model import BuildFailure, CompileError, LintFinding
+from droidloop.project.gradle.open_message import OpenMessage
 
 MAX_KEPT = {"error": 2000, "warning": 100}
 MAX_FINDINGS = 2000
 MAX_FAILURES = 100
 _MAX_REMEMBERED = 100_000
 _MAX_BLOCK_LINES = 40
-_MAX_DETAIL_LINES = 6
+_LAST_LINES = 20
+_TASKS_WITH_LINES = 50
 
 _ESCAPE = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]")
 _TASK = re.compile(r"> Task (:\S{1,200})(?: ([A-Z-]{1,20}))?\s*$")
 _WHERE = re.compile(r"(?:Build file|Settings file|Script|Precompiled script plugin) '(.{1,1000})' line: (\d{1,9})")
 _SCRIPT_COMPLAINT = re.compile(r"^ *(?:\^ |\w+ file '.{1,1000}': \d{1,9}: )(.+)", re.MULTILINE)
-_JAVAC_DETAILS = ("symbol:", "location:", "required:", "found:", "reason:")
+_GUARD = re.compile(r"droidloop: (refused|device|app|skipped) (\S{1,500})$")
+# What Gradle prints after the last task.
+_CLOSING_LINES = ("FAILURE: ", "BUILD ", "[Incubating] ", "Deprecated Gradle features")
 _STOCK_ADVICE = ("Run with --", "Get more help at", "Check your code and dependencies")
 _BLOCK_ENDS = ("* ", "=====", "BUILD FAILED", "Deprecated Gradle features")
 
@@ -35,9 +40,13 @@ class BuildOutput:
         """How many distinct errors and warnings there were, kept or not."""
         self.failures: list[BuildFailure] = []
         self.lint: list[LintFinding] = []
+        self.guard: defaultdict[str, list[str]] = defaultdict(list)
+        """What guard.init.gradle found, by kind."""
         self._task = ""
+        self._printed: dict[str, deque[str]] = {}
+        self._printing: str | None = None
         self._seen: set[int] = set()
-        self._open: _OpenMessage | None = None
+        self._open: OpenMessage | None = None
         self._blocks: dict[str, list[str]] = {}
         self._block: list[str] | None = None
 
@@ -51,11 +60,14 @@ class BuildOutput:
             self._read_failure(line)
         text = line.lstrip(" \t>\ufeff")
         # Frames are most of a large log, and every message has a colon.
-        message = parse_message(text, self._task) if ":" in text and not text.startswith("at ") else None
+        is_frame = text.startswith("at ")
+        if text and not is_frame:
+            self._note_line(line)
+        message = parse_message(text, self._task) if ":" in text and not is_frame else None
         if self._open and (message or not self._open.take(line)):
             self._close_message()
         if isinstance(message, CompileError):
-            self._open = _OpenMessage(message, len(line) - len(text), repeated=self._block is not None)
+            self._open = OpenMessage(message, len(line) - len(text), repeated=self._block is not None)
         elif message and len(self.lint) < MAX_FINDINGS and self._is_new(message.id, message.file, message.line):
             self.lint.append(message)
         return None
@@ -64,8 +76,26 @@ class BuildOutput:
         self._close_message()
         self._close_failure()
 
+    def printed_by(self, tasks: Iterable[str]) -> str:
+        """The last lines of each of these tasks, without stack frames."""
+        return "\n".join(line for task in tasks for line in self._printed.get(task, ()))
+
+    def _note_line(self, line: str) -> None:
+        if line.startswith(_CLOSING_LINES):
+            self._printing = None
+        elif line.startswith("droidloop: ") and (found := _GUARD.match(line)):
+            if len(self.guard[found[1]]) < MAX_FINDINGS:
+                self.guard[found[1]].append(found[2])
+        elif self._printing:
+            if self._printing not in self._printed:
+                if len(self._printed) >= _TASKS_WITH_LINES:
+                    del self._printed[min(self._printed, key=lambda task: self.tasks.get(task) == "FAILED")]
+                self._printed[self._printing] = deque(maxlen=_LAST_LINES)
+            self._printed[self._printing].append(line[:MAX_MESSAGE_CHARACTERS])
+
     def _announce(self, path: str, outcome: str) -> str | None:
         self._close_message()
+        self._printing = path
         self._task = path.rpartition(":")[2]
         known = path in self.tasks
         if (outcome or not known) and len(self.tasks) < _MAX_REMEMBERED:
@@ -85,6 +115,8 @@ class BuildOutput:
             return
         message, self._open = self._open, None
         error = message.error
+        if error.message.startswith("Error occurred in KSP") and self.counts["error"]:
+            return
         identity = (error.severity, error.file, error.line, message.heading or error.message)
         new_line, new_column = self._is_new(*identity), self._is_new(*identity, error.column)
         # The failure summary repeats messages, with or without their columns.
@@ -118,7 +150,9 @@ class BuildOutput:
         advice = (line.removeprefix("> ") for line in blocks.get("* Try:", ()))
         suggestion = "\n".join(line for line in advice if not line.startswith(_STOCK_ADVICE))
         self.failures.append(BuildFailure(description=description, suggestion=suggestion or None))
-        if where := _WHERE.match("".join(blocks.get("* Where:", ()))):
+        where = _WHERE.match("".join(blocks.get("* Where:", ())))
+        # When a task's program fails, the fault is not in the script that started it.
+        if where and not (description.startswith("Execution failed") and "non-zero exit value" in description):
             error = _script_error(plain_path(where[1]), int(where[2]), description)
             if self._is_new("script", error.file, error.line):
                 self._keep(error)
@@ -137,42 +171,3 @@ def _script_error(file: str, line: int, description: str) -> CompileError:
         column=int(column[1]) if column else None,
         message=message.strip(),
     )
-
-
-class _OpenMessage:
-    """A message that the next lines may add to."""
-
-    def __init__(self, error: CompileError, indent: int, *, repeated: bool) -> None:
-        self.error = error
-        self.heading = error.message
-        self.repeated = repeated
-        self._indent = indent
-        self._lines: list[str] = []
-
-    def take(self, line: str) -> bool:
-        """Whether the line belongs to this message."""
-        text = line.strip()
-        if not text or text.startswith("at ") or len(self._lines) >= _MAX_DETAIL_LINES:
-            return False
-        self._lines.append(text)
-        if self.error.source in ("javac", "kapt") and self.error.line:
-            return self._take_javac(line, text)
-        if self.error.source == "manifest":
-            belongs = line.startswith("\t")
-        else:
-            # Kotlin lists candidates and missing members after a colon.
-            belongs = self.error.source in ("kotlinc", "ksp") and self.heading.endswith(":") and text[0] not in ">["
-        if belongs:
-            self._add(text)
-        return belongs
-
-    def _take_javac(self, line: str, text: str) -> bool:
-        if text == "^":
-            self.error.column = max(1, line.index("^") + 1 - self._indent)
-            self.error.source_line = self._lines[-2][:200] if len(self._lines) > 1 else None
-        elif text.startswith(_JAVAC_DETAILS):
-            self._add(" ".join(text.split()))
-        return "^" not in self._lines[:-1] or line.startswith(" ")
-
-    def _add(self, text: str) -> None:
-        self.error.message = f"{self.error.message}\n{text}".strip()[:MAX_MESSAGE_CHARACTERS]

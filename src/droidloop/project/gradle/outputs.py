@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -11,6 +13,7 @@ from msgspec import Struct
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.textfile import read_text
 from droidloop.project.gradle.layout import build_directories, module_path
+from droidloop.project.gradle.model import variant_name
 from droidloop.project.scripts.modules import capitalised
 
 _METADATA = "output-metadata.json"
@@ -54,6 +57,11 @@ class BuiltApk(Struct):
     application_id: str
     files: list[ApkFile]
     built_at: float
+    features: list[BuiltApk] = []
+    """An app's dynamic features."""
+
+    def __str__(self) -> str:
+        return variant_name(self.module, self.variant)
 
     @property
     def is_test(self) -> bool:
@@ -67,7 +75,7 @@ class BuiltApk(Struct):
         built = ", ".join(dict.fromkeys(file.abi or "" for file in self.files))
         raise AndroidError(
             Code.NOT_FOUND,
-            f"{self.module} {self.variant} is built for {built}, and the device runs {', '.join(abis)}.",
+            f"{self} is built for {built}, and the device runs {', '.join(abis)}.",
             "Add the device's ABI to the module's splits, or turn on its universal APK.",
         )
 
@@ -81,7 +89,33 @@ def built_apks(project: Path, module: str | None = None) -> list[BuiltApk]:
         for apk in _apks_under(directory / folder, name)
     )
     newest = {(apk.module, apk.variant): apk for apk in sorted(found, key=lambda apk: apk.built_at)}
-    return [newest[key] for key in sorted(newest)]
+    return _features_joined(project, [newest[key] for key in sorted(newest)])
+
+
+def _features_joined(project: Path, apks: list[BuiltApk]) -> list[BuiltApk]:
+    """A dynamic feature has its app's id and variant. So may a watch app, and only the manifests tell them apart."""
+    ids = Counter((apk.application_id, apk.variant) for apk in apks)
+    sharing = [apk for apk in apks if ids[apk.application_id, apk.variant] > 1]
+    if not sharing:
+        return apks
+    from droidloop.project.gradle.apk import read_apk
+    from droidloop.project.scripts.structure import read_structure
+
+    manifests = []
+    for apk in sharing:
+        # A running build may have half written it.
+        with suppress(AndroidError, OSError):
+            manifests.append((apk, read_apk(apk.files[0].path)))
+    features = [apk for apk, manifest in manifests if manifest.split]
+    # A module that has left the project leaves its build directory behind.
+    modules = {module.name for module in read_structure(project).modules} if features else set()
+    for app in (apk for apk, manifest in manifests if not manifest.split):
+        app.features = [
+            apk
+            for apk in features
+            if (apk.application_id, apk.variant) == (app.application_id, app.variant) and apk.module in modules
+        ]
+    return [apk for apk in apks if apk not in features]
 
 
 def built_apps(project: Path) -> list[BuiltApk]:
@@ -101,7 +135,7 @@ def find_built(project: Path, module: str | None, variant: str | None) -> BuiltA
     matches = [apk for apk in in_module if apk.variant in names]
     if len(matches) == 1:
         return matches[0]
-    choices = ", ".join(f"{apk.module} {apk.variant}" for apk in matches or built)
+    choices = ", ".join(map(str, matches or built))
     if matches:
         raise AndroidError(Code.INVALID_INPUT, f"Several builds fit: {choices}.", "Pass module and variant.")
     raise AndroidError(
@@ -113,7 +147,8 @@ def find_built(project: Path, module: str | None, variant: str | None) -> BuiltA
 
 def find_apks(project: Path, module: str | None, variant: str | None, abis: Sequence[str]) -> list[Path]:
     """The files to install on a device with these ABIs."""
-    return [find_built(project, module, variant).file_for(abis)]
+    app = find_built(project, module, variant)
+    return [apk.file_for(abis) for apk in (app, *app.features)]
 
 
 def matching_variants(wanted: str, variants: Sequence[str]) -> list[str]:

@@ -1,4 +1,7 @@
-"""What a Gradle command line would do, as far as its words tell: what is refused, and what needs a device."""
+"""What a Gradle command line would do, as far as its words tell: what is refused, and what needs a device.
+
+This answers at once, before a batch's first step too. guard.init.gradle then judges the tasks that Gradle would run.
+"""
 
 from __future__ import annotations
 
@@ -8,14 +11,20 @@ from collections.abc import Iterator, Sequence
 from droidloop.core.errors import AndroidError, Code
 
 _REFUSED_VERBS = ("publish", "release", "upload", "uninstall", "promote", "deploy")
-_REFUSED_ANYWHERE = re.compile("publish|upload|uninstall|signingreport|and(?:release|deploy|promote)")
+_REFUSED_ANYWHERE = re.compile("publish|upload|uninstall|signingreport|artifactorydeploy|and(?:release|deploy|promote)")
 # Well-known tasks that do those things under another first word.
-_REFUSED_NAMES = ("appDistributionUpload", "bintrayUpload", "closeAndRelease", "githubRelease", "jreleaserRelease")
+_REFUSED_NAMES = (
+    *("appDistributionUpload", "bintrayUpload", "closeAndRelease", "githubRelease"),
+    *("jreleaserAnnounce", "jreleaserDeploy", "jreleaserFullRelease", "jreleaserRelease"),
+)
 # After these comes a variant, which may have any name.
 _BUILD_VERBS = ("assemble", "bundle", "compile", "test", "lint", "install", "connected", "package", "prepare")
 _HARMLESS_RELEASE = re.compile(
     "release(?:build|notes|changelog|check|classes|lint|dependencies|osslicensestask|(?:unit|android)?test"
     "|(?:sources|javadoc)(?:jar)?)"
+)
+_OTHER_DEVICE_TASKS = re.compile(
+    "(?:generate|collect).*baselineprofile|devicecheck|deviceandroidtest|create.*(?:debug|androidtest)coveragereport"
 )
 
 _REFUSED_OPTIONS = {
@@ -120,7 +129,7 @@ def _is_device_task(name: str) -> bool:
         return not re.search("dist$|hook", joined)
     if "connected".startswith(words[0]) and len(words[0]) < 3:
         return _abbreviates(words[1:], ["check"]) or _abbreviates(words[-2:], ["android", "test"])
-    return joined.startswith("conn") or bool(re.fullmatch("(?:generate|collect).*baselineprofile", joined))
+    return joined.startswith("conn") or bool(_OTHER_DEVICE_TASKS.fullmatch(joined))
 
 
 def _denied(message: str, next_step: str) -> AndroidError:

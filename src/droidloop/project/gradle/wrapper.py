@@ -16,6 +16,9 @@ from droidloop.project.gradle.jdk import find_jdk
 _OPTIONS = ("--console=plain",)
 # Without this the Android plugin uninstalls the app, and so erases its data, after the tests.
 KEEP_INSTALLED = "-Pandroid.injected.androidTest.leaveApksInstalledAfterRun=true"
+GUARD = ("--init-script", str(Path(__file__).with_name("guard.init.gradle")))
+ALLOW_DEVICE_TASKS = {"DROIDLOOP_DEVICE_TASKS": "allowed"}
+WITH_FEATURES = ("--init-script", str(Path(__file__).with_name("features.init.gradle")))
 LIST_MODULES = (
     "help",
     "--init-script",
@@ -25,6 +28,7 @@ LIST_MODULES = (
     "-Dorg.gradle.configuration-cache=false",
     "-Dorg.gradle.unsafe.configuration-cache=false",
     "-Dorg.gradle.unsafe.isolated-projects=false",
+    "-Dorg.gradle.isolated-projects=false",  # its name from Gradle 9.7
 )
 
 
@@ -51,7 +55,7 @@ def gradle_command(project: Path, arguments: Sequence[str], platform: str = sys.
 
 
 def gradle_environ(settings: Settings, project: Path) -> dict[str, str]:
-    environ = dict(settings.environ)
+    environ = {name: value for name, value in settings.environ.items() if name not in ALLOW_DEVICE_TASKS}
     if jdk := find_jdk(settings, project):
         environ["JAVA_HOME"] = str(jdk)
     if sdk := find_sdk(settings):

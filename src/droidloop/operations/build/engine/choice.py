@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+
 from msgspec import Struct
 
 from droidloop.core.errors import AndroidError, Code, did_you_mean
-from droidloop.operations.build.engine.runner import run_gradle
+from droidloop.operations.build.engine.results import GradleResult
+from droidloop.operations.build.engine.runner import TAIL_BYTES, run_gradle
 from droidloop.project.gradle.layout import answer_file, answered_modules, module_path
+from droidloop.project.gradle.model import variant_name
 from droidloop.project.gradle.outputs import BuiltApk, built_apks, find_built, matching_variants
-from droidloop.project.gradle.wrapper import LIST_MODULES
+from droidloop.project.gradle.wrapper import LIST_MODULES, WITH_FEATURES
 from droidloop.project.scripts.modules import Module, capitalised
 from droidloop.project.scripts.structure import read_structure
 from droidloop.runtime.operation import Context
@@ -16,6 +22,8 @@ from droidloop.runtime.operation import Context
 _MEMORY = "last-variant"
 _NEVER_ANDROID = ("jvm-library", "android-test", "android-feature")
 _LISTED_CHOICES = 30
+_TYPO_LIKENESS = 0.85
+_NO_SUCH_TASK = re.compile("Cannot locate tasks|Task .* not found in")
 
 
 class Choice(Struct, frozen=True):
@@ -28,20 +36,24 @@ class Choice(Struct, frozen=True):
         return f"{self.module.rstrip(':')}:assemble{capitalised(self.variant)}{suffix}"
 
     def __str__(self) -> str:
-        return f"{self.module} {self.variant}"
+        return variant_name(self.module, self.variant)
 
 
 def choose(ctx: Context, module: str | None, variant: str | None, *, libraries: bool = False) -> Choice:
     """`libraries` admits a library that is asked for by name, for its tests."""
     module = module and module_path(module)
     modules = _modules(ctx, module, libraries=libraries)
-    last = ctx.workspace.state.read(_MEMORY, Choice)
+    last = _last(ctx)
     if last and last.module not in [each.name for each in modules]:
         last = None
 
     typed = bool(modules) and all(each.type in ("android-app", "android-library") for each in modules)
     if typed and all(each.variants for each in modules):
         choices = _declared(modules)
+        # A plugin from outside the project may add variants. A near miss is taken for a typing mistake.
+        names = [choice.variant for choice in choices]
+        if variant and not _fitting(choices, variant) and not get_close_matches(variant, names, cutoff=_TYPO_LIKENESS):
+            choices = _ask_gradle(ctx, module, libraries=libraries)
     elif typed and module and variant and variant != "debug":
         # The build itself will tell whether there is such a variant. `debug` may stand for several.
         choices = [Choice(module, variant, modules[0].type == "android-app")]
@@ -56,9 +68,34 @@ def choose(ctx: Context, module: str | None, variant: str | None, *, libraries: 
         return last
     if len(fitting) != 1:
         raise _no_single_choice(fitting, choices, module, variant)
-    if fitting[0].is_app:
-        ctx.workspace.state.write(_MEMORY, fitting[0])
     return fitting[0]
+
+
+def build_variant(
+    ctx: Context, choice: Choice, options: Sequence[str] = (), *, tests: bool = False, tail_bytes: int = TAIL_BYTES
+) -> GradleResult:
+    """Build an app with its dynamic features, and with `tests` its test APK too. A library has only the latter."""
+    tasks = [choice.task("AndroidTest")] if tests else []
+    if choice.is_app:
+        tasks.append(choice.task())
+    try:
+        return run_gradle(ctx, tasks[0], [*tasks[1:], *WITH_FEATURES, *options], tail_bytes=tail_bytes)
+    except AndroidError as error:
+        failures = error.result.build_failures if isinstance(error.result, GradleResult) else []
+        if any(_NO_SUCH_TASK.search(failure.description) for failure in failures) and _last(ctx) == choice:
+            ctx.workspace.state.write(_MEMORY, None)
+            error.next_step = f"The project no longer has {choice}, which was the last to run. Call again."
+        raise
+
+
+def remember(ctx: Context, choice: Choice) -> None:
+    """Make this the default. Call it once the app is installed, so that a variant that cannot run never is."""
+    if choice.is_app:
+        ctx.workspace.state.write(_MEMORY, choice)
+
+
+def _last(ctx: Context) -> Choice | None:
+    return ctx.workspace.state.read(_MEMORY, Choice)
 
 
 def _modules(ctx: Context, name: str | None, *, libraries: bool) -> list[Module]:
@@ -125,12 +162,12 @@ def _no_single_choice(
             Code.NOT_FOUND, f"{where} has no app that can be installed.", "get_project_structure lists the modules."
         )
     offered = fitting or choices
-    listed = ", ".join(map(str, offered[:_LISTED_CHOICES])) + ", …" * (len(offered) > _LISTED_CHOICES)
+    listed = ", ".join(map(str, offered[:_LISTED_CHOICES])) + (", …" if len(offered) > _LISTED_CHOICES else "")
     problem = "There are several to choose from" if fitting else f"{where} has no {variant or 'debug'} variant. It has"
     return AndroidError(
         Code.INVALID_INPUT,
         f"{problem}: {listed}.",
-        "Pass module and variant. The choice is remembered.",
+        "Pass module and variant. Once it has run, the choice is remembered.",
         details={"choices": [{"module": choice.module, "variant": choice.variant} for choice in offered]},
     )
 

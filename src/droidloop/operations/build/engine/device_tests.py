@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -18,17 +17,14 @@ from droidloop.device.ui.selection import release_helper
 from droidloop.formats.logs.crash import Crash
 from droidloop.formats.logs.events import Event
 from droidloop.operations.app.install import InstallApk
-from droidloop.operations.build.engine.choice import Choice, built_apk, choose
-from droidloop.operations.build.engine.results import tally
-from droidloop.operations.build.engine.runner import TAIL_BYTES, run_gradle
-from droidloop.operations.build.instrumented import InstrumentedRun
+from droidloop.operations.build.engine.choice import Choice, build_variant, built_apk, choose, remember
+from droidloop.operations.build.engine.results import InstrumentedRun, tally
+from droidloop.operations.build.engine.runner import TAIL_BYTES
 from droidloop.project.gradle.junit import Suite, empty_suite, failing_test
 from droidloop.project.gradle.places import locate_tests
+from droidloop.project.gradle.runner_options import REPORT_RUNNER_OPTIONS, take_runner_options
 from droidloop.runtime.crash_sources import with_sources
 from droidloop.runtime.operation import Context
-
-if TYPE_CHECKING:
-    from droidloop.operations.build.instrumented import RunInstrumentedTests
 
 _TESTS = "AndroidTest"
 _STOP_SECONDS = 2
@@ -36,17 +32,25 @@ _STOP_SECONDS = 2
 _CRASH_SECONDS = 1
 
 
-def run_device_tests(ctx: Context, request: RunInstrumentedTests) -> InstrumentedRun:
+def run_device_tests(
+    ctx: Context, module: str | None, variant: str | None, test_filter: str, tail_bytes: int | None
+) -> InstrumentedRun:
     started = time.monotonic()
-    choice = choose(ctx, request.module, request.variant, libraries=True)
-    app_task = [choice.task()] if choice.is_app else []
-    build = run_gradle(ctx, choice.task(_TESTS), app_task, tail_bytes=request.tail_bytes or TAIL_BYTES)
+    choice = choose(ctx, module, variant, libraries=True)
+    build = build_variant(ctx, choice, REPORT_RUNNER_OPTIONS, tests=True, tail_bytes=tail_bytes or TAIL_BYTES)
+    options = take_runner_options(ctx.workspace.project)
+    if test_filter:
+        # The runner refuses a class together with a package.
+        options.arguments.pop("package", None)
+        options.arguments["class"] = test_filter
+    if options.orchestrated:
+        build.notes.append("the tests shared one process and its data; run a connected… task to use the orchestrator")
     # The tests run in the app's process, and a library's tests in their own.
     packages = [_install(ctx, choice, suffix) for suffix in (["", _TESTS] if choice.is_app else [_TESTS])]
+    remember(ctx, choice)
 
     run = Instrumentation(ctx.progress)
-    test_filter = "#".join(filter(None, (request.test_class, request.test_method)))
-    stop = _instrument(ctx, packages, test_filter, run)
+    stop = _instrument(ctx, packages, options.arguments, run)
     events = _crashes(ctx, packages) if run.crashed and not stop else []
 
     result = InstrumentedRun(
@@ -73,7 +77,9 @@ def _install(ctx: Context, choice: Choice, suffix: str) -> str:
     return ctx.call(InstallApk(module=apk.module, variant=apk.variant, skip_unchanged=True)).package
 
 
-def _instrument(ctx: Context, packages: list[str], test_filter: str, run: Instrumentation) -> AndroidError | None:
+def _instrument(
+    ctx: Context, packages: list[str], arguments: dict[str, str], run: Instrumentation
+) -> AndroidError | None:
     """Returns what cut the run short, if anything did."""
     device = ctx.device
     runner = find_runner(device, packages[-1])
@@ -86,7 +92,7 @@ def _instrument(ctx: Context, packages: list[str], test_filter: str, run: Instru
         # An earlier crash must not pass for that of a test.
         log_events.peek(device, packages, earlier_run=True)
         try:
-            instrument(device, runner, test_filter, run)
+            instrument(device, runner, arguments, run)
         except BaseException as error:
             # Tests go on when `am` is hung up on. The call's own time may be over.
             with suppress(AndroidError):

@@ -6,17 +6,19 @@ import re
 from collections.abc import Iterator
 
 from droidloop.core.result import Reply, Result, counted
+from droidloop.formats.logs.events import Event, describe_events
 from droidloop.project.gradle.junit import FailingTest, Suite
-from droidloop.project.gradle.model import BuildFailure, CompileError, LintFinding
+from droidloop.project.gradle.model import BuildFailure, CompileError, LintFinding, variant_name
 
 # What Gradle says of a failed task when the real errors are elsewhere in the reply.
 _SAYS_NOTHING = re.compile(
     r" *(?:> )?(?:Execution failed for task|A failure occurred while executing|Compilation error\. See log|"
-    r"There were failing tests|Searched in the following|- (?:https?|file):)"
+    r"There were failing tests|KSP failed with exit code|Searched in the following|- (?:https?|file):)"
 )
 _REPEATS_ERRORS = re.compile(
     "Compilation failed|resource linking failed|Script compilation error|Could not compile|Lint found|"
-    r"Manifest merger failed|:\d+:(?:\d+:)? [Ee]rror: "
+    r"Manifest merger failed|Resource compilation failed|Failed to parse XML|Error parsing .*\.xml|"
+    r"(?::\d+|\.xml): [Ee]rror: "
 )
 _LINES_AT_EACH_END = 4
 _MESSAGE_CHARACTERS = 400
@@ -29,6 +31,8 @@ class GradleResult(Result, kw_only=True):
     """None when Gradle was stopped."""
     duration_ms: int
     failed_tasks: list[str] = []
+    failed_task_output: str | None = None
+    """The last lines that they printed."""
     error_count: int = 0
     warning_count: int = 0
     compile_errors: list[CompileError]
@@ -61,7 +65,10 @@ class GradleResult(Result, kw_only=True):
         reply.lines(_message_lines(errors), more="see the log")
         failures = list(_failure_lines(self.build_failures, explained=explained))
         reply.lines(failures, more="see the log")
-        if not explained and not failures:
+        if not explained and self.failed_task_output:
+            reply.line("the task printed:")
+            reply.verbatim(self.failed_task_output, more="see the log", keep="last")
+        elif not explained and not failures:
             reply.verbatim(self.raw_output_tail, more="see the log", keep="last")
         if self.failed_tasks:
             rest = f" and {len(self.failed_tasks) - 10} more" if len(self.failed_tasks) > 10 else ""
@@ -88,6 +95,23 @@ class GradleOutput(GradleResult, kw_only=True):
     def describe(self, reply: Reply) -> None:
         super().describe(reply)
         reply.verbatim(self.raw_output_tail, more="see the log", keep="last")
+
+
+class InstrumentedRun(GradleResult, kw_only=True):
+    """The build's result, with the device's tests in `test_results`."""
+
+    serial: str
+    module: str
+    variant: str
+    complete: bool
+    events: list[Event] = []
+    """The crash or ANR that ended the run."""
+
+    def describe(self, reply: Reply) -> None:
+        if self.success:
+            reply.line(f"{variant_name(self.module, self.variant)} built and tested in {self.duration_ms / 1000:.1f} s")
+        self._describe_reports(reply)
+        describe_events(self.events, reply)
 
 
 def tally(suites: list[Suite]) -> str:

@@ -1,3 +1,0 @@
-<resources>
-    <string name="app_name">Shop</string>
-</resources>
