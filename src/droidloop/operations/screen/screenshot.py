@@ -7,8 +7,6 @@ from droidloop.device.ui.screenshot import capture, shows_secure_window
 from droidloop.device.ui.session import Session
 from droidloop.runtime.operation import Context, Effect, ScreenOperation
 
-# Hosts shrink anything larger themselves, which would shift coordinates without saying so.
-_LONGEST_SIDE, _MOST_PIXELS = 1568, 1_150_000
 # A black PNG packs this many pixels into a byte; a screen with anything on it does not.
 _BLANK_PIXELS_PER_BYTE = 60
 
@@ -35,14 +33,9 @@ class Screenshot(DeviceResult, kw_only=True):
     def illustrate(self, reply: Reply) -> None:
         if self.png is None:
             return
-        from droidloop.formats.screen.picture import shrunk
+        from droidloop.formats.screen.picture import show
 
-        width, height = self.width, self.height
-        scale = max(1, max(width, height) / _LONGEST_SIDE, (width * height / _MOST_PIXELS) ** 0.5)
-        # A whole factor is sharper and quicker, and easier to multiply by.
-        scale = 2 if 1.5 <= scale < 2 else scale
-        size = (max(1, int(width / scale)), max(1, int(height / scale)))
-        reply.picture(shrunk(self.png.data, size), "image/jpeg")
+        size, scale = show(reply, self.png.data)
         reply.line(f"shown at {size[0]}x{size[1]}: multiply by {scale:.4g} for device pixels")
 
 
@@ -66,9 +59,11 @@ class TakeScreenshot(ScreenOperation[Screenshot], kw_only=True):
         if len(png) * _BLANK_PIXELS_PER_BYTE < shot.width * shot.height and shows_secure_window(session):
             note = "a window with FLAG_SECURE is blacked out; inspect_screen still reads it"
         if view:
-            from droidloop.formats.screen.picture import with_refs
+            from droidloop.formats.screen.picture import draw_refs, encode_png, open_png
 
-            png = with_refs(png, view.elements)
+            image = open_png(png)
+            draw_refs(image, view.elements)
+            png = encode_png(image)
         if self.save or self.path_only:
             saved_path = ctx.workspace.save_artifact(ctx.device.serial, "screen.png", png)
         return Screenshot(
