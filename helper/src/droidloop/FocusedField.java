@@ -65,6 +65,6 @@ final class FocusedField {
     }
 
     private static boolean isFocusedField(AccessibilityNodeInfo node) {
-        return node != null && node.isFocused() && node.isEditable();
+        return node != null && node.isFocused() && Nodes.isField(node);
     }
 }

@@ -170,7 +170,7 @@ final class Hierarchy {
     /** A transparent or sizeless field, as lies behind the boxes of a one-time code. Not one that is scrolled away. */
     private static boolean isHiddenInput(AccessibilityNodeInfo node, Rect parentBounds) {
         Rect bounds = boundsOf(node);
-        return node.isEditable() && bounds.width() >= 0 && bounds.height() >= 0 && parentBounds.contains(bounds);
+        return Nodes.isField(node) && bounds.width() >= 0 && bounds.height() >= 0 && parentBounds.contains(bounds);
     }
 
     /** A window that is closing gives nothing too, but at once. Android waits 5 s for a frozen app, for each node. */

@@ -3,6 +3,7 @@ package droidloop;
 import android.accessibilityservice.AccessibilityServiceInfo;
 import android.app.UiAutomation;
 import android.os.Build;
+import android.text.InputType;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import java.lang.reflect.Method;
@@ -69,6 +70,12 @@ final class Nodes {
     /** Whether it is drawn by Compose, Flutter or a web page. The id of a View has -1 in its upper half. */
     static boolean isVirtual(AccessibilityNodeInfo node) {
         return id(node) >> 32 != -1;
+    }
+
+    /** A plain TextView also calls itself editable once its app has appended text to it. */
+    static boolean isField(AccessibilityNodeInfo node) {
+        boolean takesInput = node.getInputType() != InputType.TYPE_NULL || isVirtual(node);
+        return node.isEditable() && (takesInput || Text.of(node.getClassName()).endsWith("EditText"));
     }
 
     /** Null if it is gone. */

@@ -60,7 +60,7 @@ final class Xml {
 
     private void addedAttributes(AccessibilityNodeInfo node) {
         attribute("node-id", Long.toString(Nodes.id(node)));
-        mark("editable", node.isEditable());
+        mark("editable", Nodes.isField(node));
         mark("showing-hint", node.isShowingHintText());
         mark("unimportant", !node.isImportantForAccessibility());
         optional("error", node.getError());

@@ -50,10 +50,10 @@ async def run_helper(call: Call) -> None:
         raise Failure(android.faults.helper_start_error)
     if not android.take_automation(call.process):
         raise Failure(ALREADY_REGISTERED)
-    await _Helper(call).live()
+    await Helper(call).live()
 
 
-class _Helper:
+class Helper:
     def __init__(self, call: Call) -> None:
         self._android = call.android
         self._screen = call.android.screen

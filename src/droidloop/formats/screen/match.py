@@ -146,7 +146,17 @@ def _fields_labelled_by(view: View, labels: list[Node]) -> list[Node]:
     owners = view.distinct_elements(labels)
     if own := [node for element in owners for node in element.members if _takes_input(view, node)]:
         return own
+    if hidden := next(filter(None, (field_behind(view, label) for label in labels[:_MOST_CAPTIONS])), None):
+        return [hidden]
     return list(dict.fromkeys(filter(None, (_field_next_to(view, element) for element in owners[:_MOST_CAPTIONS]))))
+
+
+def field_behind(view: View, box: Node) -> Node | None:
+    """The hidden field that a box of a one-time code stands for. A box shows one character at most."""
+    if len("".join(node.text for node in box.walk()).strip()) > 1:
+        return None
+    hidden = [node for node in view.screen.window_of(box).nodes if node.is_hidden_input]
+    return hidden[0] if len(hidden) == 1 else None
 
 
 def _takes_input(view: View, node: Node) -> bool:

@@ -15,6 +15,7 @@ from droidloop.device.ui.backend import FocusedField
 from droidloop.device.ui.focus import await_focus, focused_node, is_hidden
 from droidloop.device.ui.sliders import set_slider
 from droidloop.device.ui.typing import FIELD_HAS_GONE, Typist, type_keys
+from droidloop.formats.screen.match import field_behind
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.selector import Selector
 from droidloop.formats.screen.touch import touch_point
@@ -23,9 +24,6 @@ from droidloop.operations.input.touch import touch_element
 from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.aiming import locate, reach
 from droidloop.runtime.element import Match, MatchResult, Target, check_choice, element_info
-
-# How many levels above a box of a one-time code its hidden field may hang.
-_LEVELS_TO_HIDDEN_FIELD = 3
 
 
 class Typed(MatchResult, kw_only=True):
@@ -148,10 +146,9 @@ def _input_of(match: Match) -> Match:
     view, element = match.view, match.view.element_of(match.node)
     if element and (element.node.editable or element.role == "slider"):
         return Match(view, element.node, match.count, match.steps)
-    for level, holder in zip(range(_LEVELS_TO_HIDDEN_FIELD + 1), (match.node, *match.node.ancestors()), strict=False):
-        inside = [node for node in holder.walk() if node.editable]
-        if len(inside) == 1 and (level == 0 or is_hidden(inside[0])):
-            return Match(view, inside[0], match.count, match.steps)
+    inside = [node for node in match.node.walk() if node.editable]
+    if field := inside[0] if len(inside) == 1 else field_behind(view, match.node):
+        return Match(view, field, match.count, match.steps)
     next_step = "Name the field. If tapping this opens one, use click_element, then input_text without a target."
     raise AndroidError(Code.ELEMENT_NOT_FOUND, f"{match.name} is not a text field.", next_step)
 

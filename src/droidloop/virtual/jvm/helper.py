@@ -8,7 +8,7 @@ import json
 import time
 from typing import TYPE_CHECKING, cast
 
-from droidloop.virtual.helper import ALREADY_REGISTERED, Answer, _Helper
+from droidloop.virtual.helper import ALREADY_REGISTERED, Answer, Helper
 from droidloop.virtual.jvm.process import JvmEndedError
 from droidloop.virtual.shell.call import Call, Failure
 from droidloop.virtual.ui.keys import CODES
@@ -50,7 +50,7 @@ async def ask_app(android: "JvmAndroid", request: Answer) -> Answer | None:
     return None
 
 
-class _Relay(_Helper):
+class _Relay(Helper):
     async def _answer(self, line: bytes) -> tuple[str, Answer]:
         try:
             request = json.loads(line)
