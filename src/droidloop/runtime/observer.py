@@ -107,7 +107,7 @@ class Observer:
     def conclude(self, result: Observed, *, expects_leaving: bool = False) -> Observed:
         """Report, and raise if the app crashed or froze."""
         result = self.report(result, expects_leaving=expects_leaving)
-        raise_if_fatal(self._events, result.summary, structs.replace(result, summary=None))
+        raise_if_fatal(result.events or [], result.summary, structs.replace(result, summary=None))
         return result
 
     @contextmanager

@@ -31,6 +31,7 @@ public final class Zygote {
         attachActivityThread();
         HelperHost.start();
         Device.on("bind", AppProcess::bind);
+        Device.on("wake", message -> AppProcess.MAIN.post(() -> {}));
         Logcat.takeOverStreams();
         Crashes.install();
         SystemServer.WATCHDOG.start();

@@ -33,6 +33,8 @@ class JvmAndroid(Android):
         self.settings["secure"] |= {"location_mode": "3"}
         del self.settings["secure"]["default_input_method"]
         self.apps: dict[str, App] = {}
+        self.awaits_debugger: str | None = None
+        """The package whose next process waits for a debugger before it runs any of the app's code."""
         self.zygote = Zygote(runtime)
         self.packages = JvmPackages(self, directory)
         self.screen = JvmScreen(self)

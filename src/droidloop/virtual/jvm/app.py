@@ -12,6 +12,7 @@ from droidloop.virtual.system.packages import Package, is_runtime_permission
 from droidloop.virtual.system.processes import Process
 from droidloop.virtual.ui.activity import Activity
 from droidloop.virtual.ui.views import Rect, View
+from droidloop.virtual.wire.transport import Stream
 
 if TYPE_CHECKING:
     from droidloop.virtual.jvm.android import JvmAndroid
@@ -43,6 +44,11 @@ class App:
         self.jvm.on_end = self._jvm_ended
         process.on_exit.append(self._process_ended)
         android.apps[package.name] = self
+        android.listen(f"jdwp:{process.pid}", process, self._serve_debugger)
+        if android.awaits_debugger == package.name:
+            android.awaits_debugger = None
+            self.jvm.hold()
+            process.on_exit.append(asyncio.create_task(self._wait_for_debugger()).cancel)
         self.follow_device()
         packages = android.packages
         self.jvm.send(
@@ -89,8 +95,17 @@ class App:
                 while screen.app is self and not condition():
                     await screen.wait_for_event(seconds)
 
-    def _on_ready(self) -> None:
-        pass
+    def wake(self) -> None:
+        """Make the main thread handle a message."""
+        self.jvm.send("wake")
+
+    async def _serve_debugger(self, stream: Stream) -> None:
+        await self.jvm.ready.wait()
+        await self.jvm.agent.serve(stream)
+
+    async def _wait_for_debugger(self) -> None:
+        await self.jvm.agent.debugger_is_ready.wait()
+        self.jvm.release()
 
     def _on_log(self, buffer: str, level: str, tag: str, tid: int, message: str) -> None:
         tag = tag.encode(errors="replace").decode()[:1000]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from droidloop.virtual.commands import activity, capture
 from droidloop.virtual.commands.input import MODIFIERS, input_event
+from droidloop.virtual.commands.intents import parse_intent
 from droidloop.virtual.helper import HELPER_CLASS, STEP_MILLISECONDS, Answer
 from droidloop.virtual.jvm.helper import ask_app, run_helper
 from droidloop.virtual.shell.call import Call, Failure
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 def replace_commands(extensions: Extensions) -> None:
     extensions.main_classes[HELPER_CLASS] = run_helper
     extensions.commands |= {"input": _input, "screencap": _screencap, "screenrecord": _refuse, "uiautomator": _refuse}
+    extensions.dumpsys_services |= {"activity": _dump_activity}
     extensions.cmd_services |= {"activity": _am}
     extensions.dumpsys_services |= dict.fromkeys(("battery", "gfxinfo", "meminfo"), _refuse)
 
@@ -35,11 +37,30 @@ async def _am(call: Call) -> int | None:
     match call.arguments:
         case ["instrument", *_]:
             raise call.unsupported()
+        case ["start", *options] if "-D" in options[:2]:
+            call.argv.remove("-D")
+            intent, component, _ = parse_intent(call, call.argv[2:], {"-W", "-S"})
+            if package := call.android.packages.get(component.partition("/")[0] if component else intent.package or ""):
+                call.android.activities.force_stop(package)
+                _device(call).awaits_debugger = package.name
+            try:
+                return await activity.am(call)
+            finally:
+                _device(call).awaits_debugger = None
         case ["crash", name]:
             if app := _device(call).apps.get(name):
                 app.jvm.send("crash")
             return 0
     return await activity.am(call)
+
+
+async def _dump_activity(call: Call) -> None:
+    if app := _device(call).apps.get("".join(call.arguments)):
+        # On Android each activity describes itself on its main thread. Only the heading is printed here.
+        app.wake()
+        call.print(f"TASK {app.package.name}")
+    else:
+        await activity.dump_activity(call)
 
 
 async def _screencap(call: Call) -> None:

@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from droidloop.virtual.jvm.debugger import DebugAgent
+
 DEVICE_JAR = Path(__file__).with_name("device.jar")
 MAX_LINE_BYTES = 256 << 20
 _OPENED = (
@@ -65,6 +67,10 @@ class Jvm:
         self._killed = False
         self._ids = itertools.count(1)
         self._replies: dict[int, asyncio.Future[Message]] = {}
+        self.agent = DebugAgent()
+        self.ready = asyncio.Event()
+        """Android's framework is up in it."""
+        self._held = False
         self.life = asyncio.create_task(self._live(runtime))
 
     @property
@@ -73,10 +79,20 @@ class Jvm:
 
     def send(self, kind: str, /, **fields: object) -> None:
         line = json.dumps({**fields, "type": kind}).encode() + b"\n"
-        if self._process is None:
+        if self._process is None or self._held:
             self._unsent.append(line)
         elif self._process.stdin and not self._process.stdin.is_closing():
             self._process.stdin.write(line)
+
+    def hold(self) -> None:
+        """Keep messages back until `release`."""
+        self._held = True
+
+    def release(self) -> None:
+        self._held = False
+        if self._process and self._process.stdin and not self._process.stdin.is_closing():
+            self._process.stdin.writelines(self._unsent)
+            self._unsent = []
 
     def ask(self, kind: str, /, **fields: object) -> "asyncio.Future[Message]":
         """Sends at once. The future raises JvmEndedError if no answer will come."""
@@ -98,14 +114,17 @@ class Jvm:
 
     async def _live(self, runtime: Runtime) -> None:
         folder = Path(tempfile.mkdtemp(dir=runtime.scratch))
+        agent = asyncio.create_task(self.agent.run())
         try:
-            await self._run(runtime.command(folder), folder)
+            java, *arguments = runtime.command(folder)
+            await self._run([java, self.agent.option, *arguments], folder)
         except OSError as error:
             self.output.append(str(error))
         finally:
             if not self._killed:
                 self.on_end()
             self.kill()
+            agent.cancel()
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
     async def _run(self, command: list[str], folder: Path) -> None:
@@ -116,8 +135,8 @@ class Jvm:
         assert process.stdin and process.stdout and process.stderr
         if self._killed:
             process.kill()
-        else:
-            process.stdin.writelines(self._unsent)
+        elif not self._held:
+            self.release()
         await asyncio.gather(self._read(process.stdout), self._read(process.stderr))
         self.status = await process.wait()
 
@@ -131,7 +150,9 @@ class Jvm:
     def _receive(self, message: Message) -> None:
         if self._killed:
             return
-        if message["type"] != "reply":
+        if message["type"] == "ready":
+            self.ready.set()
+        elif message["type"] != "reply":
             self.on_message(message)
         elif not (reply := self._replies.pop(message["id"])).done():
             reply.set_result(message["answer"])
