@@ -33,6 +33,7 @@ class Client:
             if error.code is Code.INTERNAL_ERROR:
                 log = self.dispatcher.settings.state_root() / "errors.log"
                 pytest.fail(log.read_text(encoding="utf-8"), pytrace=False)
+            error.add_note(render(error).text)
             raise
 
     def text(self, operation, /, **arguments):

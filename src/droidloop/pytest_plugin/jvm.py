@@ -17,8 +17,7 @@ from droidloop.dispatch.dispatcher import OperationDispatcher
 from droidloop.dispatch.render import render
 from droidloop.operations.app.install import InstallApk
 from droidloop.operations.build.app import RunApp
-from droidloop.operations.build.engine.choice import built_apk, choose
-from droidloop.operations.build.engine.runner import run_gradle
+from droidloop.operations.build.engine.choice import build_variant, built_apk, choose
 from droidloop.operations.device.jvm.start import temporary_device
 from droidloop.project.gradle.classes import LIST_CLASSES
 from droidloop.project.workspace import Workspace
@@ -46,6 +45,6 @@ def _install(ctx: Context, module: str | None, variant: str | None) -> None:
     # Workers take turns: builds that ran at once would each start a Gradle daemon, and do the same work.
     with holding(ctx.workspace.state.directory / "pytest-build.lock", ctx.deadline):
         choice = choose(ctx, module, variant)
-        run_gradle(ctx, choice.task(), LIST_CLASSES)
+        build_variant(ctx, choice, LIST_CLASSES)
         apk = built_apk(ctx, choice)
         ctx.call(InstallApk(module=apk.module, variant=apk.variant))

@@ -218,7 +218,9 @@ def _confirmed(action: ActionContext, result: Launched) -> Launched:
 def _timing(launch: Launch) -> str:
     if launch.brought_to_front:
         return " (already running)"
-    facts = [(launch.launch_state or "").lower(), f"{launch.total_time_ms} ms" if launch.total_time_ms else ""]
+    # Android says "UNKNOWN (0)" of an activity that was never drawn.
+    state = (launch.launch_state or "").lower()
+    facts = ["" if state.startswith("unknown") else state, f"{launch.total_time_ms} ms" if launch.total_time_ms else ""]
     return f" ({', '.join(filter(None, facts))})" if any(facts) else ""
 
 

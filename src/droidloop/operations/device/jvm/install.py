@@ -9,8 +9,7 @@ from pathlib import Path
 import msgspec
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.operations.build.engine.choice import Choice
-from droidloop.operations.build.engine.runner import run_gradle
+from droidloop.operations.build.engine.choice import Choice, build_variant
 from droidloop.project.gradle.apk import read_apk
 from droidloop.project.gradle.classes import LIST_CLASSES, ClassList, is_current, read_class_list
 from droidloop.project.gradle.outputs import built_apps
@@ -50,7 +49,7 @@ def _with_classes(ctx: Context, apks: list[Path]) -> tuple[Path, ClassList]:
         )
     classes = read_class_list(apk, build.variant)
     if not (classes and is_current(classes, apk)):
-        run_gradle(ctx, Choice(build.module, build.variant).task(), LIST_CLASSES)
+        build_variant(ctx, Choice(build.module, build.variant), LIST_CLASSES)
         classes = read_class_list(apk, build.variant)
     if classes is None:
         message = "The build did not list the app's classes, which a JVM device needs."
