@@ -69,7 +69,7 @@ def by_flow(locator, screen):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_rows_control_is_found_by_its_row_or_not_at_all(layout, scrollable):
     locator = recorded(contacts(layout, "Alice Bob Carol Dave", scrollable=scrollable), 1)
-    for find in (locate, by_flow) if locator.has_name else (locate,):
+    for find in (locate, by_flow):
         assert rows_of(find(locator, contacts(layout, "Dave Erin Alice Bob Carol", scrollable=scrollable))) == [3]
         for without_bob in ("Alice Carol Dave", "Alice Ben Carol Dave", "Carol"):
             assert find(locator, contacts(layout, without_bob, scrollable=scrollable)) == []

@@ -8,6 +8,8 @@ import random
 import re
 
 import pytest
+from example import GROCERIES
+from jvm_device import sign_in_to_groceries
 from rig import NOTES
 
 from droidloop.core.deadline import Deadline
@@ -120,3 +122,17 @@ def test_on_the_virtual_device(owner, phone, seed):
     walker = Walker(owner, NOTES, seed, start, avoid="Export|[Cc]rash|Freeze|browser|Slow|Animation|Camera|Remind")
     walker.walk()
     walker.check(notes)
+
+
+@pytest.mark.parametrize("seed", range(WALKS or 1))
+def test_on_a_compose_app(client, jvm_environ, example, groceries, tmp_path, seed):
+    droid = client(jvm_environ, cwd=example, FLOWS_ROOT=tmp_path)
+
+    def start():
+        droid.launch_app(clean=True)
+        sign_in_to_groceries(droid)
+
+    # These crash, freeze, need a server, or go away after some seconds.
+    walker = Walker(droid, GROCERIES, seed, start, avoid="Split budget|Back up|Offers|Undo|Sign out")
+    walker.walk()
+    walker.check()

@@ -16,10 +16,14 @@ _LONGEST_LABEL = 500
 class RowLabel(Record, kw_only=True):
     text: str
     """No other node on the screen had it."""
-    place: Literal["child", "descendant", "beside", "above"]
+    place: Literal["inside", "beside", "above"]
     """In the row's own node; or, where rows have none, as often in Compose, beside or above the control."""
     height: int
     """Of the row."""
+    depth: int = 0
+    """With `inside`, how many levels below the row's node the label is."""
+    spot: tuple[int, int] = (0, 0)
+    """With `inside`, the control's centre in percent of the row."""
     offset: int = 0
     """How far the control's top is below the label's."""
     next_text: str | None = None
@@ -41,9 +45,7 @@ def row_label_of(node: Node, twins: list[Node], nodes: list[Node]) -> RowLabel |
         if _holds_rows(parent) or any(map(parent.holds, twins)):
             return _among_siblings(node, twins, inside) if twins or not node.text else None
         if inside:
-            label = _most_telling(inside)
-            place: Literal["child", "descendant"] = "child" if label.parent is parent else "descendant"
-            return RowLabel(text=label.text, place=place, height=max(parent.bounds.height, control.bounds.height))
+            return _inside(parent, _most_telling(inside), control)
     return None
 
 
@@ -58,6 +60,17 @@ def in_row(row: RowLabel, candidates: list[Node], nodes: list[Node]) -> list[Nod
 def control_of(node: Node) -> Node:
     """What takes the taps on a node."""
     return next((each for each in (node, *node.ancestors()) if each.clickable or each.editable), node)
+
+
+def _inside(row: Node, label: Node, control: Node) -> RowLabel:
+    bounds, (x, y) = row.bounds, control.bounds.center
+    return RowLabel(
+        text=label.text,
+        place="inside",
+        height=max(bounds.height, control.bounds.height),
+        depth=list(label.ancestors()).index(row) + 1,
+        spot=((x - bounds.left) * 100 // max(1, bounds.width), (y - bounds.top) * 100 // max(1, bounds.height)),
+    )
 
 
 def _among_siblings(node: Node, twins: list[Node], labels: list[Node]) -> RowLabel | None:

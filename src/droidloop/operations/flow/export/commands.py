@@ -162,13 +162,13 @@ class _Translation:
         bounds = Rect(*element.bounds)
         touched = (arguments["x"], arguments["y"]) if arguments.get("x") is not None else None
         self._require_row(element)
-        if not element.has_name:
+        if not (element.has_name or selectors.in_its_row(element)):
             where = touched or bounds.center
             self.warn(f"the touch at {where[0]},{where[1]} is saved as a point: no label or id names it")
             return {"point": selectors.screen_point(where, step.screen_size, bounds)}
         selector = selectors.exact(element)
         # On a slider or a canvas, it matters where the touch was.
-        if touched and not (element.text or element.label) and bounds.area:
+        if touched and element.id and not (element.text or element.label) and bounds.area:
             x, y = (touched[0] - bounds.left) * 100 // bounds.width, (touched[1] - bounds.top) * 100 // bounds.height
             if max(abs(x - 50), abs(y - 50)) > 10:
                 selector["point"] = f"{x}%,{y}%"

@@ -6,6 +6,7 @@ How far a stroke goes differs from device to device, so a scroll is saved as a s
 from __future__ import annotations
 
 from droidloop.device.journal import Step
+from droidloop.formats.maestro.patterns import literal_pattern
 from droidloop.formats.maestro.writer import Data
 from droidloop.formats.screen.locator import Locator
 from droidloop.formats.screen.model import Rect
@@ -94,7 +95,8 @@ def _is_searchable(step: Step) -> bool:
 
 def _goal(element: Locator) -> selectors.Selector | None:
     if element.row:
-        return selectors.in_its_row(element) or selectors.target_selector(element.row.text)
+        by_row = selectors.in_its_row(element) if element.has_name else None
+        return by_row or {"text": literal_pattern(element.row.text)}
     return selectors.named(element) if element.index is None else None
 
 

@@ -27,14 +27,16 @@ def named(element: Locator) -> Selector:
 def in_its_row(element: Locator) -> Selector | None:
     """The element by a text in its row. None if Maestro has no way to say it."""
     row, own = element.row, named(element)
-    if row is None or not own:
+    if row is None:
         return None
     label = literal_pattern(row.text)
-    if row.place == "child":
-        return {**own, "childOf": {"containsChild": label}}
-    if row.place == "descendant":
-        # Of the containers that hold both, the last is the innermost.
-        return {**own, "childOf": {"containsDescendants": [label, short(own)], "index": -1}}
+    if row.place == "inside":
+        container: Selector = {"containsChild": label}
+        for _ in range(row.depth - 1):
+            container = {"containsChild": container}
+        return {**own, "childOf": container} if own else {**container, "point": "{}%,{}%".format(*row.spot)}
+    if not own:
+        return None
     # Maestro compares top edges, and counts from the top of the screen.
     if row.offset > 0:
         return {**own, "below": label, "index": 0}

@@ -212,10 +212,10 @@ def _summary(step: Step, parameter: str | None) -> str:
     words = [step.operation]
     if element and element.has_name:
         words.append(quoted(element.names[0], 60))
-    elif arguments.get("x") is not None:
+    elif arguments.get("x") is not None and not (element and element.row):
         words.append(f"{arguments['x']},{arguments['y']}")
     if element and element.row:
-        words.append(f"of {quoted(element.row.text, 60)}")
+        words.append(f"{'of' if element.has_name else 'in the row'} {quoted(element.row.text, 60)}")
     details = (arguments.get(key) for key in ("text", "key", "until", "uri", "deep_link", "activity", "orientation"))
     words += [f"${{{parameter}}}"] if parameter else [quoted(each, 60) for each in details if each]
     return " ".join(words + ([arguments["direction"]] if "direction" in arguments and "until" not in arguments else []))
