@@ -80,7 +80,7 @@ def on_jvm(client, jvm_environ):
     yield launch
     for droid, package in launched:
         droid.stop_app(package=package, observe=False)
-        droid.configure_device(restore=True)
+        droid.configure_device(restore=True, observe=False)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import re
 import shutil
 from pathlib import Path
@@ -41,8 +42,13 @@ def fill_disk(monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     def fill(directory):
+        def is_inside(file):
+            if isinstance(file, int):
+                return any(os.path.samestat(path.stat(), os.fstat(file)) for path in directory.rglob("*"))
+            return Path(file).is_relative_to(directory)
+
         def open_file(file, mode="r", *arguments, **options):
-            if "r" in mode or not Path(file).is_relative_to(directory):
+            if "r" in mode or not is_inside(file):
                 return real_open(file, mode, *arguments, **options)
             raw = FullFile(file, mode.replace("b", ""))
             return raw if "b" in mode else io.TextIOWrapper(raw, encoding="utf-8")

@@ -50,5 +50,5 @@ def test_a_replay_wipes_nothing(trusted, phone):
     droid.launch_app(package=NOTES, clean=True, observe=False)
     droid.launch_app(package="com.android.settings", clean=True, observe=False)
     before = len(phone.commands)
-    assert "outside the app" in droid.run_app(resume=True).resumed.reason
+    assert "outside the app" in droid.fails("FLOW_FAILED", "run_app", resume=True).result.resumed.reason
     assert not [argv for argv in phone.commands[before:] if "clear" in argv]

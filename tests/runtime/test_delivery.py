@@ -152,3 +152,9 @@ def test_what_an_action_reports_during_a_wait_is_not_reported_again(caller, phon
         told = messages(caller.click_element(target="Sign in"))
         caller.input_text(target="Email", text="Never mind")
         assert (told + messages(waiting.result())).count("Try again") == 1
+
+
+def test_a_crash_before_an_unobserved_relaunch_is_told_and_fails_no_later_action(caller, phone):
+    phone.run(crash)
+    caller.launch_app(package=NOTES, observe=False)
+    assert [event.kind for event in caller.click_element(target="Email").events] == ["crash"]

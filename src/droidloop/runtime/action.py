@@ -67,7 +67,8 @@ class ActionContext(Observer):
 
     def end_run(self) -> None:
         """Before a launch or a stop: an earlier crash is still reported, but does not fail this call."""
-        if self.observe:
+        # A flow's launch must not excuse a crash that an earlier step of the flow caused.
+        if self.observe or self.ctx.root is self.ctx:
             self.gather(earlier_run=True)
 
     def aim(self, view: View, node: Node) -> None:

@@ -70,10 +70,14 @@ class ConfigureDevice(Action[Configuration], kw_only=True):
     restore: bool = False
 
     def run(self, ctx: Context) -> Configuration:
-        changes = (self.dark_mode, self.font_scale, self.locale, self.animations, self.airplane_mode)
-        if self.restore or self.reverse_ports or any(value is not None for value in changes):
+        if self._sets_something or self.restore:
             return super().run(ctx)
         return _read(ctx.device, self._checked_package(ctx))
+
+    @property
+    def _sets_something(self) -> bool:
+        values = (self.dark_mode, self.font_scale, self.locale, self.animations, self.airplane_mode)
+        return any(value is not None for value in values) or bool(self.reverse_ports)
 
     def perform(self, action: ActionContext) -> Configuration:
         device = action.device
@@ -99,6 +103,7 @@ class ConfigureDevice(Action[Configuration], kw_only=True):
             reverse_port(device, port)
         result = _read(device, package)
         result.restored = restored
+        action.at_rest = not (restored or self._sets_something)
         if self.restore and self.airplane_mode is None and "airplane_mode" in waiting_settings(device):
             result.notes = ["airplane mode was not restored, since it could cut adb's link; restore again over USB"]
         if ignored := self._ignored(result):
