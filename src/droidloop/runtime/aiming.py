@@ -17,6 +17,7 @@ from droidloop.runtime.element import Match, find
 from droidloop.runtime.operation import Context
 
 _MOST_STROKES = 12
+_LEAST_AMOUNT = 0.2
 _HID_KEYBOARD, _SCROLLED = "hid the keyboard", "scrolled it into view"
 
 
@@ -87,18 +88,20 @@ def _hide_keyboard(ctx: Context, session: Session, view: View) -> View:
 
 def _scroll_towards(ctx: Context, session: Session, view: View, node: Node, stuck: set[str]) -> View | None:
     """One stroke on the innermost list that still moves. `stuck` collects the refs of those that do not."""
-    scroller = node.scroller
-    while scroller:
+    for scroller in (each for each in node.ancestors() if each.scrollable):
         element, area = view.element_of(scroller), stroke_area(view, scroller)
-        if element and element.role == "list" and element.ref and element.ref not in stuck and area:
-            direction, amount = stroke_to_middle(node, scroller, area)
-            stroke = {"target": element.ref, "direction": direction, "amount": amount, "observe": False}
-            ctx.call(ctx.runner.build("scroll", stroke))
-            after = session.settle(view).view
-            if content_of(after, area) != content_of(view, area):
-                return after
-            stuck.add(element.ref)
-        scroller = scroller.scroller
+        if not (element and element.role == "list" and element.ref and area) or element.ref in stuck:
+            continue
+        direction, amount = stroke_to_middle(node, scroller, area)
+        if amount < _LEAST_AMOUNT and scroller.scroller:
+            # It is in the middle of its carousel already, so the page has to move.
+            continue
+        stroke = {"target": element.ref, "direction": direction, "amount": max(amount, _LEAST_AMOUNT), "observe": False}
+        ctx.call(ctx.runner.build("scroll", stroke))
+        after = session.settle(view).view
+        if content_of(after, area) != content_of(view, area):
+            return after
+        stuck.add(element.ref)
     return None
 
 

@@ -150,6 +150,7 @@ def field_lines(table, *fields, identities=True):
         node(
             *(node(text=label, bounds=row(index * 2)) for label in labels),
             kind=FIELD,
+            editable=True,
             text=text,
             bounds=row(index * 2),
             node_id=index if identities else "",
@@ -177,3 +178,27 @@ def test_a_field_that_asks_the_next_question_is_another_field():
         'e1 field "Name"',
         'e2 field "Phone"',
     ]
+
+
+def test_a_new_field_does_not_take_the_ref_of_one_that_had_its_label():
+    table = RefTable()
+    new = node(node(text="Item", bounds=row(0)), kind=FIELD, bounds=row(0), node_id=9)
+    field_lines(table, ("", "Item"))
+    view = View(parse_dump(dump(node(new, node(kind=FIELD, text="x", bounds=row(2), node_id=0), window_id=1))))
+    table.assign(view)
+    assert [element.ref for element in view.elements] == ["e2", "e1"]
+
+
+def test_a_slider_keeps_its_ref_while_the_text_beside_it_follows_its_value():
+    def volume(level):
+        slider = node(kind="android.widget.SeekBar", bounds=row(1, 400), node_id=1, error="it")
+        return dump(
+            node(
+                node(text="Sound", bounds=row(0)),
+                node(text=f"Volume {level}", bounds=row(1, 0, 300)),
+                slider,
+                window_id=1,
+            )
+        )
+
+    assert holds(volume(3), volume(4))

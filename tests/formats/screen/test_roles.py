@@ -128,3 +128,9 @@ def test_a_row_that_is_cut_off_before_its_label_is_only_counted():
 def test_the_days_of_a_calendar_are_not_taken_for_map_markers():
     days = [node(desc=f"{n + 1} May", bounds=row(n // 7, n % 7 * 150, n % 7 * 150 + 150)) for n in range(31)]
     assert len(lines(node(*days))) == 31
+
+
+def test_a_dump_that_cannot_tell_text_from_hint_does_not_claim_a_value():
+    assert lines(role(kind="android.widget.EditText", desc="A", text="Search")) == [
+        'field "A" = "Search" (or its hint)'
+    ]

@@ -132,3 +132,14 @@ def test_a_scroll_passes_no_row_and_the_smallest_is_not_a_tap(droid, phone):
     for _ in range(4):
         seen.update(droid.scroll(direction="up", amount=1, duration=0.05).screen or droid.inspect_screen().screen)
     assert all(any(f'"Mail {n}"' in line for line in seen) for n in range(40)) and touched == []
+
+
+def test_what_is_behind_a_drawer_does_not_count_as_there(droid, phone):
+    def content(area):
+        drawer = group(area._replace(right=800), [label(area.band(300, 90, margin=400), "Menu")])
+        page = group(area, [label(area.band(50, 90), "Inbox")])
+        return [View("androidx.drawerlayout.widget.DrawerLayout", area, children=[page, drawer])]
+
+    droid.launch_app(package=NOTES, observe=False)
+    phone.run(lambda android: (setattr(android.activities.top, "content", content), android.screen.changed()))
+    assert not droid.wait_for_element(target="Inbox", state="gone").exists

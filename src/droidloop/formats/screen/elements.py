@@ -66,7 +66,9 @@ class Element(Struct, eq=False):
     def _value(self) -> str | None:
         node = self.node
         if self.role in FIELDS:
-            return node.text and ("••••" if node.password else quoted(node.text))
+            if node.password or not node.text:
+                return node.text and "••••"
+            return f"{quoted(node.text)} (or its hint)" if node.may_show_hint else quoted(node.text)
         if node.range is None or (node.state_description and (self.role in PASSIVE or not node.range.maximum)):
             return None
         if node.state_description and node.short_class == "RatingBar":

@@ -110,6 +110,8 @@ class Node(Struct, eq=False):
     unimportant: bool = False
     """Screen readers skip it."""
     invisible: bool = False
+    may_show_hint: bool = False
+    """Its text may be its hint: before Android 15, `uiautomator dump` does not tell them apart."""
     scroller: Node | None = None
     """The nearest ancestor that scrolls."""
     last_id: int = 0

@@ -161,6 +161,7 @@ def _node(position: int, attributes: dict[str, str], parent: Node | None, window
         tuple(actions.split(",")) if (actions := get("actions")) else (),
         get("unimportant") == "true",
         get("visible-to-user") == "false",
+        editable and "hint" not in attributes and "editable" not in attributes,
         parent and (parent if parent.scrollable else parent.scroller),
         parent=parent,
     )

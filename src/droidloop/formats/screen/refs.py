@@ -7,13 +7,12 @@ import re
 from msgspec import Struct
 
 from droidloop.formats.screen.elements import Element
-from droidloop.formats.screen.sameness import Keys, keys_of
+from droidloop.formats.screen.sameness import DIGITS, Keys, keys_of
 from droidloop.formats.screen.view import View
 
 REF = re.compile(r"e[1-9]\d{0,11}")
 _REMEMBERED_KEYS = 4000
 _REMEMBERED_FIELDS = 200
-_DIGITS = re.compile(r"\d+")
 
 
 class RefTable(Struct):
@@ -27,11 +26,13 @@ class RefTable(Struct):
         """Give each control its ref, and each field the label that it has lost. True if the table changed."""
         keys, taken = keys_of(view), set[int]()
         known = {element: self._known_number(element, each) for element, each in keys.items()}
+        # A field that has lost its label keeps its number, though a new field may now have that label.
+        owners = {number: each for each, number in known.items() if number == self.numbers.get(keys[each].view or "")}
         changed = False
         # Listed elements go first, so that their numbers run without gaps.
         for element in sorted(keys, key=lambda each: bool(each.folded)):
             number = known[element]
-            if number is None or number in taken:
+            if number is None or number in taken or owners.get(number, element) is not element:
                 number, self.next_number = self.next_number, self.next_number + 1
             taken.add(number)
             element.ref = f"e{number}"
@@ -71,5 +72,5 @@ class RefTable(Struct):
 
 def _have_a_label_in_common(ones: list[str], others: list[str]) -> bool:
     """Loosely, since "Email" may become "Email is required", and "0/20" become "5/20"."""
-    ones, others = ([_DIGITS.sub("0", label.casefold()) for label in labels] for labels in (ones, others))
+    ones, others = ([DIGITS.sub("0", label.casefold()) for label in labels] for labels in (ones, others))
     return any(one in other or other in one for one in ones for other in others)

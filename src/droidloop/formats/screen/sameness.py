@@ -24,6 +24,7 @@ _RECORD_LINES = 6
 _QUANTITY = re.compile(
     r"(?<![\d#.:,-])(?:\d+(?:[.:,]\d+)+|\d+(?= ?%)|^\d+(?= [a-z])|\d{1,2}(?= [a-z]|\))|(?<=: )\d{1,2}$|^\d{1,2}$)"
 )
+DIGITS = re.compile(r"\d+")
 _RECORD_NUMBER = re.compile(r"\d{3,}|(?<=[#-])\d+")
 _DESTRUCTIVE = re.compile(
     r"(?i)delete|remove|discard|erase|trash|archive|refund|löschen|entfernen|supprimer|elimina|borrar|excluir|apagar"
@@ -90,7 +91,7 @@ class _WindowKeys:
                 keys[element] = Keys(self._hash(what, self.place, seen[what], twins[what], everything), None)
             else:
                 keys[element] = self._keys(element, what, has_row=bool(what[1] and _list_of(element.node)))
-            if element.node.editable:
+            if element.node.editable or element.role == "slider":
                 keys[element].view = self._field_key(index)
         return keys
 
@@ -111,12 +112,15 @@ class _WindowKeys:
         return Keys(self._hash(what, self.place, self.record), identity and self._hash(what, self.record, identity))
 
     def _field_key(self, index: int) -> str | None:
-        """Without labels, which a field may lose to its text."""
+        """For fields and sliders. It leaves out their labels, which a field may lose to its text."""
         node = self.elements[index].node
         # With no identity, its place will do for a field that cannot have scrolled away.
         where = node.identity or ((self.place, node.bounds) if node.focused or not node.scroller else None)
         texts = [each for each in self.elements[max(0, index - _NEIGHBOURHOOD) : index] if each.role == "text"]
         row = texts[-1].labels[0] if texts and _is_row_label(texts[-1].node, node) else None
+        if row and not (node.editable or _list_of(node)):
+            # The text beside a slider often shows its value.
+            row = DIGITS.sub("0", row)
         return where and self._hash("field", where, node.resource_id, node.password, row)
 
     def _hash(self, *parts: object) -> str:

@@ -33,16 +33,18 @@ def main_list(view: View, *, sideways: bool) -> Node:
 
 
 def stroke_area(view: View, container: Node) -> Rect | None:
-    """The largest part of a list that is clear of the keyboard, and if possible of bars and floating buttons."""
+    """The largest part of a list that is clear of the keyboard and of floating controls, and if possible of bars."""
     screen = view.screen
     area = None if is_blocked(view, container) else reachable_part(screen, container)
     layers = view.layers.get(screen.window_of(container))
     if area is None or layers is None:
         return area
     floating = [each.node.bounds for each in layers.controls_at(area) if is_drawn_over(each.node, container)]
-    obstacles = covering_areas(screen, screen.window_of(container)) + floating + layers.surfaces_over(container)
-    parts = free_parts(shown_part(screen, container), obstacles, narrowest_target(screen))
-    return parts[0] if parts and parts[0].area * 4 > area.area else area
+    blocking = covering_areas(screen, screen.window_of(container)) + floating
+    for obstacles in (blocking + layers.surfaces_over(container), blocking):
+        if parts := free_parts(shown_part(screen, container), obstacles, narrowest_target(screen)):
+            return parts[0]
+    return None
 
 
 def stroke_across(
@@ -61,7 +63,7 @@ def content_of(view: View, area: Rect) -> list[tuple[list[str], Rect]]:
 
 
 def stroke_to_middle(node: Node, scroller: Node, area: Rect) -> tuple[Direction, float]:
-    """The direction and amount of a stroke that moves a node towards the middle of its list."""
+    """The direction and amount of the stroke that would move a node to the middle of its list."""
     axis = 0 if scroller.runs_sideways else 1
     if any(node.bounds):
         amount = (node.bounds.center[axis] - area.center[axis]) / (area.width, area.height)[axis]
@@ -71,7 +73,7 @@ def stroke_to_middle(node: Node, scroller: Node, area: Rect) -> tuple[Direction,
         amount = 1 if node.id > next(shown, scroller).id else -1
     onward: Direction = "up" if axis else "left"
     direction = onward if amount >= 0 else OPPOSITES[onward]
-    return direction, min(max(abs(amount), 0.2), _LONGEST_AMOUNT)
+    return direction, min(abs(amount), _LONGEST_AMOUNT)
 
 
 def same_node(before: View, node: Node, after: View) -> Node | None:

@@ -11,12 +11,12 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Seconds
 from droidloop.core.result import counted, quoted
 from droidloop.core.settings import Settings
-from droidloop.formats.screen.cover import narrowest_target
+from droidloop.formats.screen.cover import narrowest_target, shown_part
 from droidloop.formats.screen.match import matching_nodes, near_misses
 from droidloop.formats.screen.model import Node, Rect
 from droidloop.formats.screen.scrolling import OPPOSITES, Direction, content_of, main_list, stroke_across, stroke_area
 from droidloop.formats.screen.selector import Selector
-from droidloop.formats.screen.touch import find_spot
+from droidloop.formats.screen.touch import find_spot, unreachable
 from droidloop.formats.screen.view import View
 from droidloop.operations.input.touch import Duration
 from droidloop.runtime.action import Action, ActionContext
@@ -69,7 +69,7 @@ class Scroll(Action[Scrolled], kw_only=True):
         container = _container(view, match.node if match else None, self.direction)
         area = stroke_area(view, container)
         if area is None:
-            raise AndroidError(Code.ELEMENT_COVERED, "The list is under another window.", "Answer or close that first.")
+            raise AndroidError(Code.ELEMENT_COVERED, "The list is covered.", "Answer or close what is over it first.")
         direction = self.direction or ("left" if container.scrollable and container.runs_sideways else "up")
         result = Scrolled(serial=action.device.serial, direction=direction, amount=self.amount)
         if match:
@@ -124,6 +124,8 @@ class Scroll(Action[Scrolled], kw_only=True):
 
 
 def _reached_end(view: View, until: str, one_way: Direction | None) -> AndroidError:
+    if covered := [node for node in matching_nodes(view, until) if shown_part(view.screen, node).area]:
+        return unreachable(view, covered[0])
     misses = near_misses(view, until)
     advice = [f"Near misses: {'; '.join(misses)}."] if misses else []
     if one_way:
@@ -155,9 +157,9 @@ def _inward(node: Node, area: Rect, direction: Direction) -> Direction | None:
     """Bounds are clipped, so an element that touches the list's far edge may be only a sliver of itself."""
     bounds = node.bounds
     at_edge = {
-        "up": bounds.bottom >= area.bottom > bounds.top,
-        "down": bounds.top <= area.top < bounds.bottom,
-        "left": bounds.right >= area.right > bounds.left,
-        "right": bounds.left <= area.left < bounds.right,
+        "up": bounds.bottom >= area.bottom,
+        "down": bounds.top <= area.top,
+        "left": bounds.right >= area.right,
+        "right": bounds.left <= area.left,
     }
-    return direction if at_edge[direction] and not at_edge[OPPOSITES[direction]] else None
+    return direction if node.scroller and at_edge[direction] and not at_edge[OPPOSITES[direction]] else None

@@ -32,6 +32,8 @@ class NodeInfo(Record, kw_only=True):
     description: str = ""
     hint: str = ""
     error: str = ""
+    value: float | None = None
+    """A slider's or a progress bar's."""
     package_name: str = ""
     clickable: bool = False
     long_clickable: bool = False
@@ -149,6 +151,7 @@ def _node_info(view: View, node: Node, app: App) -> NodeInfo:
         description=node.description,
         hint=node.hint,
         error=node.error,
+        value=node.range.current if node.range else None,
         package_name="" if node.package == app.package else node.package,
         clickable=node.clickable,
         long_clickable=node.long_clickable,

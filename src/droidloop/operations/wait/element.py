@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import quoted
+from droidloop.formats.screen.folding import BEHIND
 from droidloop.formats.screen.match import matching_nodes, near_misses
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.selector import Selector
@@ -88,7 +89,7 @@ class WaitForElement(Wait[Awaited], kw_only=True):
 
     def _showing(self, view: View) -> list[Node]:
         nodes = self.selector.select(view.screen) if self.selector else matching_nodes(view, self.target or "")
-        return [node for node in nodes if _has_size(view, node)]
+        return [node for node in nodes if _shows(view, node)]
 
     def _is_ready(self, view: View, node: Node) -> bool:
         if self.state == "clickable":
@@ -96,8 +97,11 @@ class WaitForElement(Wait[Awaited], kw_only=True):
         return self.state == "exists" or (self.state == "text" and node.text == self.expected_text)
 
 
-def _has_size(view: View, node: Node) -> bool:
+def _shows(view: View, node: Node) -> bool:
+    """A screen that an app keeps behind the current one is still in the tree."""
     element = view.element_of(node)
+    if element and element.folded == BEHIND:
+        return False
     return bool(node.bounds.area or (element and element.actionable and element.node.bounds.area))
 
 
