@@ -88,7 +88,7 @@ class Observer:
         """Add what is new to a result: the screen as last read, if it was, and the events."""
         self.client.catch_up(self.device)
         self._events += self.log.finish(self._followed_apps())
-        notes = result.notes + self.log.notes
+        notes = list(self.log.notes)
         if reading := self.session.last:
             self._events += self._toasts()
             if reading.dump.unresponsive and not self.fatal_event():
@@ -102,7 +102,7 @@ class Observer:
             notes += self._backend_notes() + lost_injections(self.device, self.client.front)
         self.client.save(self.device)
         events = [*(result.events or []), *self._with_sources(self._events)]
-        return structs.replace(result, events=events, notes=notes)
+        return structs.replace(result, events=events, notes=result.notes + notes)
 
     def conclude(self, result: Observed, *, expects_leaving: bool = False) -> Observed:
         """Report, and raise if the app crashed or froze."""
@@ -140,7 +140,10 @@ class Observer:
             client.lines = None
             return result
         result = structs.replace(result, changes=compare(client.lines or [], lines))
-        if whole_screen or is_mostly_new(result.changes or [], lines):
+        # The steps of a batch may have passed over a screen without showing it.
+        if whole_screen and not result.changes and self.ctx.root is self.ctx:
+            result.notes = [*result.notes, "the screen has not changed since the last reply"]
+        elif whole_screen or is_mostly_new(result.changes or [], lines):
             result.screen = lines
         client.lines = lines
         return result

@@ -70,7 +70,10 @@ def test_a_selector_takes_the_first_match_and_a_target_must_be_unique(home):
 
 def test_a_label_is_never_a_regex_and_a_miss_shows_the_way(home):
     error = home.fails(Code.ELEMENT_NOT_FOUND, "click_element", target="Expor.")
-    assert '"Export"' in error.next_step and '"Notes"' in error.details["screen"]
+    assert '"Export"' in error.next_step and "screen" not in error.details
+    assert "the screen has not changed since the last reply" in render(error).text
+    home.click_element(target="Sync", observe=False)
+    assert '"Notes"' in home.fails(Code.ELEMENT_NOT_FOUND, "click_element", target="Expor.").details["screen"]
     assert home.fails(Code.ELEMENT_NOT_FOUND, "click_element", selector={"text": "x"}).details["selector"] == {
         "text": "x"
     }
