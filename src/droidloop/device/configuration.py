@@ -7,11 +7,13 @@ import re
 from droidloop.adb.devices import is_network_serial
 from droidloop.core.errors import AndroidError, Code
 from droidloop.device.device import Device
+from droidloop.device.display import read_override
 from droidloop.device.restore import get_setting, put_setting, remember_undo
 
 SYSTEM_LOCALE = "system"
 _APP_LOCALE_API = 33
 _AIRPLANE_API = 28
+_STATUS_FLAGS_API = 29
 _ANIMATION_SCALES = ("window_animation_scale", "transition_animation_scale", "animator_duration_scale")
 _ADB_PORTS = ("service.adb.tcp.port", "persist.adb.tcp.port", "service.adb.tls.port")
 
@@ -36,6 +38,27 @@ def read_font_scale(device: Device) -> float:
 
 def set_font_scale(device: Device, scale: float) -> None:
     put_setting(device, "system", "font_scale", str(scale))
+
+
+def set_display_size(device: Device, width: int, height: int) -> None:
+    """In pixels, for the display's natural orientation. Android keeps each side at 200 or more."""
+    remember_undo(device, "display size", ["wm", "size", read_override(device, "size") or "reset"])
+    device.adb.run("wm", "size", f"{width}x{height}")
+
+
+def set_density(device: Device, density: int) -> None:
+    remember_undo(device, "display density", ["wm", "density", read_override(device, "density") or "reset"])
+    device.adb.run("wm", "density", str(density))
+
+
+def hide_status_icons(device: Device) -> bool:
+    """Empty the status bar. False where Android has no such command."""
+    if device.api < _STATUS_FLAGS_API:
+        return False
+    command = ["cmd", "statusbar", "send-disable-flag"]
+    remember_undo(device, "status bar icons", [*command, "none"])
+    device.adb.run(*command, "clock", "system-icons", "notification-icons")
+    return True
 
 
 def read_animations(device: Device) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from droidloop.adb.client import Adb
 from droidloop.adb.stream import Stream
+from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.filelock import FileLock
 from droidloop.core.secrets import Secrets
@@ -97,6 +98,13 @@ class Device:
         limited.adb = self.adb.within(seconds)
         limited.deadline = limited.adb.deadline
         return limited
+
+    def for_cleanup(self, seconds: float = 15) -> Device:
+        """The device with a deadline of its own, since the call may be cancelled or out of time."""
+        fresh = copy.copy(self)
+        fresh.deadline = Deadline(seconds)
+        fresh.adb = Adb(self.adb.server, self.serial, fresh.deadline)
+        return fresh
 
     @contextmanager
     def sending(self, action: str) -> Iterator[None]:

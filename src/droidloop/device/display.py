@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Literal
 
 from msgspec import Struct
 
@@ -54,6 +55,12 @@ def shown_windows(dumpsys: str) -> list[str]:
 def is_screen_on(device: Device) -> bool:
     # The second name is that of Samsung's Android 11.
     return bool(re.search(r"(mWakefulness|getWakefulnessLocked\(\))=Awake", device.adb.run("dumpsys", "power")))
+
+
+def read_override(device: Device, what: Literal["size", "density"]) -> str | None:
+    """The value that `wm` was given, such as `720x1280`. None while the display has its own."""
+    found = re.search(rf"Override {what}: (\w+)", device.adb.run("wm", what))
+    return found[1] if found else None
 
 
 def _overridden_or_physical(device: Device, what: str, value: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from droidloop.adb.client import Adb
 from droidloop.adb.shell import command_line
@@ -66,6 +66,12 @@ def installed_build(device: Device, package: str) -> InstalledBuild | None:
 
 def remember_build(device: Device, package: str, build: InstalledBuild) -> None:
     device.state.write(_receipt_name(package), _receipt(device, package, build))
+
+
+def mark_current(device: Device, package: str, as_of: float) -> None:
+    """An edit to a comment leaves the APK untouched, and must not leave it looking older than its sources."""
+    if build := installed_build(device, package):
+        remember_build(device, package, structs.replace(build, built_at=max(build.built_at, as_of)))
 
 
 def _receipt(device: Device, package: str, build: InstalledBuild) -> _Receipt | None:

@@ -41,7 +41,9 @@ class ClassFile(Struct):
     """By name and signature."""
 
 
-class _Parser:
+class ClassReader:
+    """A cursor over a class file."""
+
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.offset = 8
@@ -111,7 +113,7 @@ class _Parser:
 
 
 def parse_class(data: bytes) -> ClassFile:
-    parser = _Parser(data)
+    parser = ClassReader(data)
     parser.read_pool()
     access, name, superclass = parser.numbers(">HHH")
     supertypes = [superclass, *(parser.short() for _ in range(parser.short()))]

@@ -178,7 +178,7 @@ def _start(action: ActionContext, package: str | None, intent: list[str], *, wai
 
     # A link with no package most likely leads to the app that is being worked on.
     expected = package or last_launched(action.ctx) or ""
-    _install_swapped_build(action.ctx, expected)
+    install_swapped_build(action.ctx, expected)
     try:
         launch = start_with_mocks(device, expected, start, is_certain=bool(package))
     except AndroidError as error:
@@ -190,7 +190,7 @@ def _start(action: ActionContext, package: str | None, intent: list[str], *, wai
     return launch
 
 
-def _install_swapped_build(ctx: Context, package: str) -> None:
+def install_swapped_build(ctx: Context, package: str) -> None:
     """A new process would run the installed APK, which is older than the code that was swapped in."""
     swapped = load_swapped(ctx.device, package)
     if swapped and swapped.process[1] not in process_ids(ctx.device, package):

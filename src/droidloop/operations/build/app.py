@@ -10,7 +10,7 @@ from msgspec import Meta, structs
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import Reply
 from droidloop.core.settings import Settings
-from droidloop.device.apps.install import installed_build, remember_build
+from droidloop.device.apps.install import mark_current
 from droidloop.operations.app.install import InstallApk
 from droidloop.operations.app.launch import LaunchApp
 from droidloop.operations.build.engine.results import GradleResult
@@ -96,7 +96,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
             except NeedsRestart as obstacle:
                 restart_reason = str(obstacle)
             else:
-                _mark_current(ctx, apk.application_id, began)
+                mark_current(ctx.device, apk.application_id, began)
                 return structs.replace(_result(build, apk, swapped), swapped=True)
         return self._restart(ctx, choice, build, apk, began, restart_reason)
 
@@ -111,7 +111,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
             plan = None
         installed = ctx.call(InstallApk(module=apk.module, variant=apk.variant, skip_unchanged=True)).installed
         remember(ctx, choice)
-        _mark_current(ctx, package, began)
+        mark_current(ctx.device, package, began)
         ctx.progress(f"launching {package}")
         with keeping_route(ctx, plan):
             launched = ctx.call(LaunchApp(package=package, stop_before_start=True, clean=self.clean))
@@ -143,9 +143,3 @@ def _result(build: GradleResult, apk: BuiltApk, outcome: Observation, *steps: st
         build_ms=build.duration_ms,
         log_path=build.log_path,
     )
-
-
-def _mark_current(ctx: Context, package: str, as_of: float) -> None:
-    """An edit to a comment leaves the APK untouched, and must not leave it looking older than its sources."""
-    if build := installed_build(ctx.device, package):
-        remember_build(ctx.device, package, structs.replace(build, built_at=max(build.built_at, as_of)))
