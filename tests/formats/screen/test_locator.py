@@ -5,12 +5,13 @@ from pathlib import Path
 import pytest
 from rig import dump, node
 
+from droidloop.core.textfile import read_text
 from droidloop.formats.maestro.matching import select
 from droidloop.formats.maestro.parse import Findings, parse_flow
 from droidloop.formats.maestro.writer import flow_text
 from droidloop.formats.screen.landmarks import landmarks_of, screen_difference
 from droidloop.formats.screen.locator import locate, locator_of, visible_nodes
-from droidloop.formats.screen.parse import parse_dump
+from droidloop.formats.screen.parse import MAX_DUMP_BYTES, parse_dump
 from droidloop.formats.screen.view import View
 from droidloop.operations.flow.export.selectors import exact
 
@@ -110,3 +111,20 @@ ORDER = ("Order", "Number 1041", "Updated at 12:03", "3 items", "SHARE", "PRINT"
 )
 def test_a_screen_is_known_through_small_edits_and_not_for_another_record(labels, is_the_same):
     assert (screen_difference(landmarks_of(page(*ORDER)), page(*labels), ["DELETE"]) is None) == is_the_same
+
+
+def test_a_rank_does_not_name_a_row():
+    layout = "a node for each row"
+    locator = recorded(contacts(layout, "1. 2. 3."), 1)
+    assert locate(locator, contacts(layout, "1. 2. 3.")) and not locate(locator, contacts(layout, "1. 2."))
+
+
+def test_every_control_of_the_real_screens_is_found_again(corpus):
+    for path in sorted(corpus.glob("screens/*.xml")):
+        view = View(screen := parse_dump(read_text(path, MAX_DUMP_BYTES)))
+        assert screen_difference(landmarks_of(view), view) is None
+        visible = set(visible_nodes(screen))
+        for control in (each.node for each in view.elements if each.actionable and each.node in visible):
+            if control.bounds.area and not control.scrollable:
+                (found,) = locate(locator_of(control, screen), screen)
+                assert control.holds(found) or found.bounds == control.bounds, (path.name, control)

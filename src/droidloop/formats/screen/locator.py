@@ -149,9 +149,10 @@ def _is_part_of_a_row(node: Node) -> bool:
     """Even if it is the only one now, another row's can take its place."""
     control = control_of(node)
     rows = next((each for each in control.ancestors() if each.is_list), None)
-    return (
-        rows is not None and control.clickable and not control.editable and 2 * control.bounds.width < rows.bounds.width
-    )
+    if rows is None or not control.clickable or control.editable:
+        return False
+    is_a_strip = rows.runs_sideways and rows.bounds.height < rows.bounds.width // 2
+    return not is_a_strip and 2 * control.bounds.width < rows.bounds.width
 
 
 def _fingerprint(matches: list[Node]) -> str:

@@ -38,14 +38,17 @@ def row_label_of(node: Node, twins: list[Node], nodes: list[Node]) -> RowLabel |
         each
         for each in nodes
         if 0 < len(each.text.strip()) <= _LONGEST_LABEL and counts[each.text.lower()] == 1
-        if not (each.editable or each is node) and each.bounds.area
+        if not (each.editable or each is node) and each.bounds.area and _can_name_a_row(each.text)
     ]
+    if not twins:
+        # A neighbouring button's label, or the control's own, does not say what it acts on.
+        labels = [each for each in labels if control_of(each) is not control and _is_about(each, control)]
     for parent in node.ancestors():
         inside = [each for each in labels if parent.holds(each)]
         if _holds_rows(parent) or any(map(parent.holds, twins)):
             return _among_siblings(node, twins, inside) if twins or not node.text else None
         if inside:
-            return _inside(parent, _most_telling(inside), control)
+            return _inside(parent, inside[0], control)
     return None
 
 
@@ -77,7 +80,7 @@ def _among_siblings(node: Node, twins: list[Node], labels: list[Node]) -> RowLab
     control = control_of(node)
     beside = [each for each in labels if _on_one_line(each, control)]
     if beside and not any(_on_one_line(twin, control) for twin in twins):
-        label = _most_telling(beside)
+        label = beside[0]
         offset = node.bounds.top - label.bounds.top
         return RowLabel(text=label.text, place="beside", height=control.bounds.height, offset=offset)
     if beside or not twins or any(_on_one_line(twin, control) for twin in twins):
@@ -112,9 +115,15 @@ def _holds_rows(node: Node) -> bool:
     return node.is_list or node.scrollable or node.parent is None
 
 
-def _most_telling(labels: list[Node]) -> Node:
-    """An avatar's initial, a rank or a time can pass to another row."""
-    return next((each for each in labels if sum(map(str.isalpha, each.text)) > 2), labels[0])
+def _can_name_a_row(text: str) -> bool:
+    """An avatar's initials, a rank or a time can pass to another row."""
+    letters = "".join(filter(str.isalpha, text))
+    return len(letters) > (2 if letters.isascii() else 1)
+
+
+def _is_about(label: Node, control: Node) -> bool:
+    owner = control_of(label)
+    return not owner.clickable or owner.holds(control) or owner.bounds.width > 2 * control.bounds.width
 
 
 def _on_one_line(one: Node, other: Node) -> bool:
