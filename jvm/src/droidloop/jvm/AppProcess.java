@@ -99,12 +99,14 @@ public final class AppProcess {
         configure();
         StrictMode.initThreadDefaults(info);
         Thread.currentThread().setContextClassLoader(classLoader);
+        System.setProperty("java.io.tmpdir", info.dataDir + "/cache");
 
         LoadedApk apk = thread.getPackageInfoNoCheck(info, CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO);
         Hidden.set(data, "info", apk);
         Application application = apk.makeApplicationInner(false, null);
         RuntimeEnvironment.application = application;
         Hidden.set(thread, "mInitialApplication", application);
+        Device.send("label", "text", info.loadLabel(application.getPackageManager()).toString());
         Hidden.call(thread, "installContentProviders", application, SystemServer.PACKAGES.providers());
         try {
             thread.getInstrumentation().callApplicationOnCreate(application);

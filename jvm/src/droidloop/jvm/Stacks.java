@@ -28,7 +28,7 @@ public final class Stacks {
             }
             boolean isStub = afterRenamed && frame.getLineNumber() < 0;
             afterRenamed = frame.getMethodName().startsWith("$$robo$$");
-            if (!isStub && !type.startsWith("droidloop.jvm.") && !type.startsWith("jdk.internal.reflect.")) {
+            if (!isStub && !type.startsWith("droidloop.jvm.") && !type.startsWith("jdk.internal.reflect.") && !type.contains("/")) {
                 String method = methodName(frame.getMethodName());
                 kept.add(new StackTraceElement(type, method, frame.getFileName(), frame.getLineNumber()));
             }

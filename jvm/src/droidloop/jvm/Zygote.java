@@ -9,6 +9,7 @@ import android.os.Looper;
 import android.os.SystemProperties;
 import droidloop.HelperHost;
 import droidloop.jvm.services.SystemServer;
+import droidloop.jvm.shadows.MissingShadows;
 import java.nio.file.Path;
 import java.util.Map;
 import org.robolectric.RuntimeEnvironment;
@@ -17,7 +18,6 @@ import org.robolectric.annotation.LooperMode;
 import org.robolectric.annotation.ResourcesMode;
 import org.robolectric.annotation.SQLiteMode;
 import org.robolectric.config.ConfigurationRegistry;
-import org.robolectric.nativeruntime.DefaultNativeRuntimeLoader;
 import org.robolectric.util.TempDirectory;
 
 /** Brings up Android's framework with no app in it. The JVM then waits, as a spare, to be told which app it is. */
@@ -29,6 +29,7 @@ public final class Zygote {
         Looper.prepareMainLooper();
         SystemServer.start();
         attachActivityThread();
+        MissingShadows.install();
         HelperHost.start();
         Device.on("bind", AppProcess::bind);
         Device.on("wake", message -> AppProcess.MAIN.post(() -> {}));
@@ -57,7 +58,7 @@ public final class Zygote {
         RuntimeEnvironment.setAndroidFrameworkJarPath(framework);
         // Robolectric turns SQLite's journal off for speed, and a killed app could then lose its database.
         SystemProperties.set("debug.sqlite.journalmode", "TRUNCATE");
-        DefaultNativeRuntimeLoader.injectAndLoad();
+        NativeRuntime.load(framework);
         // Uri and Uri.Builder initialise each other, which works only in this order.
         Class.forName("android.net.Uri");
         libcore.content.type.MimeMap.setDefaultSupplier(android.content.type.DefaultMimeMapFactory::create);
@@ -79,5 +80,6 @@ public final class Zygote {
         Hidden.call(placeholder, "attach", system);
         RuntimeEnvironment.systemContext = system;
         RuntimeEnvironment.application = placeholder;
+        Hidden.set(thread, "mInitialApplication", placeholder);
     }
 }

@@ -7,6 +7,7 @@ from typing import Any
 from droidloop.virtual.apps.system import Launcher, permission_controller
 from droidloop.virtual.jvm.activities import JvmActivities
 from droidloop.virtual.jvm.app import App
+from droidloop.virtual.jvm.files import JvmFiles
 from droidloop.virtual.jvm.packages import JvmPackages
 from droidloop.virtual.jvm.process import Runtime, Zygote
 from droidloop.virtual.jvm.screen import JvmScreen
@@ -18,6 +19,7 @@ from droidloop.virtual.system.processes import SYSTEM_UID
 
 class JvmAndroid(Android):
     activities: JvmActivities
+    files: JvmFiles
     packages: JvmPackages
     screen: JvmScreen
 
@@ -36,6 +38,7 @@ class JvmAndroid(Android):
         self.awaits_debugger: str | None = None
         """The package whose next process waits for a debugger before it runs any of the app's code."""
         self.zygote = Zygote(runtime)
+        self.files = JvmFiles(self, directory)
         self.packages = JvmPackages(self, directory)
         self.screen = JvmScreen(self)
         self._file = directory / "device.json"

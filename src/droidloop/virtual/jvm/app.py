@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 DEVICE_FAILURE = "droidloop.jvm.DeviceFailure"
 _EXIT_SELF = 1
+# Stack frames, and what a JVM prints on any start.
+_ROUTINE = re.compile(r"^\t|^Picked up |^WARNING: |VM warning: Options -Xverify")
 
 
 class AppActivity(Activity):
@@ -59,7 +62,7 @@ class App:
             apk=str(packages.apk_path(package)),
             classpath=list(map(str, packages.classpath(package))),
             data=str(packages.data_directory(package)),
-            external=str(packages.external_directory(package.name)),
+            external=str(android.files.shared_storage),
             task=task,
         )
 
@@ -68,6 +71,9 @@ class App:
         android, screen, package = self._android, self._android.screen, self.package
         width, height = screen.override_size or screen.physical_size
         runtime = [name for name in package.permissions if is_runtime_permission(name, android.api)]
+        withheld = [name for name in runtime if name not in package.granted]
+        if package.all_files_mode != "allow":
+            withheld.append("android.permission.MANAGE_EXTERNAL_STORAGE")
         state = {
             "top_state": android.activities.state_allowed(package.name),
             "width": width,
@@ -79,7 +85,7 @@ class App:
             "animator_scale": _scale(screen.animator_scale, 1),
             "locales": android.properties["persist.sys.locale"],
             "app_locales": package.locales,
-            "withheld": [name for name in runtime if name not in package.granted],
+            "withheld": withheld,
             "denied_once": [name for name in runtime if dialogs.denials(package, name) == 1],
             "settings": {f"{t}/{key}": value for t, table in android.settings.items() for key, value in table.items()},
         }
@@ -110,6 +116,10 @@ class App:
     def _on_log(self, buffer: str, level: str, tag: str, tid: int, message: str) -> None:
         tag = tag.encode(errors="replace").decode()[:1000]
         self._android.logs.write(self.process, level, tag, message, buffer, tid)
+
+    def _on_label(self, text: str) -> None:
+        """The device cannot read the APK's resources, and the JVM can."""
+        self.package.label = text
 
     def _on_event(self) -> None:
         self._android.screen.note_event()
@@ -168,7 +178,7 @@ class App:
             android.activities.died(process, _EXIT_SELF, "exit")
             return
         # In the form of a crash, since that is where a client looks for why an app has gone.
-        said = " | ".join(line for line in self.jvm.output if not line.startswith(("\t", "Picked up ")))[:600]
+        said = " | ".join(line for line in self.jvm.output if not _ROUTINE.search(line))[:600]
         message = f"The JVM ended with status {self.jvm.status}. This is the JVM device's fault, not the app's. {said}"
         trace = f"{DEVICE_FAILURE}: {message.strip()}"
         heading = f"FATAL EXCEPTION: main\nProcess: {process.name}, PID: {process.pid}\n"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from droidloop.virtual.jvm.classes import copy_classes, remove_unused
+from droidloop.virtual.jvm.files import SHARED_STORAGE
 from droidloop.virtual.system.apk import InstallFailure, read_apks
 from droidloop.virtual.system.files import FileError
 from droidloop.virtual.system.packages import Package, Packages
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 CLASS_LISTS = "/data/local/tmp/droidloop/classes"
 _PACKAGE_NAME = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)+", re.ASCII)
-_SAVED_FIELDS = ("uid", "first_installed", "last_updated", "locales", "all_files_mode", "preferences")
+_SAVED_FIELDS = ("uid", "label", "first_installed", "last_updated", "locales", "all_files_mode", "preferences")
 
 
 class Code(NamedTuple):
@@ -50,14 +51,11 @@ class JvmPackages(Packages):
             (directory / name).mkdir(parents=True, exist_ok=True)
         return directory
 
-    def external_directory(self, name: str) -> Path:
-        return self._directory / "external" / name
-
     def remove_data_directory(self, name: str | None = None) -> None:
         """Without a name the device is ending, and the data stays."""
         if name:
             shutil.rmtree(self._directory / "data" / name, ignore_errors=True)
-            shutil.rmtree(self.external_directory(name), ignore_errors=True)
+            shutil.rmtree(self._directory / SHARED_STORAGE / "Android/data" / name, ignore_errors=True)
 
     async def add(self, package: Package) -> None:
         if not _PACKAGE_NAME.fullmatch(package.name):
@@ -95,7 +93,7 @@ class JvmPackages(Packages):
             package.granted = frozenset(app["granted"])
             self.install(package)
             for field in _SAVED_FIELDS:
-                setattr(package, field, app[field])
+                setattr(package, field, app.get(field, getattr(package, field)))
 
     def _listed_classes(self, digest: str) -> list[Path]:
         try:

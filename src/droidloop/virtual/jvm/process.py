@@ -21,7 +21,15 @@ _OPENED = (
     *("jdk.internal.access", "sun.nio.ch"),
 )
 # Most code here runs only a few times, so a quick start matters more than peak speed.
-_TUNING = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms96m", "-Xmx512m", "-XX:-UsePerfData")
+_TUNING = (
+    *(
+        "-XX:TieredStopAtLevel=1",
+        "-XX:-UsePerfData",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote",
+    ),
+    *("-XX:+UseSerialGC", "-Xms160m", "-Xmx512m", "-XX:MetaspaceSize=192m"),
+)
 
 Message = dict[str, Any]
 
@@ -44,6 +52,8 @@ class Runtime(NamedTuple):
             str(self.java),
             *_TUNING,
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED),
+            "--enable-native-access=ALL-UNNAMED",
+            f"-javaagent:{DEVICE_JAR}",
             "-Dfile.encoding=UTF-8",
             "-Duser.timezone=UTC",
             "-Djava.awt.headless=true",

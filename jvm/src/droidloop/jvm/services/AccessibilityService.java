@@ -199,7 +199,9 @@ public final class AccessibilityService {
                     if (arguments != null && arguments[0] instanceof AccessibilityNodeInfo node) {
                         arguments[0] = new AccessibilityNodeInfo(node);
                     } else if (arguments != null && arguments[0] instanceof List<?> nodes) {
-                        arguments[0] = new ArrayList<>(nodes.stream().map(node -> new AccessibilityNodeInfo((AccessibilityNodeInfo) node)).toList());
+                        arguments[0] = new ArrayList<>(nodes.stream()
+                                .map(each -> each instanceof AccessibilityNodeInfo node ? new AccessibilityNodeInfo(node) : null)
+                                .toList());
                     }
                     return Hidden.attempt(() -> method.invoke(callback, arguments));
                 });

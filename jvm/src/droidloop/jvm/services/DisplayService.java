@@ -5,7 +5,6 @@ import static android.content.pm.ActivityInfo.*;
 import android.app.WindowConfiguration;
 import android.content.res.Configuration;
 import android.graphics.Rect;
-import android.hardware.display.DisplayManagerGlobal;
 import android.hardware.display.IDisplayManagerCallback;
 import android.os.Build;
 import android.os.LocaleList;
@@ -52,7 +51,6 @@ public final class DisplayService {
             return false;
         }
         configuration = next;
-        DisplayManagerGlobal.invalidateLocalDisplayInfoCaches();
         if (listener != null) {
             Hidden.run(() -> listener.onDisplayEvent(Display.DEFAULT_DISPLAY, EVENT_DISPLAY_CHANGED));
         }

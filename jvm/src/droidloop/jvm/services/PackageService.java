@@ -10,18 +10,16 @@ import android.content.pm.PackageManager;
 import android.content.pm.PackageParser;
 import android.content.pm.ProviderInfo;
 import android.content.pm.ResolveInfo;
-import android.os.Environment;
 import android.os.Process;
 import droidloop.jvm.AppProcess;
 import droidloop.jvm.Hidden;
-import java.nio.file.Files;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.robolectric.shadow.api.Shadow;
-import org.robolectric.shadows.ShadowEnvironment;
 import org.robolectric.shadows.ShadowPackageManager;
 import org.robolectric.shadows.ShadowPackageParser;
 
@@ -34,6 +32,7 @@ public final class PackageService {
             PackageManager.FEATURE_LOCATION, PackageManager.FEATURE_LOCATION_GPS);
 
     private volatile PackageInfo app;
+    private volatile File sharedStorage = new File("sdcard");
 
     public ApplicationInfo install(String apk, String data, String external) {
         PackageParser.Package parsed = ShadowPackageParser.callParsePackage(Path.of(apk));
@@ -51,12 +50,13 @@ public final class PackageService {
                 .filter(components -> components != null)
                 .flatMap(Stream::of)
                 .forEach(component -> component.applicationInfo = info);
-        Hidden.run(() -> Files.createDirectories(Path.of(external)));
-        ShadowEnvironment.setExternalStorageDirectory(Path.of(external));
-        ShadowEnvironment.setExternalStoragePublicDirectory(Path.of(external));
-        ShadowEnvironment.setExternalStorageState(Environment.MEDIA_MOUNTED);
+        sharedStorage = new File(external);
         app = installed;
         return info;
+    }
+
+    public File sharedStorage() {
+        return sharedStorage;
     }
 
     /** Those of the app's main process, in the order in which Android creates them. */

@@ -9,6 +9,7 @@ import android.content.Context;
 import android.content.IContentService;
 import android.content.pm.IPackageManager;
 import android.hardware.display.IDisplayManager;
+import android.net.IConnectivityManager;
 import android.os.IUserManager;
 import android.permission.IPermissionManager;
 import android.view.IWindowManager;
@@ -26,6 +27,7 @@ public final class SystemServer {
     public static final ActiveServices SERVICES = new ActiveServices();
     public static final Broadcasts BROADCASTS = new Broadcasts();
     public static final Compositor COMPOSITOR = new Compositor();
+    public static final ConnectivityService CONNECTIVITY = new ConnectivityService();
     public static final ContentService CONTENT = new ContentService();
     public static final DisplayService DISPLAY = new DisplayService();
     public static final InputDispatcher INPUT = new InputDispatcher();
@@ -46,6 +48,7 @@ public final class SystemServer {
         Binders.register(Context.ACTIVITY_SERVICE, IActivityManager.class,
                 new ProcessService(), SERVICES, BROADCASTS, PENDING_INTENTS, PERMISSIONS);
         Binders.register(Context.ACTIVITY_TASK_SERVICE, IActivityTaskManager.class, STARTER, PENDING_INTENTS);
+        Binders.register(Context.CONNECTIVITY_SERVICE, IConnectivityManager.class, CONNECTIVITY);
         Binders.register(ContentResolver.CONTENT_SERVICE_NAME, IContentService.class, CONTENT);
         Binders.register(Context.DISPLAY_SERVICE, IDisplayManager.class, DISPLAY);
         Binders.register(Context.LOCALE_SERVICE, ILocaleManager.class, DISPLAY);
@@ -54,6 +57,7 @@ public final class SystemServer {
         Binders.register(Context.WINDOW_SERVICE, IWindowManager.class, WINDOWS);
         Binders.register("package", IPackageManager.class, PACKAGES);
         Binders.register("permissionmgr", IPermissionManager.class);
+        CONNECTIVITY.rules.enforce();
         Device.on("state", SystemServer::follow);
         Device.on("start", STARTER::startFromShell);
         Device.on("result", STARTER::deliverResult);
@@ -64,6 +68,7 @@ public final class SystemServer {
     private static void follow(JSONObject state) throws JSONException {
         PERMISSIONS.follow(state);
         SETTINGS.follow(state);
+        CONNECTIVITY.follow(state);
         DISPLAY.follow(state);
         WATCHDOG.follow(state);
         TASKS.follow(state);

@@ -1,31 +1,25 @@
 package droidloop.jvm.shadows;
 
+import android.Manifest;
 import android.app.ActivityManager;
 import android.app.ActivityThread;
 import android.app.AppComponentFactory;
 import android.app.ApplicationPackageManager;
 import android.app.LoadedApk;
 import android.content.ContentResolver;
-import android.content.Context;
 import android.content.pm.ApplicationInfo;
 import android.content.pm.PackageManager;
 import android.os.Environment;
-import android.os.Process;
 import android.provider.Settings;
-import android.util.AttributeSet;
-import android.util.Log;
-import android.webkit.WebView;
 import droidloop.jvm.AppProcess;
 import droidloop.jvm.Hidden;
 import droidloop.jvm.services.SystemServer;
 import java.io.File;
 import java.util.List;
-import org.robolectric.annotation.ClassName;
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
 import org.robolectric.annotation.RealObject;
 import org.robolectric.shadows.ShadowApplicationPackageManager;
-import org.robolectric.shadows.ShadowWebView;
 
 /** The few places where the framework's own code for an app cannot run on a JVM. */
 public final class AppShadows {
@@ -85,6 +79,15 @@ public final class AppShadows {
 
     @Implements(ApplicationPackageManager.class)
     public static class PackageManagerShadow extends ShadowApplicationPackageManager {
+        /** Robolectric would copy every component of the package, for each label or icon that is loaded. */
+        @Implementation
+        @Override
+        protected ApplicationInfo getApplicationInfo(String packageName, int flags) throws PackageManager.NameNotFoundException {
+            return packageName.equals(AppProcess.packageName) && AppProcess.classLoader != null
+                    ? new ApplicationInfo(getInternalMutablePackageInfo(packageName).applicationInfo)
+                    : super.getApplicationInfo(packageName, flags);
+        }
+
         @Implementation
         @Override
         protected int checkPermission(String permission, String packageName) {
@@ -110,12 +113,41 @@ public final class AppShadows {
         }
     }
 
-    /** Robolectric's WebView loads nothing. This says so, where an empty view would look like the app's fault. */
-    @Implements(WebView.class)
-    public static class WebViewShadow extends ShadowWebView {
+    /** The shared storage is a folder of the device's. */
+    @Implements(Environment.UserEnvironment.class)
+    public static class UserEnvironmentShadow {
         @Implementation
-        public void ensureProviderCreated() {
-            super.ensureProviderCreated();
+        protected File[] getExternalDirs() {
+            return new File[] {SystemServer.PACKAGES.sharedStorage()};
+        }
+    }
+
+    /** The real ones ask the storage service about a volume. */
+    @Implements(Environment.class)
+    public static class EnvironmentShadow {
+        @Implementation
+        protected static String getExternalStorageState(File path) {
+            return Environment.MEDIA_MOUNTED;
+        }
+
+        @Implementation
+        protected static boolean isExternalStorageEmulated(File path) {
+            return true;
+        }
+
+        @Implementation
+        protected static boolean isExternalStorageRemovable(File path) {
+            return false;
+        }
+
+        @Implementation
+        protected static boolean isExternalStorageLegacy(File path) {
+            return false;
+        }
+
+        @Implementation
+        protected static boolean isExternalStorageManager(File path) {
+            return SystemServer.PERMISSIONS.check(Manifest.permission.MANAGE_EXTERNAL_STORAGE) == PackageManager.PERMISSION_GRANTED;
         }
     }
 }

@@ -1,0 +1,113 @@
+package droidloop.jvm.boot;
+
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.lang.invoke.MethodHandles;
+import java.net.InetAddress;
+import java.security.ProtectionDomain;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+/**
+ * A Java agent that lets the device see, and refuse, whatever the app does on the network. Every socket of the JDK goes
+ * through the few methods that it patches, whichever HTTP client the app uses.
+ */
+public final class Firewall {
+    /** The JDK's classes can refer only to their own, so the rule is kept in a class that is added to them. */
+    private static final String HOLDER = "sun/nio/ch/DroidloopFirewall";
+    private static final String RULE_TYPE = Type.getDescriptor(BiConsumer.class);
+
+    private record Patch(String owner, String method, String parameters) {}
+
+    private static final List<Patch> PATCHES = List.of(
+            new Patch("java/net/InetAddress", "getAllByName", "(Ljava/lang/String;)"),
+            new Patch("sun/nio/ch/Net", "connect", "(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I)"),
+            new Patch("sun/nio/ch/Net", "localAddress", "(Ljava/io/FileDescriptor;)"),
+            new Patch("sun/nio/ch/DatagramChannelImpl", "send", "(Ljava/nio/ByteBuffer;Ljava/net/SocketAddress;)"));
+
+    private static Class<?> holder;
+
+    private Firewall() {}
+
+    public static void premain(String options, Instrumentation jvm) throws Exception {
+        ClassWriter writer = new ClassWriter(0);
+        writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC, HOLDER, null, "java/lang/Object", null);
+        writer.visitField(Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC | Opcodes.ACC_VOLATILE, "rule", RULE_TYPE, null, null);
+        Class<?> net = Class.forName("sun.nio.ch.Net");
+        holder = MethodHandles.privateLookupIn(net, MethodHandles.lookup()).defineClass(writer.toByteArray());
+        setRule((method, arguments) -> {});
+        ClassFileTransformer patcher = new ClassFileTransformer() {
+            @Override
+            public byte[] transform(ClassLoader loader, String name, Class<?> type, ProtectionDomain domain, byte[] code) {
+                return type == null ? null : patch(name, code);
+            }
+        };
+        jvm.addTransformer(patcher, true);
+        jvm.retransformClasses(InetAddress.class, net, Class.forName("sun.nio.ch.DatagramChannelImpl"));
+        jvm.removeTransformer(patcher);
+    }
+
+    /** The rule gets a method's name and its arguments. It may replace an argument that is an object, or throw. */
+    public static void setRule(BiConsumer<String, Object[]> rule) throws ReflectiveOperationException {
+        holder.getField("rule").set(null, rule);
+    }
+
+    private static byte[] patch(String owner, byte[] code) {
+        ClassReader reader = new ClassReader(code);
+        ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+        reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
+            @Override
+            public MethodVisitor visitMethod(int flags, String name, String type, String generic, String[] thrown) {
+                MethodVisitor copy = super.visitMethod(flags, name, type, generic, thrown);
+                if (!PATCHES.contains(new Patch(owner, name, type.substring(0, type.indexOf(')') + 1)))) {
+                    return copy;
+                }
+                return new MethodVisitor(Opcodes.ASM9, copy) {
+                    @Override
+                    public void visitCode() {
+                        super.visitCode();
+                        callRule(copy, name, Type.getArgumentTypes(type), (flags & Opcodes.ACC_STATIC) == 0 ? 1 : 0);
+                    }
+                };
+            }
+        }, 0);
+        return writer.toByteArray();
+    }
+
+    /** Each parameter is an object or an int. */
+    private static void callRule(MethodVisitor code, String name, Type[] parameters, int firstSlot) {
+        code.visitLdcInsn(parameters.length);
+        code.visitTypeInsn(Opcodes.ANEWARRAY, "java/lang/Object");
+        for (int at = 0; at < parameters.length; at++) {
+            code.visitInsn(Opcodes.DUP);
+            code.visitLdcInsn(at);
+            code.visitVarInsn(parameters[at].getOpcode(Opcodes.ILOAD), firstSlot + at);
+            if (parameters[at].getSort() == Type.INT) {
+                code.visitMethodInsn(Opcodes.INVOKESTATIC, "java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", false);
+            }
+            code.visitInsn(Opcodes.AASTORE);
+        }
+        code.visitInsn(Opcodes.DUP);
+        code.visitFieldInsn(Opcodes.GETSTATIC, HOLDER, "rule", RULE_TYPE);
+        code.visitInsn(Opcodes.SWAP);
+        code.visitLdcInsn(name);
+        code.visitInsn(Opcodes.SWAP);
+        code.visitMethodInsn(Opcodes.INVOKEINTERFACE, "java/util/function/BiConsumer", "accept", "(Ljava/lang/Object;Ljava/lang/Object;)V", true);
+        for (int at = 0; at < parameters.length; at++) {
+            if (parameters[at].getSort() == Type.OBJECT) {
+                code.visitInsn(Opcodes.DUP);
+                code.visitLdcInsn(at);
+                code.visitInsn(Opcodes.AALOAD);
+                code.visitTypeInsn(Opcodes.CHECKCAST, parameters[at].getInternalName());
+                code.visitVarInsn(Opcodes.ASTORE, firstSlot + at);
+            }
+        }
+        code.visitInsn(Opcodes.POP);
+    }
+}
