@@ -106,6 +106,11 @@ class Device:
         fresh.adb = Adb(self.adb.server, self.serial, fresh.deadline)
         return fresh
 
+    def refuse_on_jvm(self, reason: str) -> None:
+        """For work that needs real Android. `reason` completes "A JVM device …"."""
+        if self.is_jvm:
+            raise AndroidError(Code.UNSUPPORTED, f"A JVM device {reason}.", "Use a phone or an emulator.")
+
     @contextmanager
     def sending(self, action: str) -> Iterator[None]:
         """Around what must not happen twice. A lost answer does not mean that nothing happened."""

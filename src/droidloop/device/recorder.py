@@ -38,6 +38,7 @@ def start_recording(device: Device, seconds: int) -> None:
 
 
 def _recorder(device: Device, seconds: int) -> str:
+    device.refuse_on_jvm("cannot record its screen; take_screenshot works")
     bit_rate = min(_MAX_BITS_PER_SECOND, int(device.settings.max_pull_bytes * 8 * _SIZE_MARGIN / seconds))
     command = command_line("screenrecord", "--time-limit", str(seconds), "--bit-rate", str(bit_rate), VIDEO)
     return f"{command} </dev/null >{_LOG} 2>&1"

@@ -9,6 +9,10 @@ from droidloop.core.result import Result, quoted
 from droidloop.formats.logs.events import Event
 
 FATAL_KINDS = ("crash", "anr", "not_responding")
+_DEVICE_FAULTS = {
+    Code.UNSUPPORTED: "That is this device's limit, not a bug in the app. Try this step on a phone or an emulator.",
+    Code.EMULATOR_FAILED: "That is no bug in the app. launch_app starts a new JVM; check the JDK and the free memory.",
+}
 
 
 def fatal_event(events: Iterable[Event]) -> Event | None:
@@ -21,6 +25,9 @@ def raise_if_fatal(events: Iterable[Event], summary: str | None = None, result: 
     event = fatal_event(events)
     if event is None:
         return
+    if event.crash and (code := event.crash.error_code) in _DEVICE_FAULTS:
+        message = f"{summary}; {event.crash.headline}" if summary else f"{event.crash.headline}."
+        raise AndroidError(code, message, _DEVICE_FAULTS[code], result=result) from None
     if event.kind == "crash":
         code, what, next_step = Code.APP_CRASHED, "crashed", _after_crash(event)
     else:

@@ -146,3 +146,23 @@ def test_a_device_that_exits_as_it_starts_says_why(no_adb, state):
     (state / "jvm/jvm-35/storage").write_text("a file where a folder belongs")
     with pytest.raises(AndroidError, match=r"EMULATOR_FAILED.*storage.*device\.log"):
         start(no_adb)
+
+
+def test_a_jvm_that_dies_is_reported_as_the_devices_fault(groceries, jvm_environ):
+    _, *jvms = processes(Path(jvm_environ["ANDROID_MCP_STATE_DIR"], "jvm/jvm-35"))
+    for jvm in jvms:
+        jvm.kill()
+    until(lambda: all(map(has_ended, jvms)))
+    assert "its JVM failed" in groceries.fails("EMULATOR_FAILED", "click_element", target="Sign in").message
+    assert "Welcome" in groceries.text("launch_app")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for java is a shell script")
+def test_a_jvm_that_cannot_start_says_why(no_adb, state, client, example):
+    (java := state / "java").write_text("#!/bin/sh\necho Could not reserve enough space >&2\nexit 1\n")
+    java.chmod(0o755)
+    start(no_adb, java=java)
+    droid = client(no_adb, cwd=example)
+    droid.install_apk(variant="debug")
+    text = droid.text("launch_app")
+    assert text.startswith("EMULATOR_FAILED") and "Could not reserve enough space" in text, text

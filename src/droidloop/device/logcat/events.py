@@ -19,6 +19,7 @@ from droidloop.device.logcat.reader import AppIdentity, LogDump, Position, ident
 from droidloop.formats.logs.app import is_process_of, own_app_id
 from droidloop.formats.logs.entry import SECOND, Entry
 from droidloop.formats.logs.events import Event
+from droidloop.formats.logs.jvm_limits import mark_jvm_limits
 
 if TYPE_CHECKING:
     from droidloop.formats.logs.reports import Report
@@ -154,6 +155,8 @@ def _read(device: Device, packages: Collection[str]) -> list[Event]:
             cursor.told = collector.told_after(dump.now)
             break
         device.deadline.sleep(_POLL_SECONDS)
+    if device.is_jvm:
+        mark_jvm_limits(event.crash for event in events if event.crash)
     events = _without_history(events) + _rollover(device, cursor, dump)
     cursor.position = cursor.position.after(list(chain.from_iterable(by_app.values())), dump.now)
     cursor.read_from = min(cursor.position.settled, waiting_since - 1)

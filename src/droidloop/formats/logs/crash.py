@@ -12,6 +12,8 @@ from droidloop.formats.logs.stack import Frame, Thrown, fold_frames, is_class_na
 
 CrashKind = Literal["java", "native", "anr"]
 _SHOWN_CAUSES = 4
+# What a JVM device logs for an app whose JVM died, or could not start.
+_JVM_FAILURE = "droidloop.jvm.DeviceFailure"
 
 
 class Crash(Record, kw_only=True):
@@ -31,6 +33,8 @@ class Crash(Record, kw_only=True):
     """Of the latest repeat, as are `pid` and `message`."""
     handled: bool = False
     """A pasted exception that the app caught, such as a non-fatal one from Crashlytics."""
+    device_limit: str | None = None
+    """On a JVM device: the missing part that caused it, such as `native libraries`. It is then no bug in the app."""
 
     @property
     def package(self) -> str:
@@ -42,10 +46,18 @@ class Crash(Record, kw_only=True):
 
     @property
     def error_code(self) -> Code:
+        if self.exception == _JVM_FAILURE:
+            return Code.EMULATOR_FAILED
+        if self.device_limit:
+            return Code.UNSUPPORTED
         return Code.APP_NOT_RESPONDING if self.kind == "anr" else Code.APP_CRASHED
 
     @property
     def headline(self) -> str:
+        if self.exception == _JVM_FAILURE:
+            return f"{self.process or 'the app'} ended because its JVM failed"
+        if self.device_limit:
+            return f"{self.process} stopped because a JVM device has no {self.device_limit}"
         what = "is not responding" if self.kind == "anr" else "caught an exception" if self.handled else "crashed"
         return f"{self.process or 'the app'} {what}"
 

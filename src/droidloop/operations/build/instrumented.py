@@ -44,5 +44,7 @@ class RunInstrumentedTests(DeviceOperation[InstrumentedRun], kw_only=True):
     def run(self, ctx: Context) -> InstrumentedRun:
         from droidloop.operations.build.engine.device_tests import run_device_tests
 
+        if ctx.runner.devices.may_be_jvm(ctx.serial, ctx.deadline):
+            ctx.device.refuse_on_jvm("cannot run instrumented tests")
         test_filter = "#".join(filter(None, (self.test_class, self.test_method)))
         return run_device_tests(ctx, self.module, self.variant, test_filter, self.tail_bytes)

@@ -48,6 +48,7 @@ class SetInputVisualization(DeviceOperation[TouchMarks], kw_only=True):
     enabled: bool
 
     def run(self, ctx: Context) -> TouchMarks:
+        ctx.device.refuse_on_jvm("does not draw touches")
         value = str(int(self.enabled))
         for key in ("show_touches", "pointer_location"):
             put_setting(ctx.device, "system", key, value)

@@ -64,6 +64,7 @@ class MeasureColdStart(DeviceOperation[ColdStart], kw_only=True):
     def run(self, ctx: Context) -> ColdStart:
         from statistics import median
 
+        ctx.device.refuse_on_jvm("has no launch times that say anything about Android")
         app = require_package(ctx.device, resolve_package(ctx, self.package))
         result = ColdStart(serial=ctx.device.serial, package=app.package, debuggable=app.debuggable, times_ms=[])
         log_events.mark(ctx.device)

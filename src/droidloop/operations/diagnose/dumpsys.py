@@ -45,6 +45,7 @@ class DumpsysMeminfo(DeviceOperation[MemoryUse], kw_only=True):
             if not found:
                 raise _not_in_file("meminfo", self.package)
             return MemoryUse(processes=found)
+        ctx.device.refuse_on_jvm("has no memory figures that say anything about Android")
         name = resolve_package(ctx, self.package)
         dump = _dumpsys(ctx, name, "meminfo", *([] if ":" in name else ["--package"]), name)
         if found := parse_meminfo(dump):
@@ -83,6 +84,7 @@ class DumpsysGfxinfo(DeviceOperation[RenderingStats], kw_only=True):
             if not found:
                 raise _not_in_file("gfxinfo", self.package)
             return RenderingStats(processes=found)
+        ctx.device.refuse_on_jvm("has no frame times that say anything about Android")
         name = resolve_package(ctx, self.package)
         dump = _dumpsys(ctx, name, "gfxinfo", name, *(["reset"] if self.reset else []))
         if found := parse_gfxinfo(dump):

@@ -18,6 +18,7 @@ from droidloop.formats.logs.crash import Crash
 from droidloop.formats.logs.crashes import merge_repeats, read_crash
 from droidloop.formats.logs.entry import SECOND, Entry
 from droidloop.formats.logs.groups import ErrorGroups
+from droidloop.formats.logs.jvm_limits import mark_jvm_limits
 from droidloop.formats.logs.reports import ReportFinder, find_reports, is_report_heading, is_written
 from droidloop.formats.logs.stack import fold_frames, parse_frame
 from droidloop.operations.log.sources.base import Level, LogLine, LogOperation, SinceSeconds, Tags
@@ -145,6 +146,8 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
             merged = merge_repeats(saved.reports(also_grouped(saved.batches(traces)), traces), _MAX_CRASHES)
         hiding = redactor(ctx, on_device=self.reads_device)
         crashes = [read_crash(report, count, hiding) for report, count in merged]
+        if self.reads_device and ctx.device.is_jvm:
+            mark_jvm_limits(crashes)
         crashes, notes = (crashes, []) if self.reads_device else retrace_saved_crashes(ctx, crashes, self.mapping)
         if self.file and not ctx.workspace.readable(self.file).stat().st_size:
             notes.append("the file is empty")
