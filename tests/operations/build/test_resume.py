@@ -144,3 +144,24 @@ def test_a_step_that_got_no_answer_is_not_replayed(droid, phone, data):
     assert "got no answer" in droid.save_flow(name="lost").warnings[0]
     assert "got no answer" in droid.fails("FLOW_FAILED", "run_app", resume=True).result.resumed.reason
     assert "deleted" not in data()
+
+
+def test_steps_are_skipped_when_the_app_starts_after_them_behind_a_splash(droid, monkeypatch):
+    contacts, create = Contacts.content, Contacts.create
+
+    def start_with(title, end):
+        def content(app, area):
+            start = widgets.button(area.band(300, 126), "Start", "", lambda: setattr(app, "started", True))
+            return contacts(app, area) if hasattr(app, "started") else [widgets.label(area.band(30, 86), title), start]
+
+        monkeypatch.setattr(Contacts, "content", content)
+        monkeypatch.setattr(Contacts, "create", lambda app: (create(app), end(app)))
+
+    start_with("Welcome", lambda app: None)
+    droid.run_app()
+    droid.click_element(target="Start")
+    droid.click_element(target="Open draft")
+    start_with("Loading", lambda app: app.later(1, lambda: setattr(app, "started", True)))
+    monkeypatch.setattr("droidloop.operations.flow.resume.replayer._ELEMENT_SECONDS", 30)
+    resumed = droid.run_app(resume=True).resumed
+    assert (resumed.skipped, resumed.replayed) == (['1. click_element "Start"'], ['2. click_element "Open draft"'])

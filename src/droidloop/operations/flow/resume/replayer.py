@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -20,6 +20,8 @@ from droidloop.formats.screen.touch import touch_point
 from droidloop.formats.screen.view import View
 from droidloop.operations.flow.engine.driver import FlowDriver
 from droidloop.runtime.operation import Context
+
+T = TypeVar("T")
 
 _ELEMENT_SECONDS = 5
 _ABOUT_AN_APP = (*LAUNCHES, "stop_app")
@@ -58,6 +60,12 @@ class Replayer:
     def view(self) -> View | None:
         with suppress(AndroidError):
             return self._driver.view()
+        return None
+
+    def wait_for(self, look: Callable[[View], T | None]) -> T | None:
+        """What `look` finds on the screen, as soon as it does, or within the time that an element gets."""
+        with suppress(AndroidError):
+            return self._driver.wait(lambda: look(self._driver.view()), self._driver.timeout)
         return None
 
     def run(self, steps: list[Step], names: list[str | None]) -> Replay:

@@ -108,7 +108,9 @@ def replay(ctx: Context, plan: ResumePlan) -> Resumed:
     from droidloop.operations.flow.resume.replayer import Replayer
 
     replayer = Replayer(ctx, plan.package, plan.params)
-    start = _starting_point(replayer.view(), plan)
+    # The first screen may be a splash.
+    start, *_ = replayer.wait_for(lambda view: _starting_points(view, plan.route)) or [0]
+    start = start if plan.stop_at is None else min(start, plan.stop_at)
     wanted = plan.steps[start : plan.stop_at]
     outcome = replayer.run([each.step for each in wanted], [each.parameter for each in wanted])
     result = Resumed(
@@ -176,20 +178,22 @@ def _hash(package: str, steps: list[Step]) -> str:
     return short_hash(repr((package, [step for step in steps if not step.is_wait])))
 
 
-def _starting_point(view: View | None, plan: ResumePlan) -> int:
-    """An app that has kept its data can start further along than it did, as when it is still signed in."""
+def _starting_points(view: View, route: _Route) -> list[int]:
+    """The positions from which the route can go on at this screen.
+
+    An app that has kept its data can start further along than it did, as when it is still signed in.
+    """
     from droidloop.operations.flow.resume.replayer import step_difference
 
-    steps, end = plan.route.steps, plan.route.landmarks
+    steps, end = route.steps, route.landmarks
     first = next((step for step in steps if not step.is_wait), None)
-    if view is None or first is None or first.screen is None:
-        return 0
+    if first is None or first.screen is None or not step_difference(first, view):
+        return [0]
     # Only another title is evidence enough to leave steps out.
     if landmarks_of(view).title in ("", first.screen.title):
-        return 0
-    fitting = (place for place, step in enumerate(steps) if step.screen and not step_difference(step, view))
-    start = next(fitting, len(steps) if end and not screen_difference(end, view) else 0)
-    return start if plan.stop_at is None else min(start, plan.stop_at)
+        return []
+    fitting = [place for place, step in enumerate(steps) if step.screen and not step_difference(step, view)]
+    return [*fitting, len(steps)] if end and not screen_difference(end, view) else fitting
 
 
 def _position(stop_before: int | str | None, steps: list[PlannedStep]) -> int | None:
