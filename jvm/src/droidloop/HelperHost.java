@@ -1,13 +1,19 @@
 package droidloop;
 
+import droidloop.jvm.AppProcess;
 import droidloop.jvm.Device;
 import droidloop.jvm.services.SystemServer;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.json.JSONObject;
 
 /** Runs the helper's requests inside the app's JVM. The helper's socket is the device's, so it outlives the app. */
 public final class HelperHost {
+    private static final long BLOCKED_MS = 500;
+    private static final long UNRESPONSIVE_MS = 2500;
+
     private static Requests requests;
 
     private HelperHost() {}
@@ -19,14 +25,28 @@ public final class HelperHost {
                 Device.send("reply", "id", message.opt("id"), "answer", answer(message.optJSONObject("request")))));
     }
 
-    public static JSONObject answer(JSONObject request) {
+    private static JSONObject answer(JSONObject request) {
         SystemServer.VSYNC.noteViewer();
         try {
-            JSONObject answer = requests.answerAtOnce(request);
-            return answer != null ? answer : requests.answerInTurn(request);
+            while (true) {
+                awaitMainThread();
+                JSONObject answer = requests.answerInTurn(request);
+                if (!answer.optBoolean("unresponsive") || SystemServer.WATCHDOG.isBlockedFor(UNRESPONSIVE_MS)) {
+                    return answer;
+                }
+            }
         } catch (Throwable thrown) {
             return Device.object(
                     "error", Device.object("type", thrown.getClass().getName(), "message", String.valueOf(thrown.getMessage())));
+        }
+    }
+
+    /** Android gives an app 5 s to answer a query. A JVM on a busy host can take longer without the app being at fault. */
+    private static void awaitMainThread() throws InterruptedException {
+        CountDownLatch free = new CountDownLatch(1);
+        AppProcess.MAIN.post(free::countDown);
+        while (!SystemServer.WATCHDOG.isBlockedFor(BLOCKED_MS) && !free.await(50, TimeUnit.MILLISECONDS)) {
+            SystemServer.VSYNC.noteViewer();
         }
     }
 }

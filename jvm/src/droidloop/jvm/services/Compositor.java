@@ -18,6 +18,7 @@ import droidloop.jvm.AppProcess;
 import droidloop.jvm.Hidden;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -26,7 +27,7 @@ import java.util.concurrent.TimeoutException;
  * Pixels are made only for a screenshot, and only if a frame has been recorded since the last one.
  */
 public final class Compositor {
-    private static final long BUSY_APP_MS = 2000;
+    private static final long BUSY_APP_MS = 1000;
 
     private volatile boolean stale = true;
     private volatile Bitmap picture;
@@ -74,16 +75,23 @@ public final class Compositor {
     /** A blocked app leaves its last frame on the screen. The caller owns the bitmap. */
     public Bitmap screenshot() {
         if (stale) {
-            try {
-                AppProcess.onMain(this::render).get(picture == null ? 5 * BUSY_APP_MS : BUSY_APP_MS, TimeUnit.MILLISECONDS);
-            } catch (TimeoutException blocked) {
-                // The last picture stands.
-            } catch (InterruptedException | ExecutionException failed) {
-                throw new IllegalStateException("The screen could not be drawn: " + failed.getCause(), failed);
-            }
+            awaitDrawn(AppProcess.onMain(this::render));
         }
         synchronized (this) {
             return picture == null ? null : picture.copy(Bitmap.Config.ARGB_8888, false);
+        }
+    }
+
+    private static void awaitDrawn(Future<?> drawing) {
+        for (long waitedMs = 0; waitedMs < BUSY_APP_MS || !SystemServer.WATCHDOG.isBlockedFor(BUSY_APP_MS); waitedMs += 100) {
+            try {
+                drawing.get(100, TimeUnit.MILLISECONDS);
+                return;
+            } catch (TimeoutException notYet) {
+                // Ask the watchdog again.
+            } catch (InterruptedException | ExecutionException failed) {
+                throw new IllegalStateException("The screen could not be drawn: " + failed.getCause(), failed);
+            }
         }
     }
 

@@ -23,6 +23,7 @@ public final class Watchdog {
     /** Odd while the main thread handles a message. */
     private volatile long phase;
     private volatile boolean debugged;
+    private volatile long blockedMs;
 
     public void messageBegan() {
         phase = phase + 1 | 1;
@@ -36,8 +37,9 @@ public final class Watchdog {
         debugged = state.optBoolean("debugged");
     }
 
-    public boolean isDebugged() {
-        return debugged;
+    /** False if the main thread is free, or only slow. Under a debugger it may stand still at any time. */
+    public boolean isBlockedFor(long milliseconds) {
+        return debugged || blockedMs >= milliseconds;
     }
 
     public void start() {
@@ -47,7 +49,6 @@ public final class Watchdog {
     private void watch() throws InterruptedException {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         Thread main = Looper.getMainLooper().getThread();
-        long blockedMs = 0;
         while (true) {
             long before = phase;
             long cpuNs = threads.getThreadCpuTime(main.getId());
@@ -59,15 +60,21 @@ public final class Watchdog {
                 blockedMs = 0;
             } else if (blockedMs < LIMIT_MS) {
                 ThreadInfo info = threads.getThreadInfo(main.getId(), Integer.MAX_VALUE);
-                if (Stream.of(info.getStackTrace()).noneMatch(frame -> frame.getMethodName().equals("loadClass"))) {
-                    boolean computes = info.getThreadState() == Thread.State.RUNNABLE && !info.isInNative();
-                    blockedMs += computes ? (threads.getThreadCpuTime(main.getId()) - cpuNs) / 1_000_000 : SAMPLE_MS;
+                long usedNs = threads.getThreadCpuTime(main.getId()) - cpuNs;
+                if (Stream.of(info.getStackTrace()).noneMatch(Watchdog::isDeviceWork)) {
+                    boolean computes = info.getThreadState() == Thread.State.RUNNABLE && (usedNs > 0 || !info.isInNative());
+                    blockedMs += computes ? usedNs / 1_000_000 : SAMPLE_MS;
                 }
                 if (blockedMs >= LIMIT_MS) {
                     Device.send("anr", "threads", dump(threads, main));
                 }
             }
         }
+    }
+
+    private static boolean isDeviceWork(StackTraceElement frame) {
+        return frame.getMethodName().equals("loadClass") || frame.getMethodName().equals("linkCallSite")
+                || frame.getClassName().equals(Compositor.class.getName()) && frame.getMethodName().equals("render");
     }
 
     /** In ART's format, where the main thread has the id 1. */
