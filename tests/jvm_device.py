@@ -116,10 +116,14 @@ def make_api_demos_project(project):
     with tarfile.open(archive) as files:
         apk = files.extractfile("package/apks/ApiDemos-debug.apk").read()
     classes = runpy.run_path(str(REPOSITORY / "helper/build.py"))["dex_to_classes"](apk)
+    return as_if_built(project, API_DEMOS, apk, [classes])
 
+
+def as_if_built(project, package, apk, classpath):
+    """Lay an APK's bytes and the list of its classes into a folder, as a build does."""
     outputs = project / "app/build/outputs/apk/debug"
-    metadata = {"artifactType": {"type": "APK"}, "applicationId": API_DEMOS, "variantName": "debug"}
-    class_list = {"classpath": [str(classes)], "apk_folder": str(outputs)}
+    metadata = {"artifactType": {"type": "APK"}, "applicationId": package, "variantName": "debug"}
+    class_list = {"classpath": list(map(str, classpath)), "apk_folder": str(outputs)}
     for path, content in {
         project / "settings.gradle": b"include ':app'\n",
         project / "app/build.gradle": b"",

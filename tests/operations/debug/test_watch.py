@@ -57,10 +57,10 @@ def test_a_composables_state_is_shown_as_its_value(signed_in):
 
 
 def test_only_the_first_hits_are_kept_and_the_app_runs_on(signed_in):
-    signed_in.click_element(target="More options")
-    at = line_of("data/Rules.kt", "val bought = items.count")
-    error = signed_in.fails("APP_CRASHED", "watch_code", at=at, action=tap("Split budget"))
-    assert 1 <= len(error.result.hits) <= 10
+    scroll = {"name": "scroll", "input": {"until": "Yogurt"}}
+    watched = signed_in.watch_code(at=line_of("screens/ListScreen.kt", "ItemRow("), action=scroll)
+    assert len(watched.hits) == 10
+    assert len({hit.variables["item"] for hit in watched.hits}) > 1
 
 
 def test_a_line_that_does_not_run_says_so(groceries):
