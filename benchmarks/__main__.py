@@ -15,6 +15,7 @@ MODULES = {
     "journeys": "benchmarks.peers.journeys",
     "sizes": "benchmarks.sizes",
     "jvm": "benchmarks.jvm_device",
+    "edits": "benchmarks.edits",
     "operations": "benchmarks.scale.operations",
     "large": "benchmarks.scale.large",
 }

@@ -1,0 +1,206 @@
+"""The edit loop on the example: twenty ordinary edits by `swap`, and its time beside Gradle's own."""
+
+import io
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+
+from benchmarks.jvm_device import API, EXAMPLE
+from benchmarks.options import Options
+from benchmarks.report import Table, duration, verdict
+from droidloop import AndroidService, Settings
+from droidloop.cli.demo import demo_environ
+from droidloop.cli.demo_jvm import with_build_tools
+from droidloop.core.deadline import Deadline
+from droidloop.operations.device.jvm.start import temporary_device
+
+SOURCES = "app/src/main/java/com/example/groceries"
+DETAIL = f"{SOURCES}/screens/DetailScreen.kt"
+PAGE = "ui/src/main/java/com/example/groceries/ui/Page.kt"
+STRINGS = "app/src/main/res/values/strings.xml"
+NOTE = "ripe ones"
+TIMED_EDITS = 5
+Check = Callable[[AndroidService], bool]
+
+
+class Edit(NamedTuple):
+    kind: str
+    file: str
+    old: str
+    new: str
+    shows_new_behaviour: Check
+
+
+def shows(text: str, and_not: str | None = None) -> Check:
+    def check(android: AndroidService) -> bool:
+        screen = android.text(android.inspect_screen())
+        return text in screen and not (and_not and and_not in screen)
+
+    return check
+
+
+def after_tap(target: str, check: Check) -> Check:
+    def tap_and_check(android: AndroidService) -> bool:
+        android.click_element(target=target)
+        passed = check(android)
+        android.click_element(target="Frozen")
+        return passed
+
+    return tap_and_check
+
+
+def saving_tells(text: str) -> Check:
+    return lambda android: text in android.text(android.click_element(target="Keep"))
+
+
+def saving_logs(text: str) -> Check:
+    return lambda android: saving_tells("toast")(android) and text in android.text(android.get_logcat(search=text))
+
+
+def has_colour(rgb: tuple[int, int, int]) -> Check:
+    def check(android: AndroidService) -> bool:
+        picture = Image.open(io.BytesIO(Path(android.take_screenshot(path_only=True).path).read_bytes()))
+        return any(colour == rgb for _, colour in picture.convert("RGB").getcolors(2**24))
+
+    return check
+
+
+def field_starts_at(dp: int) -> Check:
+    return lambda android: android.wait_for_element(target="Remark").bounds.left == round(dp * 420 / 160)
+
+
+AISLE = '''Text("Shelf: ${item.aisle ?: "none"}"'''
+COLOUR = "androidx.compose.ui.graphics.Color"
+STRING = "androidx.compose.ui.res.stringResource(com.example.groceries.R.string.cancel)"
+EDITS = [
+    Edit("A text", DETAIL, '"Aisle: ', '"Shelf: ', shows("Shelf: none", "Aisle: ")),
+    Edit("A button's text", DETAIL, 'Text("Save")', 'Text("Keep")', shows("Keep", '"Save"')),
+    Edit("A field's label", DETAIL, 'Text("Note")', 'Text("Remark")', shows("Remark", '"Note"')),
+    Edit("Padding", DETAIL, "()).padding(16.dp)", "()).padding(40.dp)", field_starts_at(40)),
+    Edit("A colour", DETAIL, AISLE, f"{AISLE}, color = {COLOUR}(0xFF00AA55)", has_colour((0, 0xAA, 0x55))),
+    Edit("Another colour", DETAIL, "0xFF00AA55", "0xFFAA0055", has_colour((0xAA, 0, 0x55))),
+    Edit(
+        "The title, above a branch", DETAIL, "name.orEmpty()", "name.orEmpty().uppercase()", shows("BUTTER", "Butter")
+    ),
+    Edit("A condition", DETAIL, '?: "none"', '?: if (item.bought) "none" else "unset"', shows("unset", "none")),
+    Edit("A new call", DETAIL, '{ Text("Keep") }', '{ Text("Keep") }\n        Text("Last line")', shows("Last line")),
+    Edit("A new branch", DETAIL, 'Text("Last line")', 'if (item.id > 1) Text("Late item")', shows("Late item", "Last")),
+    Edit("A click handler", DETAIL, '"Note saved"', '"Kept it"', saving_tells("Kept it")),
+    Edit("A coroutine", f"{SOURCES}/GroceriesViewModel.kt", '"Saved $', '"Stored $', saving_logs("Stored Butter")),
+    Edit("A library's composable", PAGE, "Text(title)", 'Text("· $title")', shows("· BUTTER")),
+    Edit("Use of a string resource", DETAIL, 'Text("Late item")', f"Text({STRING})", shows("Cancel", "Late item")),
+    Edit(
+        "Views code that is not loaded yet",
+        f"{SOURCES}/AisleActivity.java",
+        "ListView aisles =",
+        '((android.widget.TextView) findViewById(R.id.cancel)).setText("Never mind");\n        ListView aisles =',
+        after_tap("Choose aisle", shows("ever mind")),
+    ),
+    Edit("A string resource", STRINGS, ">Cancel<", ">Call it off<", shows("Call it off", "Cancel")),
+    Edit(
+        "A new lambda",
+        DETAIL,
+        "        if (item.id",
+        '        Button({}) { Text("More") }\n        if (item.id',
+        shows("More"),
+    ),
+    Edit(
+        "A new function",
+        DETAIL,
+        '        Button({}) { Text("More") }\n',
+        '        fun label() = "Extra"\n        Text(label())\n',
+        shows("Extra", "More"),
+    ),
+    Edit(
+        "New state",
+        DETAIL,
+        "    val context =",
+        '    val extra = remember { "Kept value" }\n    Text(extra)\n    val context =',
+        shows("Kept value"),
+    ),
+    Edit("A remembered value", DETAIL, '"Kept value"', '"Fresh value"', shows("Fresh value", "Kept value")),
+]
+
+
+def run(options: Options) -> list[Table]:
+    outcomes = Table("Twenty edits by `run_app` with `swap`", ["Edit", "Outcome", "New behaviour, and the typed text"])
+    times = Table("One edit of a text, to the same screen", ["Way", "Median", "Beside Gradle", "Budget"])
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Path(
+            shutil.copytree(EXAMPLE, Path(scratch, "app"), ignore=shutil.ignore_patterns("build", ".gradle"))
+        )
+        deadline = Deadline(7200)
+        environ = demo_environ(scratch) | {"ANDROID_SERIAL": f"jvm-{API}", "ANDROID_MCP_TIMEOUT_SECONDS": "60"}
+        settings = with_build_tools(Settings.from_env(environ, project), project, deadline, print)
+        with temporary_device(settings, project, deadline, api=API), AndroidService(settings) as android:
+            android.run_app(timeout=1800)
+            android.input_text(target="Email", text="ada@example.com")
+            android.input_text(target="Password", text="correct horse", submit=True)
+            android.launch_app(stop_before_start=True)
+            android.click_element(target="Butter")
+            android.input_text(target="Note", text=NOTE)
+            if options.only != "edits":
+                _time_the_loop(android, settings, project, times)
+            if options.only != "times":
+                _try_edits(android, project, outcomes)
+    return [outcomes, times]
+
+
+def _try_edits(android: AndroidService, project: Path, table: Table) -> None:
+    swapped = 0
+    for edit in EDITS:
+        _apply(project / edit.file, edit.old, edit.new)
+        result = android.run_app(swap=True)
+        swapped += result.swapped
+        is_right = shows(NOTE)(android) and edit.shows_new_behaviour(android)
+        table.add(
+            edit.kind,
+            "swapped" if result.swapped else f"restarted: {result.restart_reason}",
+            "yes" if is_right else "**no**",
+        )
+    table.add("**All**", f"{swapped} of {len(EDITS)} swapped")
+
+
+def _time_the_loop(android: AndroidService, settings: Settings, project: Path, table: Table) -> None:
+    def gradle() -> None:
+        command = ["gradle", "--quiet", ":app:assembleDebug"]
+        subprocess.run(command, cwd=project, env=settings.environ, check=True, capture_output=True)
+
+    ways = {
+        "`run_app` with `swap`": (lambda: android.run_app(swap=True), 1.25),
+        "`run_app` with `resume`, two steps": (lambda: android.run_app(resume=True), 3),
+        "Gradle's `assembleDebug`": (gradle, None),
+    }
+    label, medians = "Choose aisle", {}
+    for name, (build, _) in ways.items():
+        samples = []
+        # The first two warm Gradle's compiler and caches. Every text is new, so no build comes from a cache.
+        for _ in range(2 + TIMED_EDITS):
+            old, label = label, f"Aisle {time.time_ns()}"
+            _apply(project / DETAIL, old, label)
+            time.sleep(8)  # As between two edits, in which the device starts a spare JVM.
+            start = time.perf_counter()
+            build()
+            samples.append(time.perf_counter() - start)
+            assert build is gradle or shows(label)(android)
+        medians[name] = statistics.median(samples[2:])
+    _apply(project / DETAIL, label, "Choose aisle")
+    android.run_app(resume=True)
+    for name, (_, budget) in ways.items():
+        ratio = medians[name] / medians["Gradle's `assembleDebug`"]
+        table.add(
+            name, duration(medians[name]), f"{ratio:.2f}", verdict(ratio <= budget, f"{budget}") if budget else ""
+        )
+
+
+def _apply(file: Path, old: str, new: str) -> None:
+    text = file.read_text(encoding="utf-8")
+    assert text.count(old) == 1, f"{file.name} has {old!r} {text.count(old)} times"
+    file.write_text(text.replace(old, new), encoding="utf-8")

@@ -1,0 +1,76 @@
+"""run_app with swap, on the example."""
+
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import zipfile
+
+from example import APK, SOURCES, edit
+from jvm_device import sign_in_to_groceries
+from rig import REPOSITORY
+
+from droidloop.core.deadline import Deadline
+from droidloop.core.settings import Settings
+from droidloop.formats.bytecode.compose import with_keys
+from droidloop.project.gradle.dex import split_classes
+
+
+def test_edits_show_on_the_same_screen_and_old_code_never_runs_unnoticed(client, jvm_environ, example_copy):
+    droid, detail = client(jvm_environ, cwd=example_copy), example_copy / SOURCES / "screens/DetailScreen.kt"
+    droid.run_app(clean=True)
+    sign_in_to_groceries(droid)
+    droid.launch_app(stop_before_start=True)
+    droid.click_element(target="Butter")
+    droid.input_text(target="Note", text="salted")
+    pid = droid.get_current_app().pid
+
+    # The first edit moves the keys of the branch that holds the field. The second is to a class that is not loaded.
+    edit(detail, "name.orEmpty()", "name.orEmpty().uppercase()")
+    edit(example_copy / SOURCES / "GroceriesViewModel.kt", '"Saved $', '"Stored $')
+    swapped = droid.run_app(swap=True)
+    assert (swapped.swapped, swapped.installed, droid.get_current_app().pid) == (True, False, pid)
+    assert "BUTTER" in " ".join(swapped.changes)
+    assert "salted" in droid.text("inspect_screen")
+    droid.click_element(target="Save")
+    assert "Stored Butter" in droid.text("get_logcat", search="Stored")
+
+    # A new process gets the new build.
+    droid.launch_app(stop_before_start=True)
+    assert "BUTTER" in droid.text("click_element", target="Butter")
+
+    edit(detail, 'Text("Aisle: ', 'Button({}) { Text("Share") }\n        Text("Aisle: ')
+    restarted = droid.run_app(swap=True)
+    assert not restarted.swapped and "lambda" in restarted.restart_reason
+    assert "Share" in " ".join(restarted.screen)
+
+    edit(detail, 'Text("Aisle: ', 'check(item.id < 0) { "no" }\n        Text("Aisle: ')
+    error = droid.fails("APP_CRASHED", "run_app", swap=True)
+    (crash,) = (event.crash for event in error.result.events if event.crash)
+    assert crash.root_cause.frames[0].source_text.startswith("check(item.id < 0)")
+    droid.stop_app(observe=False)
+
+
+def test_a_class_for_art_is_one_valid_dex_with_the_running_codes_keys(example, tool, tmp_path):
+    """ART cannot run here, so dexdump, which has its verifier, judges the files."""
+    (d8,) = runpy.run_path(str(REPOSITORY / "helper/build.py"))["tools"]("dexer")
+    (tmp_path / "sdk/build-tools/36.0.0/lib").mkdir(parents=True)
+    shutil.copy(d8, tmp_path / "sdk/build-tools/36.0.0/lib/d8.jar")
+    name = "com.example.groceries.screens.DetailScreenKt"
+    with zipfile.ZipFile(example / APK) as apk:
+        holds = [each for each in apk.namelist() if each.endswith(".dex") and b"DetailScreen.kt" in apk.read(each)]
+    settings = Settings.from_env({"PATH": os.environ["PATH"], "ANDROID_HOME": str(tmp_path / "sdk")}, tmp_path)
+    split = split_classes(settings, tmp_path, example / APK, holds, [name], Deadline(120))
+    assert name in split and any("$$ExternalSyntheticLambda" in each for each in split)
+
+    def dumped(code):
+        (tmp_path / "one.dex").write_bytes(code)
+        command = [tool("dexdump"), "-d", tmp_path / "one.dex"]
+        return subprocess.run(command, check=True, capture_output=True, text=True, errors="replace").stdout
+
+    before = dumped(split[name])
+    key = re.search(r"// #([0-9a-f]{8})\n.*Composer;.startReplaceGroup", before)[1]
+    after = dumped(with_keys(split[name], {int.from_bytes(bytes.fromhex(key), signed=True): 0x12345678}))
+    assert before.count("Class descriptor") == 1
+    assert f"#{key}" not in after and "#12345678" in after
