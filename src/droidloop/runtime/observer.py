@@ -11,7 +11,8 @@ from msgspec import structs
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import DeviceResult, Reply, quoted
-from droidloop.device.ui.session import SETTLE_SECONDS, Session
+from droidloop.device.ui.expectation import SETTLE_SECONDS
+from droidloop.device.ui.session import Session
 from droidloop.formats.logs.events import Event, describe_events
 from droidloop.formats.screen.changes import compare, is_mostly_new
 from droidloop.formats.screen.system import is_system_ui, permission_request
@@ -92,13 +93,16 @@ class Observer:
         if reading := self.session.last:
             self._events += self._toasts()
             if reading.dump.unresponsive and not self.fatal_event():
-                message = f"{self.client.front or 'the app in front'} gave no screen for {SETTLE_SECONDS:.0f} s"
+                waited = max(self.session.blocked_seconds, SETTLE_SECONDS)
+                message = f"{self.client.front or 'the app in front'} gave no screen for {waited:.0f} s"
                 self._events.append(Event("not_responding", message, self.client.front or None))
             elif reading.view.screen.front:
                 self._events += self._window_events(reading.view, expects_leaving)
                 self.note_front(reading.view)
                 if shows_screen:
                     result = self._with_screen(result, reading.view, whole_screen)
+            if self.session.blocked_seconds and not self.fatal_event():
+                notes.append(f"the app's main thread was blocked for {self.session.blocked_seconds:.0f} s or more")
             notes += self._backend_notes() + lost_injections(self.device, self.client.front)
         self.client.save(self.device)
         events = [*(result.events or []), *self._with_sources(self._events)]

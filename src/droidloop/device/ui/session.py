@@ -19,13 +19,13 @@ from droidloop.device.ui.refs import assign_refs
 from droidloop.device.ui.selection import open_ui
 from droidloop.formats.screen.view import View
 
-__all__ = ["SETTLE_SECONDS", "Session", "Settled"]
-
 # Between two activities there is a moment with no window to read.
 _NO_WINDOW_SECONDS = 1.5
 _FIRST_TREE_SECONDS = 1.5
 _REREAD_SECONDS = 0.1
 _FRESH_SECONDS = 0.15
+_LONG_READ_SECONDS = 1
+_FROZEN_SECONDS = 9
 
 
 class Settled(Struct):
@@ -39,6 +39,8 @@ class Session:
     def __init__(self, device: Device) -> None:
         self.device = device
         self.last: Reading | None = None
+        self.blocked_seconds = 0.0
+        """How long this call's reads waited for an app that gave no answer."""
 
     @cached_property
     def ui(self) -> UiBackend:
@@ -48,7 +50,7 @@ class Session:
         """The screen now. A screen that cannot be read is an error, never an empty one."""
         give_up = time.monotonic() + _NO_WINDOW_SECONDS
         while not (reading := self._look_once_built()).is_usable:
-            if time.monotonic() > give_up:
+            if time.monotonic() > give_up and not self._may_recover(reading):
                 raise self._unreadable(reading)
             self.device.deadline.sleep(STILL_SECONDS)
         return reading.view
@@ -60,6 +62,8 @@ class Session:
             known, started = self.last or self._shared, time.monotonic()
             dump = ui.dump(quiet, timeout, known=known.dump if known else None, thumbnail=thumbnail)
             ended = time.monotonic()
+            if dump.unresponsive:
+                self.blocked_seconds += ended - started
             if known and (known.dump.xml, known.dump.keyboard) == (dump.xml, dump.keyboard):
                 view = known.view
             else:
@@ -116,13 +120,21 @@ class Session:
             elapsed = time.monotonic() - start
             debug("settle", "%d ms: %s; %s", elapsed * 1000, state if reading.is_usable else "no window", more.reason)
             left = more.seconds - elapsed
-            if elapsed > SETTLE_SECONDS or (is_over and (left <= 0 or not self.wait_for_change(left))):
+            if self._may_recover(reading):
+                # The time to settle starts when the app answers again.
+                start = time.monotonic()
+            elif elapsed > SETTLE_SECONDS or (is_over and (left <= 0 or not self.wait_for_change(left))):
                 reading.at_rest = is_over and (is_still or not motion.numbers_are_running)
                 return reading
             if not is_over:
                 self.device.deadline.sleep(reading.ended + STILL_SECONDS - time.monotonic())
             reading = self._look_once_built(thumbnail=True)
             motion.add(reading)
+
+    def _may_recover(self, reading: Reading) -> bool:
+        """A read waits 5 s for a busy app. A slow device can need that long, so only a second such wait is a freeze."""
+        waited = reading.ended - reading.started
+        return reading.dump.unresponsive and waited > _LONG_READ_SECONDS and self.blocked_seconds < _FROZEN_SECONDS
 
     def _look_once_built(self, *, thumbnail: bool = False) -> Reading:
         """Give an empty WebView or window time to build its tree. One that stays empty is waited for only once."""
