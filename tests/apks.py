@@ -28,13 +28,15 @@ def build_apk(
     extra="",
     files=(),
     signer="debug",
+    application=None,
 ):
     """Write an APK to `path`, and return that.
 
     `extra` is more XML for the manifest, `files` holds (name, bytes) pairs, and a `signer` of None leaves it unsigned.
+    `application` takes the place of the usual element of that name.
     """
     uses = "".join(f'<uses-permission android:name="{name}"/>' for name in permissions)
-    application = f"""
+    usual = f"""
         <application android:debuggable="{str(debuggable).lower()}" android:testOnly="{str(test_only).lower()}">
           <activity android:name=".MainActivity" android:exported="true"><intent-filter>
             <action android:name="android.intent.action.MAIN"/>
@@ -46,7 +48,7 @@ def build_apk(
             android:versionCode="{version_code}" android:versionName="{version_code}.0"
             {f'split="{split}"' if split else ""}>
           <uses-sdk android:minSdkVersion="{min_sdk}" android:targetSdkVersion="34"/>
-          {uses}{extra}{"<application/>" if split else application}
+          {uses}{extra}{"<application/>" if split else application or usual}
         </manifest>"""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(_built(manifest.strip(), tuple(files), signer))

@@ -32,7 +32,7 @@ def parse_intent(call: Call, words: list[str], known: set[str]) -> tuple[Intent,
                 options += [word, key, value]
             elif word == "-c":
                 categories.append(next(remaining))
-            elif word in ("-a", "-d", "-n", "-p", "--user"):
+            elif word in ("-a", "-d", "-n", "-p", "-t", "--user"):
                 values[word] = next(remaining)
             elif word.startswith("-"):
                 raise call.unsupported()
@@ -45,5 +45,5 @@ def parse_intent(call: Call, words: list[str], known: set[str]) -> tuple[Intent,
     except ValueError as error:
         raise ServiceError(f"java.lang.NumberFormatException: {error}") from None
     action, data, package = values.get("-a"), values.get("-d"), values.get("-p")
-    intent = Intent(action, data, tuple(categories), flags, package, tuple(extras), tuple(options))
+    intent = Intent(action, data, tuple(categories), flags, package, tuple(extras), tuple(options), values.get("-t"))
     return intent, values.get("-n"), switches

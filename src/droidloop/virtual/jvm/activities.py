@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from droidloop.virtual.jvm.android import JvmAndroid
 
 LAUNCH_SECONDS = 90
+# An app in the background may start an activity only this long after it finished its last.
+BACKGROUND_START_SECONDS = 10
 
 
 class JvmActivities(Activities):
@@ -65,6 +67,23 @@ class JvmActivities(Activities):
             self._log_displayed(package, self.top.name, milliseconds)
         return Launch(state, milliseconds, overhead=0)
 
+    def resolve(self, intent: Intent, package_name: str | None) -> list[tuple[Package, str]]:
+        """A search for launchers apart, only a filter with the category DEFAULT takes an implicit intent."""
+        if not intent.data and intent.action in (None, "android.intent.action.MAIN"):
+            return super().resolve(intent, package_name)
+        categories = (*intent.categories, "android.intent.category.DEFAULT")
+        found = []
+        for package in self._android.packages:
+            if package_name in (None, package.name):
+                names = [
+                    n
+                    for n, each in package.filters
+                    if each.matches(intent.action, categories, intent.data, intent.mime)
+                ]
+                # There is no chooser, so the first of an app's activities is taken.
+                found += [(package, name) for name in names[:1]]
+        return found
+
     def process_of(self, package: Package, activity: str = "") -> Process:
         process = super().process_of(package, activity)
         if not package.system and package.name not in self._android.apps:
@@ -80,8 +99,9 @@ class JvmActivities(Activities):
         task = self._task_of(app.package.name)
         if task is None:
             task = Task(next(self._task_ids), app.package.name)
-            # Android does not let an app in the background come to the front.
-            self.tasks.insert(0, task)
+            self.tasks.insert(len(self.tasks) if time.monotonic() < app.may_return_until else 0, task)
+        elif not records and task is self.tasks[-1]:
+            app.may_return_until = time.monotonic() + BACKGROUND_START_SECONDS
         known = {each.record["id"]: each for each in self._stack(app.package.name) if each.record}
         above = [each for each in task.activities if not isinstance(each, AppActivity)]
         task.activities = []
@@ -141,7 +161,7 @@ class JvmActivities(Activities):
 
 def intent_options(intent: Intent) -> list[str]:
     """The intent as options of `am`, which the JVM reads with Android's own parser."""
-    named = [("-a", intent.action), ("-d", intent.data), ("-p", intent.package)]
+    named = [("-a", intent.action), ("-d", intent.data), ("-t", intent.mime), ("-p", intent.package)]
     named += [("-c", category) for category in intent.categories]
     words = [word for option, value in named if value for word in (option, value)]
     return [*words, "-f", str(intent.flags), *intent.options]

@@ -39,6 +39,7 @@ class App:
         self.rotation = android.screen.chosen_rotation
         self.drawn = False
         """Whether the resumed activity has a window on the screen."""
+        self.may_return_until = 0.0
         self.jvm = android.zygote.take()
         self._android = android
         self._state: Message = {}

@@ -5,11 +5,16 @@ import re
 import zipfile
 from typing import Any
 
+from droidloop.virtual.system.filters import IntentFilter
 from droidloop.virtual.system.packages import Package
 
 ANDROID = "{http://schemas.android.com/apk/res/android}"
 SIGNING_BLOCK_MAGIC = b"APK Sig Block 42"
 SCHEME_V2 = (0x7109871A).to_bytes(4, "little")
+_DATA_ATTRIBUTES = (
+    *("mimeType", "scheme", "host", "port"),
+    *("path", "pathPrefix", "pathSuffix", "pathPattern", "pathAdvancedPattern"),
+)
 
 
 class InstallFailure(Exception):
@@ -85,16 +90,24 @@ def _add_activity(package: Package, activity: Any) -> None:
     name = activity.get(ANDROID + "name", "")
     name = name if "." in name else f".{name}"
     filters = activity.findall("intent-filter")
+    if activity.get(ANDROID + "enabled") == "false":
+        return
     if activity.get(ANDROID + "exported", "true" if filters else "false") != "true":
         package.private_activities = (*package.private_activities, name)
         return
     package.activities = (*package.activities, name)
     for intent_filter in filters:
+        package.filters.append((name, _filter(intent_filter)))
         if "android.intent.category.LAUNCHER" in _values(intent_filter, "category", "name"):
             package.launchers = (*package.launchers, name)
         for scheme in _values(intent_filter, "data", "scheme"):
             for host in _values(intent_filter, "data", "host") or [""]:
                 package.links[f"{scheme}://{host}"] = name
+
+
+def _filter(element: Any) -> IntentFilter:
+    data = {attribute: _values(element, "data", attribute) for attribute in _DATA_ATTRIBUTES}
+    return IntentFilter(_values(element, "action", "name"), _values(element, "category", "name"), data)
 
 
 def _values(parent: Any, tag: str, attribute: str) -> list[str]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from droidloop.virtual.system.filters import IntentFilter
 from droidloop.virtual.system.processes import FIRST_APP_UID, ROOT_UID, SYSTEM_UID
 
 if TYPE_CHECKING:
@@ -24,10 +25,20 @@ RUNTIME_PERMISSIONS = {
         *("BLUETOOTH_SCAN", "CALL_PHONE", "CAMERA", "POST_NOTIFICATIONS", "READ_CALENDAR", "READ_CONTACTS"),
         *("READ_EXTERNAL_STORAGE", "READ_MEDIA_AUDIO", "READ_MEDIA_IMAGES", "READ_MEDIA_VIDEO", "READ_SMS"),
         *("READ_PHONE_STATE", "RECORD_AUDIO", "SEND_SMS", "WRITE_CALENDAR", "WRITE_CONTACTS"),
-        "WRITE_EXTERNAL_STORAGE",
+        *("WRITE_EXTERNAL_STORAGE", "ACCESS_MEDIA_LOCATION", "ACTIVITY_RECOGNITION", "ANSWER_PHONE_CALLS"),
+        *("BLUETOOTH_ADVERTISE", "BODY_SENSORS", "GET_ACCOUNTS", "NEARBY_WIFI_DEVICES", "READ_CALL_LOG"),
+        *("READ_PHONE_NUMBERS", "RECEIVE_SMS", "WRITE_CALL_LOG"),
     )
 }
-RUNTIME_SINCE = {"POST_NOTIFICATIONS": 33, "READ_MEDIA_": 33, "BLUETOOTH_": 31, "ACCESS_BACKGROUND": 29}
+RUNTIME_SINCE = {
+    "NEARBY_WIFI": 33,
+    "ACCESS_MEDIA": 29,
+    "ACTIVITY_RECOGNITION": 29,
+    "POST_NOTIFICATIONS": 33,
+    "READ_MEDIA_": 33,
+    "BLUETOOTH_": 31,
+    "ACCESS_BACKGROUND": 29,
+}
 
 
 def is_runtime_permission(name: str, api: int) -> bool:
@@ -52,6 +63,7 @@ class Package:
     activities: Sequence[str] = ()
     private_activities: Sequence[str] = ()
     links: dict[str, str] = field(default_factory=dict)
+    filters: list[tuple[str, IntentFilter]] = field(default_factory=list)
     actions: dict[str, str] = field(default_factory=dict)
     permissions: Sequence[str] = ()
     granted: frozenset[str] = frozenset()

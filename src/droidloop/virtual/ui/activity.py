@@ -28,12 +28,14 @@ class Intent:
     extras: tuple[tuple[str, str], ...] = ()
     options: tuple[str, ...] = ()
     """The options of `am` that gave the extras, which tell their types."""
+    mime: str | None = None
 
     def describe(self, component: str | None) -> str:
         parts = {
             "act": self.action,
             "cat": self.categories and f"[{','.join(self.categories)}]",
             "dat": self.data and _without_path(self.data),
+            "typ": self.mime,
             "flg": self.flags and hex(self.flags),
             "pkg": self.package,
             "cmp": component,

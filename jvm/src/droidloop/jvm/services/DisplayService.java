@@ -6,6 +6,7 @@ import android.app.WindowConfiguration;
 import android.content.res.Configuration;
 import android.graphics.Rect;
 import android.hardware.display.IDisplayManagerCallback;
+import android.hardware.display.WifiDisplayStatus;
 import android.os.Build;
 import android.os.LocaleList;
 import android.view.Display;
@@ -106,6 +107,10 @@ public final class DisplayService {
 
     Object getDisplayIds(Call call) {
         return new int[] {Display.DEFAULT_DISPLAY};
+    }
+
+    Object getWifiDisplayStatus(Call call) {
+        return new WifiDisplayStatus();
     }
 
     void registerCallbackWithEventMask(Call call) {

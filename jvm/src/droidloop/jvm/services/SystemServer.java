@@ -46,7 +46,7 @@ public final class SystemServer {
     public static void start() {
         Binders.register(Context.ACCESSIBILITY_SERVICE, IAccessibilityManager.class, ACCESSIBILITY);
         Binders.register(Context.ACTIVITY_SERVICE, IActivityManager.class,
-                new ProcessService(), SERVICES, BROADCASTS, PENDING_INTENTS, PERMISSIONS);
+                new ProcessService(), new SystemProviders(), SERVICES, BROADCASTS, PENDING_INTENTS, PERMISSIONS);
         Binders.register(Context.ACTIVITY_TASK_SERVICE, IActivityTaskManager.class, STARTER, PENDING_INTENTS);
         Binders.register(Context.CONNECTIVITY_SERVICE, IConnectivityManager.class, CONNECTIVITY);
         Binders.register(ContentResolver.CONTENT_SERVICE_NAME, IContentService.class, CONTENT);
