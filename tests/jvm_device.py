@@ -3,7 +3,6 @@
 import json
 import os
 import runpy
-import socket
 import tarfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,13 +20,7 @@ from droidloop.virtual.jvm import jars
 API_DEMOS = "io.appium.android.apis"
 _API_DEMOS_URL = "https://registry.npmjs.org/android-apidemos/-/android-apidemos-5.0.0.tgz"
 _API_DEMOS_SHA256 = "8efe4f6cef47fba151718e2471dc1c8ac9a37623841a2485e65752222253b39c"
-
-
-def loopback_only(folder):
-    """Variables that keep a device's apps on loopback: no other name resolves, and other addresses get a dead proxy."""
-    hosts = Path(folder, "hosts")
-    hosts.write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
-    return {"JAVA_TOOL_OPTIONS": f'-DsocksProxyHost=127.0.0.1 -DsocksProxyPort=1 "-Djdk.net.hosts.file={hosts}"'}
+LOOPBACK_ONLY = {"DROIDLOOP_JVM_LOOPBACK_ONLY": "1"}
 
 
 @pytest.fixture(scope="session")
@@ -51,7 +44,7 @@ def start_jvm(jvm_home):
 
     @contextmanager
     def start(api=35, name="extra"):
-        settings = Settings.from_env(jvm_home | loopback_only(jvm_home["ANDROID_MCP_STATE_DIR"]))
+        settings = Settings.from_env(jvm_home | LOOPBACK_ONLY)
         with temporary_device(settings, None, Deadline(600), api=api, name=name) as serial:
             yield jvm_home | {"ANDROID_SERIAL": serial}
 
