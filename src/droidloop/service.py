@@ -20,6 +20,7 @@ from droidloop.operations.app.stop import StopApp
 from droidloop.operations.build.app import RunApp
 from droidloop.operations.build.gradle import RunGradleTask
 from droidloop.operations.build.instrumented import RunInstrumentedTests
+from droidloop.operations.build.preview import RenderPreview
 from droidloop.operations.debug.mock import MockHttp
 from droidloop.operations.debug.watch import WatchCode
 from droidloop.operations.device.configure import ConfigureDevice
@@ -166,6 +167,7 @@ class AndroidService:
     run_gradle_task = method(RunGradleTask)
     run_instrumented_tests = method(RunInstrumentedTests)
     run_app = method(RunApp)
+    render_preview = method(RenderPreview)
 
     batch = method(Batch)
     run_maestro_flow = method(RunMaestroFlow)

@@ -84,6 +84,7 @@ _CALLS = {
     "measure_cold_start": [{"package": NOTES, "runs": 1}],
     "install_apk": [{"local_path": "é app.apk"}, {"module": ":app"}],
     "run_app": [{}],
+    "render_preview": [{"function": "Card"}],
     "run_instrumented_tests": [{}],
     "set_permissions": [{"package": NOTES, "grant": ["camera"]}],
     "launch_app": [{"package": NOTES}],

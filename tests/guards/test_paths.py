@@ -9,7 +9,11 @@ from rig import NOTES
 from droidloop.dispatch.catalog import MODULES, operation_type
 
 # The virtual device has no emulator to start, and nothing listens on the port.
-CANNOT_SUCCEED = {"start_emulator": "EMULATOR_FAILED", "connect_device": "DEVICE_NOT_FOUND"}
+CANNOT_SUCCEED = {
+    "start_emulator": "EMULATOR_FAILED",
+    "connect_device": "DEVICE_NOT_FOUND",
+    "render_preview": "UNSUPPORTED",
+}
 PATH_PARAMETERS = ("file", "local_path", "splits", "mapping", "file_path", "module_filter", "project")
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="making a link takes a privilege")
 

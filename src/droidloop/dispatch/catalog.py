@@ -80,6 +80,7 @@ GROUPS = {
         "run_gradle_task": "gradle",
         "run_instrumented_tests": "instrumented",
         "run_app": "app",
+        "render_preview": "preview",
     },
     "flow": {
         "batch": "batch",
