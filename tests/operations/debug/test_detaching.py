@@ -59,7 +59,8 @@ def test_the_app_runs_on_whenever_we_die(droid, monkeypatch):
     pid = droid.get_current_app().pid
 
     def check():
-        assert droid.click_element(target="New").settled
+        # A read needs the main thread. It fails with APP_NOT_RESPONDING if that is still stopped.
+        assert "stream" in droid.text("inspect_screen").lower()
         assert droid.get_current_app().pid == pid
 
     assert die_at_each_request(monkeypatch, droid.mock_http, check) > 3

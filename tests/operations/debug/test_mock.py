@@ -71,7 +71,7 @@ def test_rules_expire_in_the_app_without_a_further_call(caller, monkeypatch):
 
 def test_an_app_without_okhttp_is_told_so(api_demos):
     assert "has no OkHttp" in api_demos.fails("UNSUPPORTED", "mock_http", url_contains="/", status=500).message
-    assert api_demos.click_element(target="Views").settled
+    assert "Auto Complete" in api_demos.text("click_element", target="Views")
 
 
 @pytest.mark.parametrize(

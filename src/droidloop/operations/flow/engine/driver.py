@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.device.ui.session import SETTLE_SECONDS, Session, Settled
+from droidloop.device.ui.expectation import SETTLE_SECONDS
+from droidloop.device.ui.session import Session, Settled
 from droidloop.formats.logs.events import Event
 from droidloop.formats.maestro.commands import Query
 from droidloop.formats.maestro.matching import select
