@@ -1,9 +1,11 @@
 package droidloop;
 
+import android.accessibilityservice.AccessibilityServiceInfo;
 import android.app.UiAutomation;
 import android.content.Context;
 import android.hardware.display.DisplayManager;
 import android.view.Display;
+import android.view.accessibility.AccessibilityManager;
 import androidx.test.uiautomator.Configurator;
 import androidx.test.uiautomator.UiDevice;
 import com.genymobile.scrcpy.Workarounds;
@@ -18,6 +20,7 @@ import uiautomator.InstrumentShellWrapper;
 final class Automation {
     final UiAutomation ui;
     private final AutomatorServiceImpl jar;
+    private final Context context;
     private final DisplayManager displays;
 
     /** The order matters. The main looper is prepared but never run, or the jar would read the clipboard. */
@@ -26,7 +29,7 @@ final class Automation {
         Ln.initLogLevel(Ln.Level.ERROR);
         Workarounds.apply(true, true);
         InstrumentShellWrapper instrumentation = InstrumentShellWrapper.getInstance();
-        Context context = instrumentation.getContext();
+        context = instrumentation.getContext();
         // UiDevice reconnects with these flags whenever they differ, so this is the only place to set them.
         Configurator.getInstance().setUiAutomationFlags(UiAutomation.FLAG_DONT_SUPPRESS_ACCESSIBILITY_SERVICES);
         jar = new AutomatorServiceImpl();
@@ -36,6 +39,17 @@ final class Automation {
 
     Display display() {
         return displays.getDisplay(Display.DEFAULT_DISPLAY);
+    }
+
+    /** Whether TalkBack or another accessibility service is running. UiAutomation does not count. */
+    boolean hasOtherServices() {
+        try {
+            AccessibilityManager manager =
+                    (AccessibilityManager) context.getSystemService(Context.ACCESSIBILITY_SERVICE);
+            return !manager.getEnabledAccessibilityServiceList(AccessibilityServiceInfo.FEEDBACK_ALL_MASK).isEmpty();
+        } catch (RuntimeException unknown) {
+            return true;
+        }
     }
 
     String dumpThroughJar(int maxDepth) {

@@ -56,7 +56,7 @@ final class Events implements UiAutomation.OnAccessibilityEventListener {
 
     /**
      * Hold events back while reading. Android answers an event by dropping prefetched nodes and fetching its node
-     * again, and on Android 14 an app crashes if that fetch waits behind a prefetch of a node that has gone.
+     * again, and that request must not meet an uninterruptible prefetch: see {@link Nodes#choosePrefetch}.
      */
     <T> T pausedFor(Callable<T> reading) throws Exception {
         Looper looper = eventLooper;

@@ -13,12 +13,20 @@ import java.util.function.Predicate;
 final class Nodes {
     /** An app's tree can hold a cycle, and XML parsers refuse more than 256 levels. */
     static final int MAX_DEPTH = 200;
-    // From Android 13 an app stops prefetching when the next request comes, and in a walk that is at once.
-    private static final int PREFETCH = AccessibilityNodeInfo.FLAG_PREFETCH_DESCENDANTS_DEPTH_FIRST
-            | AccessibilityNodeInfo.FLAG_PREFETCH_UNINTERRUPTIBLE;
     private static final Method SOURCE_ID = sourceIdMethod();
 
+    private static volatile int prefetch;
+
     private Nodes() {}
+
+    /**
+     * From Android 13 an app stops prefetching when the next request comes, and in a walk that is at once. It can be
+     * told not to, but then it crashes if the node has just gone and anybody else's request is waiting.
+     */
+    static void choosePrefetch(boolean othersMayAsk) {
+        int uninterruptible = othersMayAsk ? 0 : AccessibilityNodeInfo.FLAG_PREFETCH_UNINTERRUPTIBLE;
+        prefetch = AccessibilityNodeInfo.FLAG_PREFETCH_DESCENDANTS_DEPTH_FIRST | uninterruptible;
+    }
 
     /** Make the next read come from the apps. Before Android 14, only setting the service info clears the cache. */
     static void clearCache(UiAutomation ui) {
@@ -46,11 +54,11 @@ final class Nodes {
     }
 
     static AccessibilityNodeInfo root(AccessibilityWindowInfo window) {
-        return Build.VERSION.SDK_INT >= 33 ? window.getRoot(PREFETCH) : window.getRoot();
+        return Build.VERSION.SDK_INT >= 33 ? window.getRoot(prefetch) : window.getRoot();
     }
 
     static AccessibilityNodeInfo child(AccessibilityNodeInfo node, int index) {
-        return Build.VERSION.SDK_INT >= 33 ? node.getChild(index, PREFETCH) : node.getChild(index);
+        return Build.VERSION.SDK_INT >= 33 ? node.getChild(index, prefetch) : node.getChild(index);
     }
 
     /** Unique in its window for as long as the view lives. */

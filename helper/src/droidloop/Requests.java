@@ -137,6 +137,7 @@ final class Requests {
     }
 
     private <T> T read(Callable<T> reading) throws Exception {
+        Nodes.choosePrefetch(automation.hasOtherServices());
         return events.pausedFor(() -> {
             try {
                 return reading.call();

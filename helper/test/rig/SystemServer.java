@@ -39,7 +39,8 @@ final class SystemServer extends IAccessibilityManager.Default {
     private static final String[] ANY_PACKAGE = {};
 
     enum Fault {
-        NONE, OTHER_CLIENT, NO_WINDOW_LIST, WINDOW_LIST_THROWS_ONCE, INPUT_FORBIDDEN, DEAD, KEYBOARD_UP, CHILD_THROWS
+        NONE, OTHER_CLIENT, NO_WINDOW_LIST, WINDOW_LIST_THROWS_ONCE, INPUT_FORBIDDEN, DEAD, KEYBOARD_UP, CHILD_THROWS,
+        TALKBACK
     }
 
     private record Window(IBinder token, IAccessibilityInteractionConnection app) {}
@@ -72,6 +73,11 @@ final class SystemServer extends IAccessibilityManager.Default {
         int id = ids.incrementAndGet();
         windows.put(id, new Window(window.asBinder(), app));
         return id;
+    }
+
+    @Override
+    public List<AccessibilityServiceInfo> getEnabledAccessibilityServiceList(int feedback, int user) {
+        return fault == Fault.TALKBACK ? List.of(new AccessibilityServiceInfo()) : List.of();
     }
 
     @Override
@@ -162,6 +168,9 @@ final class SystemServer extends IAccessibilityManager.Default {
                 if (AccessibilityNodeInfo.getVirtualDescendantId(node) == DrawnField.FIELD) {
                     throw new IllegalStateException("unreadable");
                 }
+            }
+            if (fault == Fault.TALKBACK && (prefetch & AccessibilityNodeInfo.FLAG_PREFETCH_UNINTERRUPTIBLE) != 0) {
+                Log.i("rig", "uninterruptible beside TalkBack");
             }
             trips.incrementAndGet();
             app(window).findAccessibilityNodeInfoByAccessibilityId(

@@ -27,6 +27,10 @@ final class Automation {
         return DisplayManagerGlobal.getInstance().getRealDisplay(Display.DEFAULT_DISPLAY);
     }
 
+    boolean hasOtherServices() {
+        return false;
+    }
+
     /** The jar would find no window either. */
     String dumpThroughJar(int maxDepth) {
         return "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rotation=\""

@@ -11,6 +11,7 @@ from msgspec import Meta, structs
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings
 from droidloop.device import journal
+from droidloop.device.ui.session import Settled
 from droidloop.formats.screen.landmarks import landmarks_of
 from droidloop.formats.screen.locator import Locator, locator_of
 from droidloop.formats.screen.model import Node
@@ -39,6 +40,8 @@ class ActionContext(Observer):
         """Set once a launch has gone through: whether the app had no task to bring back."""
         self.at_rest = False
         """The action has itself seen the screen come to rest, or has left it alone."""
+        self.settled: Settled | None = None
+        """The outcome of a wait that the action has already made, after the last thing that it sent."""
 
     def read(self) -> View:
         view = self.session.still_at_rest() or self.session.read()
@@ -93,7 +96,7 @@ class ActionContext(Observer):
         if self.at_rest:
             return structs.replace(result, settled=True)
         try:
-            settled = self.session.settle(self.before or self.client.lines, expect_change=expect_change)
+            settled = self.settled or self.session.settle(self.before or self.client.lines, expect_change=expect_change)
         except (AndroidError, OSError) as error:
             if getattr(error, "code", None) is Code.CANCELLED:
                 raise
@@ -151,7 +154,7 @@ class Action(ScreenOperation[Observed], kw_only=True):
                 action.ctx.record(self._step(action, "unknown" if error.code is Code.OUTCOME_UNKNOWN else "failed"))
             raise
         finally:
-            if not action.at_rest:
+            if not (action.at_rest or action.settled):
                 action.session.mark_acted()
         action.ctx.record(self._step(action, "done"))
         return result

@@ -60,6 +60,13 @@ def test_web_nodes_hidden_inputs_and_labels_are_in_the_dump(jvm, peer):
     assert nodes[-1].labeled_by == caption.identity
 
 
+def test_beside_another_service_it_does_not_ask_for_the_prefetch_that_could_crash_the_app(jvm, peer):
+    alone = len(peer.screen().nodes)
+    jvm.control("fault TALKBACK")
+    assert len(peer.screen().nodes) == alone
+    assert "uninterruptible beside" not in jvm.logcat
+
+
 @pytest.mark.parametrize("rows", [10, 20, 40])
 def test_a_read_of_200_nodes_takes_at_most_50_round_trips(jvm, peer, rows):
     """With -s this prints the count for u2.jar's dump too, which depends on a race and so is not asserted."""

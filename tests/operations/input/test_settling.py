@@ -80,6 +80,11 @@ def test_a_spinner_is_waited_for(droid, phone, attributes):
     assert RESULT in lines_after_go(droid)
 
 
+def test_a_spinner_that_outlasts_the_wait_is_not_called_settled(droid, phone):
+    stage_after_tap(phone, lambda area, seconds: [View("android.widget.ProgressBar", area.band(200, 100))])
+    assert droid.click_element(target="Go").settled is False
+
+
 def test_a_shimmer_is_not_waited_out(droid, phone, caplog):
     def shimmering(area, seconds):
         bars = [label(area.band(600 + 100 * row, 80), "") for row in range(5)]

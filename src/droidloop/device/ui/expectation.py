@@ -26,6 +26,9 @@ class Expectation(NamedTuple):
     reason: str
 
 
+SPINNER = Expectation(SETTLE_SECONDS, "a spinner has appeared")
+
+
 def expectation(
     reading: Reading, before: list[str] | None, *, expect_change: bool, has_keyboard: Callable[[], bool]
 ) -> Expectation:
@@ -39,7 +42,7 @@ def _signs(
     old, new = _counted(before or []), _counted(view.lines())
     added = new - old
     if any(_is_spinner(each) and _plain(each.line()) in added for each in view.elements):
-        yield Expectation(SETTLE_SECONDS, "a spinner has appeared")
+        yield SPINNER
     had_focus = {line.partition(" ")[0] for line in before or [] if " focused" in line}
     newly_focused = any(
         each.node.focused and each.node.editable and each.ref not in had_focus for each in view.elements

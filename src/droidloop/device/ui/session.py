@@ -12,7 +12,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.device.device import Device
 from droidloop.device.display import is_screen_on
 from droidloop.device.ui.backend import UiBackend
-from droidloop.device.ui.expectation import SETTLE_SECONDS, expectation
+from droidloop.device.ui.expectation import SETTLE_SECONDS, SPINNER, expectation
 from droidloop.device.ui.motion import STILL_SECONDS, Motion
 from droidloop.device.ui.reading import Reading, empty_container, screen_of
 from droidloop.device.ui.refs import assign_refs
@@ -124,7 +124,8 @@ class Session:
                 # The time to settle starts when the app answers again.
                 start = time.monotonic()
             elif elapsed > SETTLE_SECONDS or (is_over and (left <= 0 or not self.wait_for_change(left))):
-                reading.at_rest = is_over and (is_still or not motion.numbers_are_running)
+                is_running = more is SPINNER or (motion.numbers_are_running and not is_still)
+                reading.at_rest = is_over and not is_running
                 return reading
             if not is_over:
                 self.device.deadline.sleep(reading.ended + STILL_SECONDS - time.monotonic())

@@ -8,7 +8,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import counted, quoted
 from droidloop.device.ui.backend import FocusedField
 from droidloop.device.ui.keys import KEY_CODES
-from droidloop.device.ui.session import Session
+from droidloop.device.ui.session import Session, Settled
 from droidloop.formats.screen.model import Node, Screen
 from droidloop.formats.screen.view import View
 
@@ -28,8 +28,8 @@ class Typist:
         self._keys = keys
         self._secret = secret or field.password
         self._before: View | None = None
-        self.at_rest = False
-        """Whether the screen had come to rest when the text was read back."""
+        self.settled: Settled | None = None
+        """The screen that the text was read back from."""
 
     def enter(self, screen: Screen, before: View | None, *, replace: bool) -> str | None:
         """Returns a note if the text could not be read back, or the field shows it in another form.
@@ -64,8 +64,8 @@ class Typist:
         """Not at once: Flutter reports whatever was set until its next frame, even text that it goes on to refuse."""
         give_up, may_fill_boxes = time.monotonic() + _READ_BACK_SECONDS, True
         while True:
-            settled = self._session.settle(self._before, expect_change=False)
-            screen, self.at_rest = settled.view.screen, settled.at_rest
+            self.settled = self._session.settle(self._before, expect_change=False)
+            screen = self.settled.view.screen
             field, boxes = self._field_on(screen), self._boxes(screen)
             if boxes and all(_holds(FocusedField.of(box), each) for box, each in zip(boxes, self._text, strict=True)):
                 return "typed one character into each box"

@@ -102,7 +102,7 @@ class InputText(Action[Typed], kw_only=True):
         with withheld(bool(action.secret)):
             replace = bool(self.target or self.selector or self.clear or not text)
             note = typist.enter(view.screen, action.before, replace=replace)
-        action.at_rest = typist.at_rest
+        action.settled = typist.settled
         result.summary = f"typed {counted(len(text), 'character')} into {name}" if text else f"cleared {name}"
         result.notes += [note] if note else []
 
@@ -114,8 +114,8 @@ class InputText(Action[Typed], kw_only=True):
         result.set_match(match)
         _, y = touch_point(match.view, match.node)
         action.aim(match.view, match.node)
-        value, settled = set_slider(action.session, match.node, text, y)
-        action.at_rest, result.summary = settled.at_rest, f"set {match.name} to {value:g}"
+        value, action.settled = set_slider(action.session, match.node, text, y)
+        result.summary = f"set {match.name} to {value:g}"
 
     def _submit(self, action: ActionContext, result: Typed) -> None:
         session, typed = action.session, action.session.recent_view()
@@ -124,10 +124,9 @@ class InputText(Action[Typed], kw_only=True):
             result.notes.append("not submitted")
             return
         session.ui.submit()
-        result.summary, action.at_rest = f"{result.summary} and submitted", False
+        result.summary, action.settled = f"{result.summary} and submitted", None
         if self.observe:
-            settled = session.settle(typed or action.before)
-            action.at_rest = settled.at_rest
+            settled = action.settled = session.settle(typed or action.before)
             result.notes += [] if settled.changed else [f"no change within {settled.waited_ms} ms of submitting"]
 
     def _text(self, settings: Settings) -> str:
