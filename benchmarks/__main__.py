@@ -16,6 +16,7 @@ MODULES = {
     "sizes": "benchmarks.sizes",
     "jvm": "benchmarks.jvm_device",
     "edits": "benchmarks.edits",
+    "transitions": "benchmarks.transitions",
     "operations": "benchmarks.scale.operations",
     "large": "benchmarks.scale.large",
 }
