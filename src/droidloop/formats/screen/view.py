@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from droidloop.core.result import quoted
@@ -42,6 +42,9 @@ class View:
 
     @cached_property
     def _lines(self) -> list[str]:
+        return self.lines_with(Element.line)
+
+    def lines_with(self, line_of: Callable[[Element], str]) -> list[str]:
         screen = self.screen
         lines = [f"app {_package_word(screen.package)}"] if screen.package else []
         for window, elements in self.by_window.items():
@@ -53,7 +56,7 @@ class View:
                 lines.append("dialog")
             # What is off the screen goes last, so that it is what a long reply leaves out.
             listed = sorted((each for each in elements if not each.folded), key=lambda each: not each.node.bounds.area)
-            lines += [element.line() for element in listed] + folding.counts(elements)
+            lines += [line_of(element) for element in listed] + folding.counts(elements)
         return lines + (["keyboard shown"] if screen.keyboard else [])
 
     def looks_like(self, other: View | None) -> bool:

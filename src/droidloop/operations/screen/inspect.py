@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
@@ -9,7 +10,10 @@ from msgspec import Meta
 from droidloop.core.params import HostPath
 from droidloop.core.result import Record, Reply, Result, counted
 from droidloop.device.apps.foreground import App, ask_focus, current_app
+from droidloop.device.display import read_density
 from droidloop.formats.logs.events import Event, describe_events
+from droidloop.formats.screen.elements import Element
+from droidloop.formats.screen.geometry import geometry_legend, geometry_line
 from droidloop.formats.screen.match import find_target, folded
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.system import is_system_ui
@@ -58,6 +62,8 @@ class Inspected(Result, kw_only=True):
     nodes: list[NodeInfo]
     node_count: int
     truncated: bool
+    density: int | None = None
+    """In dpi, with `geometry`."""
     events: list[Event] = []
     notes: list[str] = []
 
@@ -73,10 +79,12 @@ class InspectScreen(ScreenOperation[Inspected], kw_only=True):
 
     `search` keeps the elements whose label or id holds the text. `target` keeps one element and what is inside it.
     `file` reads a saved dump instead, with no device. `max_nodes` limits `nodes` in the JSON, not the text.
+    `geometry` adds each element's class, id, size and place in dp; for a file, which has no density, in pixels.
     """
 
     search: Annotated[str, Meta(min_length=1, max_length=4096)] | None = None
     target: Target | None = None
+    geometry: Annotated[bool, Meta(description="Adds class, id, size and place in dp")] = False
     file: HostPath | None = None
     max_nodes: Annotated[int, Meta(ge=1, le=1000)] = 200
     observe: Observe = True
@@ -86,20 +94,22 @@ class InspectScreen(ScreenOperation[Inspected], kw_only=True):
     def run(self, ctx: Context) -> Inspected:
         if self.file:
             view = load_view(ctx, self.file)
-            return self._inspected(view, None, App(view.screen.package or None, None))
+            return self._inspected(view, None, App(view.screen.package or None, None), None)
         observer = Observer(ctx)
         with ask_focus(ctx.device) as focus, observer.explaining():
             view = observer.session.read()
-            result = self._inspected(view, ctx.device.serial, current_app(ctx.device, focus))
+            density = read_density(ctx.device) if self.geometry else None
+            result = self._inspected(view, ctx.device.serial, current_app(ctx.device, focus), density)
         if self.observe:
             result.current_app = with_pid(ctx, result.current_app)
             news = observer.report(Observation(serial=ctx.device.serial), shows_screen=not (self.search or self.target))
             result.events, result.notes = news.events or [], result.notes + news.notes
         return result
 
-    def _inspected(self, view: View, serial: str | None, app: App) -> Inspected:
+    def _inspected(self, view: View, serial: str | None, app: App, density: int | None) -> Inspected:
         screen = view.screen
-        nodes, lines, notes = screen.nodes, view.lines() + view.status_bar(), []
+        line_of = partial(geometry_line, density=density) if self.geometry else Element.line
+        nodes, lines, notes = screen.nodes, view.lines_with(line_of) + view.status_bar(), []
         if self.target:
             root = find_target(view, self.target)
             element = view.element_of(root)
@@ -108,12 +118,14 @@ class InspectScreen(ScreenOperation[Inspected], kw_only=True):
             wanted = folded(self.search.removeprefix("#"))
             nodes = [node for node in nodes if any(wanted in folded(text) for text in _searchable(view, node))]
         if self.target or self.search:
-            lines = [element.line() for element in dict.fromkeys(filter(None, map(view.element_of, nodes)))]
+            lines = [line_of(element) for element in dict.fromkeys(filter(None, map(view.element_of, nodes)))]
             notes = [f"{len(lines)} of {counted(len(view.elements), 'element')}"]
         elif app.package == screen.package and app.activity:
             lines[0] = f"app {app}"
         elif app.package not in (None, screen.package) and not is_system_ui(screen.package):
             notes = [f"the focus is on {app}, so this screen may be on its way out"]
+        if self.geometry:
+            notes.append(geometry_legend(screen.bounds, density))
         listed = [node for node in nodes if _is_listed(node)]
         return Inspected(
             serial=serial,
@@ -125,6 +137,7 @@ class InspectScreen(ScreenOperation[Inspected], kw_only=True):
             nodes=[_node_info(view, node, app) for node in listed[: self.max_nodes]],
             node_count=min(len(listed), self.max_nodes),
             truncated=len(listed) > self.max_nodes,
+            density=density,
             notes=notes if view.elements else ["the screen exposes no labels or controls; use take_screenshot"],
         )
 

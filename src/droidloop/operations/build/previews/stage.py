@@ -174,7 +174,10 @@ class Stage:
             if self._is_open:
                 self.show_nothing()
         finally:
-            restore.roll_back(self.device)
+            restored = restore.roll_back(self.device)
+        if self._is_open and restored:
+            # Android is recreating the empty activity, and a key sent to its old window would be lost.
+            self._start([])
         if self._is_open and self.is_in_front():
             with self.device.sending("back key"):
                 Session(self.device).ui.press_key(_KEYCODE_BACK)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -23,6 +24,8 @@ class FlowState:
         self.recording_since: float | None = None
         self.warnings: list[str] = []
         self.artifacts: list[str] = []
+        self.screenshots: dict[str, Path] = {}
+        """What takeScreenshot has saved, by the file name that the flow gave it."""
 
     def warn(self, message: str) -> None:
         if len(self.warnings) < _MAX_WARNINGS and message not in self.warnings:

@@ -57,6 +57,7 @@ STEPS: dict[str, Callable[[Step, Any], object]] = {
     "assertDarkMode": partial(settings.assert_mode, dark=True),
     "assertLightMode": partial(settings.assert_mode, dark=False),
     "takeScreenshot": captures.take_screenshot,
+    "assertScreenshot": captures.assert_screenshot,
     "startRecording": captures.start_recording,
     "stopRecording": lambda step, _: captures.stop_recording(step.driver.ctx, step.state),
 }
