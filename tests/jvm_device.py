@@ -29,13 +29,17 @@ def jvm_home(tool):
     tool("java")
     with TemporaryDirectory(prefix="jvm-", ignore_cleanup_errors=True) as state:
         kept = {k: v for k, v in os.environ.items() if not k.startswith(("ANDROID_", "ADB_", "CLAUDE_"))}
-        yield kept | {
-            "ANDROID_MCP_STATE_DIR": state,
-            "ANDROID_MCP_ARTIFACTS_DIR": str(Path(state, "artifacts")),
-            "ANDROID_MCP_ADB_PATH": str(Path(state, "no-adb")),
-            "ANDROID_MCP_TIMEOUT_SECONDS": "60",
-            "ADB_SERVER_SOCKET": f"localfilesystem:{Path(state, 'no-adb.sock')}",
-        }
+        yield (
+            kept
+            | LOOPBACK_ONLY
+            | {
+                "ANDROID_MCP_STATE_DIR": state,
+                "ANDROID_MCP_ARTIFACTS_DIR": str(Path(state, "artifacts")),
+                "ANDROID_MCP_ADB_PATH": str(Path(state, "no-adb")),
+                "ANDROID_MCP_TIMEOUT_SECONDS": "60",
+                "ADB_SERVER_SOCKET": f"localfilesystem:{Path(state, 'no-adb.sock')}",
+            }
+        )
 
 
 @pytest.fixture(scope="session")
@@ -44,7 +48,7 @@ def start_jvm(jvm_home):
 
     @contextmanager
     def start(api=35, name="extra"):
-        settings = Settings.from_env(jvm_home | LOOPBACK_ONLY)
+        settings = Settings.from_env(jvm_home)
         with temporary_device(settings, None, Deadline(600), api=api, name=name) as serial:
             yield jvm_home | {"ANDROID_SERIAL": serial}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 from example import GROCERIES
-from jvm_device import LOOPBACK_ONLY, sign_in_to_groceries
+from jvm_device import sign_in_to_groceries
 from rig import run_cli
 
 from droidloop.core.deadline import Deadline
@@ -50,7 +50,7 @@ def state():
 
 @pytest.fixture
 def no_adb(jvm_home, state):
-    return jvm_home | LOOPBACK_ONLY | {"ANDROID_MCP_STATE_DIR": str(state)}
+    return jvm_home | {"ANDROID_MCP_STATE_DIR": str(state)}
 
 
 def test_a_device_outlives_the_call_and_needs_no_adb(no_adb, state, client, workdir):

@@ -1,9 +1,13 @@
 """What a JVM device cannot do is refused, or named as its limit."""
 
+import json
+import os
+import subprocess
+
 import pytest
-from jvm_device import API_DEMOS
 
 from droidloop.formats.logs.jvm_limits import mark_jvm_limits
+from droidloop.virtual.jvm import jars
 
 
 @pytest.mark.parametrize(
@@ -24,11 +28,34 @@ def test_an_operation_that_needs_android_is_unsupported(client, jvm_environ, exa
     assert "JVM device" in error.message and "emulator" in error.next_step
 
 
-def test_a_crash_for_want_of_another_app_is_named_as_the_devices_limit(api_demos):
-    api_demos.launch_app(package=API_DEMOS, activity=".content.PickContact")
-    error = api_demos.fails("UNSUPPORTED", "click_element", target="Pick a Phone")
-    assert "a JVM device has no other apps" in error.message and "not a bug in the app" in error.next_step
-    assert api_demos.get_app_errors(package=API_DEMOS).crashes[-1].device_limit == "other apps"
+NATIVE_APP = """
+package com.example.nat;
+
+public class MainActivity extends android.app.Activity {
+    @Override
+    protected void onCreate(android.os.Bundle state) {
+        super.onCreate(state);
+        System.loadLibrary("engine");
+        start();
+    }
+
+    private native void start();
+}
+"""
+
+
+def test_a_crash_in_native_code_is_named_as_the_devices_limit(client, jvm_environ, built, workdir, tool):
+    apk = built(package="com.example.nat")
+    (source := workdir / "MainActivity.java").write_text(NATIVE_APP)
+    android = os.pathsep.join(map(str, jars.fetch(35)))
+    subprocess.run([tool("javac"), "-proc:none", "-cp", android, "-d", workdir / "classes", source], check=True)
+    (listed := workdir / "app/build/intermediates/droidloop/debug.json").parent.mkdir(parents=True)
+    listed.write_text(json.dumps({"classpath": [str(workdir / "classes")], "apk_folder": str(apk.parent)}))
+    droid = client(jvm_environ)
+    droid.install_apk(variant="debug")
+    error = droid.fails("UNSUPPORTED", "launch_app")
+    assert "a JVM device has no native libraries" in error.message and "not a bug in the app" in error.next_step
+    assert droid.get_app_errors().crashes[-1].device_limit == "native libraries"
 
 
 @pytest.mark.parametrize(
@@ -50,7 +77,6 @@ def test_a_crash_for_want_of_another_app_is_named_as_the_devices_limit(api_demos
         ("java.security.KeyStoreException: AndroidKeyStore not found", "java.security.KeyStore", "Android Keystore"),
         ("java.lang.IllegalArgumentException: no id", "com.google.android.gms.common.internal.Preconditions", None),
         ("java.lang.Throwable: A WebView method was called on thread 'io'", "android.webkit.WebView", None),
-        ("android.content.ActivityNotFoundException: Unable to find explicit activity", "android.app.Activity", None),
     ],
 )
 def test_limits_are_told_from_the_apps_own_bugs(offline, heading, thrower, limit):

@@ -31,6 +31,4 @@ def _missing_part(thrown: Thrown) -> str | None:
         return "Play services"
     if name.startswith("java.security.") and "AndroidKeyStore" in message:
         return "Android Keystore"
-    if name == "android.content.ActivityNotFoundException" and message.startswith("No Activity found to handle"):
-        return "other apps"
     return None
