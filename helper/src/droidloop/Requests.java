@@ -62,6 +62,8 @@ final class Requests {
                 return done(node != null && node.performAction(action));
             case "set_range":
                 return done(setRange(request));
+            case "characters":
+                return new JSONObject().put("texts", read(() -> Characters.ofActiveWindow(automation.ui)));
             case "screenshot":
                 return new JSONObject().put("png", Pictures.png(automation.ui));
             default:

@@ -76,6 +76,7 @@ class Helper:
             "perform": self._perform,
             "set_range": self._set_range,
             "type_keys": self._type_keys,
+            "characters": self._characters,
             "screenshot": self._screenshot,
         }
         self._signatures = {name: inspect.signature(method) for name, method in self._methods.items()}
@@ -139,6 +140,10 @@ class Helper:
             if not isinstance(parameters[name], parameter.annotation):
                 raise _JavaError("org.json.JSONException", f"No value for {name}")
         return method, parameters
+
+    async def _characters(self) -> Answer:
+        """The virtual apps lay out no text, so they answer like views that do not offer it."""
+        return {"texts": {}}
 
     async def _ping(self) -> Answer:
         await self._android.delay(latency.SERVER_REQUEST)

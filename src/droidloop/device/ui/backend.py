@@ -6,7 +6,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from droidloop.formats.screen.model import Node
+from droidloop.formats.screen.model import Node, Rect
 
 
 class Toast(Struct):
@@ -75,6 +75,9 @@ class UiBackend(Protocol):
 
     def screenshot(self) -> bytes | None:
         """A PNG, or None when this backend cannot take one."""
+
+    def character_boxes(self) -> dict[str, list[Rect]]:
+        """Where each text's characters are drawn, by its node's identity. One that does not show has an empty box."""
 
     def tap(self, x: int, y: int, hold: float) -> None: ...
 

@@ -14,6 +14,7 @@ from droidloop.device.ui.backend import Dump, FocusedField
 from droidloop.device.ui.gestures import long_press_seconds
 from droidloop.device.ui.helper.process import stop
 from droidloop.device.ui.keys import KEY_CODES
+from droidloop.formats.screen.model import Rect
 from droidloop.formats.screen.parse import parse_dump
 
 # A failed dump leaves the old file in place, so the file is removed each time.
@@ -50,6 +51,9 @@ class PlainBackend:
 
     def screenshot(self) -> bytes | None:
         return None
+
+    def character_boxes(self) -> dict[str, list[Rect]]:
+        return {}
 
     def tap(self, x: int, y: int, hold: float) -> None:
         if hold > _TAP_SECONDS:

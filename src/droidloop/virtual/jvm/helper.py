@@ -16,7 +16,7 @@ from droidloop.virtual.ui.keys import CODES
 if TYPE_CHECKING:
     from droidloop.virtual.jvm.android import JvmAndroid
 
-_READS = ("dump", "get_text", "screenshot")
+_READS = ("dump", "get_text", "characters", "screenshot")
 _SYSTEM_KEYS = {CODES[name] for name in ("HOME", "POWER", "SLEEP", "WAKEUP", "APP_SWITCH")}
 _DRAWING_SECONDS = 20
 

@@ -15,6 +15,7 @@ from droidloop.device.ui.helper import process
 from droidloop.device.ui.helper.protocol import (
     MAX_LINE_BYTES,
     Address,
+    Characters,
     Disconnected,
     Done,
     Events,
@@ -24,6 +25,7 @@ from droidloop.device.ui.helper.protocol import (
     encode_request,
     utf16_units,
 )
+from droidloop.formats.screen.model import Rect
 
 T = TypeVar("T")
 
@@ -71,6 +73,9 @@ class HelperBackend:
 
     def screenshot(self) -> bytes | None:
         return self._read(Screenshot, "screenshot").png
+
+    def character_boxes(self) -> dict[str, list[Rect]]:
+        return self._read(Characters, "characters").texts
 
     def focused_field(self) -> FocusedField | None:
         return self._read(Field, "get_text").focused()

@@ -11,6 +11,7 @@ from droidloop.adb.shell import refused_input
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import quoted
 from droidloop.device.ui.backend import FocusedField
+from droidloop.formats.screen.model import Rect
 
 T = TypeVar("T")
 
@@ -43,6 +44,10 @@ class Events(Struct):
 
 class Screenshot(Struct):
     png: bytes | None
+
+
+class Characters(Struct):
+    texts: dict[str, list[Rect]]
 
 
 class Field(Struct):
