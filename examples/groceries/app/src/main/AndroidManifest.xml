@@ -31,5 +31,42 @@
             android:name=".AisleActivity"
             android:exported="false"
             android:label="@string/choose_aisle" />
+
+        <activity
+            android:name=".pitfalls.PitfallsActivity"
+            android:exported="true">
+            <intent-filter>
+                <action android:name="android.intent.action.VIEW" />
+                <category android:name="android.intent.category.DEFAULT" />
+                <category android:name="android.intent.category.BROWSABLE" />
+                <data android:scheme="pitfalls" android:host="compose" />
+            </intent-filter>
+        </activity>
+
+        <activity
+            android:name=".pitfalls.ViewPitfallsActivity"
+            android:exported="true">
+            <intent-filter>
+                <action android:name="android.intent.action.VIEW" />
+                <category android:name="android.intent.category.DEFAULT" />
+                <category android:name="android.intent.category.BROWSABLE" />
+                <data android:scheme="pitfalls" android:host="views" />
+            </intent-filter>
+        </activity>
+
+        <activity
+            android:name=".recipes.RecipesActivity"
+            android:exported="true">
+            <intent-filter>
+                <action android:name="android.intent.action.VIEW" />
+                <category android:name="android.intent.category.DEFAULT" />
+                <category android:name="android.intent.category.BROWSABLE" />
+                <data android:scheme="recipes" />
+            </intent-filter>
+        </activity>
+
+        <activity
+            android:name=".recipes.ToolsActivity"
+            android:exported="false" />
     </application>
 </manifest>
