@@ -38,7 +38,7 @@ def test_codes_and_sliders_in_compose(signed_in):
     open_sample(signed_in, "CodesAndSliders")
     for target, code in (("Drawn code", "1234"), ("Hidden box 4", "2345"), ("Digit 1", "3456"), ("Digit 1", "4567")):
         signed_in.input_text(target=target, text=code)
-    assert line_of(signed_in, '"Codes') == '"Codes: 1234/2345/4567"'
+    assert line_of(signed_in, '"Codes:') == '"Codes: 1234/2345/4567"'
     assert '+ "Saved volume 0.25"' in signed_in.input_text(target="Volume", text="25%").changes
     assert signed_in.input_text(target="Portions", text="3.9").summary.endswith("to 4")
     assert "from 1 to 5" in signed_in.fails(Code.INVALID_INPUT, "input_text", target="Portions", text="6").message
