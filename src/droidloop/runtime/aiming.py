@@ -57,7 +57,7 @@ def bring_into_view(ctx: Context, session: Session, view: View, node: Node) -> t
     stuck: set[str] = set()
     for _ in range(_MOST_STROKES):
         spot = find_spot(view, node)
-        if (spot and spot.clear) or is_blocked(view, node):
+        if (spot and spot.clear) or is_blocked(view, node) or node.is_hidden_input:
             break
         if is_under_keyboard(view, node) and _HID_KEYBOARD not in steps:
             after, step = _hide_keyboard(ctx, session, view), _HID_KEYBOARD

@@ -134,3 +134,9 @@ def test_a_dump_that_cannot_tell_text_from_hint_does_not_claim_a_value():
     assert lines(role(kind="android.widget.EditText", desc="A", text="Search")) == [
         'field "A" = "Search" (or its hint)'
     ]
+
+
+def test_a_field_past_its_parents_edge_is_not_a_hidden_input():
+    field = {"kind": "android.widget.EditText", "visible_to_user": "false"}
+    assert lines(node(id="code", bounds=row(1), **field)) == ["field #code hidden"]
+    assert lines(node(id="code", bounds=row(1, 1080), **field)) == []

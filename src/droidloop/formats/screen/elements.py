@@ -102,8 +102,10 @@ class Element(Struct, eq=False):
         return states + [word for word, applies in flags if applies]
 
     def _id_and_position(self) -> str:
-        position = "@{},{}".format(*self.node.bounds.center)
-        return f"{_id_word(self.short_id)} {position}" if self.short_id else position
+        words = [_id_word(self.short_id)] if self.short_id else []
+        if self.node.bounds.area or not words:
+            words.append("@{},{}".format(*self.node.bounds.center))
+        return " ".join(words)
 
 
 def _id_word(short_id: str) -> str:

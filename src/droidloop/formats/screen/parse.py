@@ -127,9 +127,11 @@ def _node(position: int, attributes: dict[str, str], parent: Node | None, window
         is_spinning = not value or get("state-description", "").lower() == "in progress"
         if class_name.endswith("ProgressBar") and is_spinning:
             value, indeterminate = None, True
+    bounds = _rect(get("bounds", ""))
+    invisible = get("visible-to-user") == "false" and not (parent and _is_clipped_away(bounds, parent.bounds))
     return Node(
         position,
-        _NOWHERE if get("visible-to-user") == "false" else _rect(get("bounds", "")),
+        _NOWHERE if invisible else bounds,
         text,
         get("content-desc", ""),
         hint,
@@ -160,11 +162,16 @@ def _node(position: int, attributes: dict[str, str], parent: Node | None, window
         int(order) if (order := get("drawing-order", "")).isdecimal() and len(order) < 10 else 0,
         tuple(actions.split(",")) if (actions := get("actions")) else (),
         get("unimportant") == "true",
-        get("visible-to-user") == "false",
+        invisible,
         editable and "hint" not in attributes and "editable" not in attributes,
         parent and (parent if parent.scrollable else parent.scroller),
         parent=parent,
     )
+
+
+def _is_clipped_away(bounds: Rect, parent: Rect) -> bool:
+    """Android flattens a view that lies past its parent's end onto that edge."""
+    return (bounds.left == parent.right and bounds.height > 0) or (bounds.top == parent.bottom and bounds.width > 0)
 
 
 def _identity(window_id: str | None, node_id: str | None) -> str | None:

@@ -121,6 +121,8 @@ def unreachable(view: View, node: Node) -> AndroidError:
     over, inner, _ = _controls_around(view, node, control)
     if is_blocked(view, node):
         where, next_step = "behind a dialog, a drawer or another screen", "Answer or close that first."
+    elif whole.is_hidden_input:
+        where, next_step = "a field that is not drawn", "input_text can type into it."
     elif not shown_part(screen, whole).area:
         where, next_step = "off the screen", "Use scroll with until."
     elif is_under_keyboard(view, whole):
