@@ -112,7 +112,9 @@ def test_a_ref_does_not_move_on_to_the_next_record(button, heading, old, new):
     assert not holds(titled(*heading, old, button=button), titled(*heading, new, button=button))
 
 
-@pytest.mark.parametrize(("old", "new"), [("Alice", "Bob"), ("Note 2", "Note 3")])
+@pytest.mark.parametrize(
+    ("old", "new"), [("Alice", "Bob"), ("Note 2", "Note 3"), ("2 of 5", "3 of 5"), ("8:30", "9:00")]
+)
 def test_a_ref_that_deletes_goes_with_whatever_the_screen_is_about(old, new):
     assert not holds(titled("Details", old, button="Remove"), titled("Details", new, button="Remove"))
 
@@ -128,7 +130,7 @@ def test_a_ref_survives_a_change_of_the_first_line_while_its_view_stays(old, new
 
 @pytest.mark.parametrize(("old", "new"), [("9:59", "10:00"), ("Cart (2)", "Cart (3)"), ("120 items", "121 items")])
 def test_a_quantity_in_the_title_does_not_make_it_another_screen(old, new):
-    assert holds(titled(old, button="Delete"), titled(new, button="Delete", view_id=8))
+    assert holds(titled(old), titled(new, view_id=8))
 
 
 def test_a_recycled_row_does_not_pass_its_refs_on():
@@ -202,3 +204,13 @@ def test_a_slider_keeps_its_ref_while_the_text_beside_it_follows_its_value():
         )
 
     assert holds(volume(3), volume(4))
+
+
+def test_a_page_that_is_laid_out_as_a_list_is_not_a_row():
+    def page(customer):
+        edit = node(text="Edit", clickable=True, bounds=row(3, 0, 300))
+        delete = node(text="Delete", clickable=True, bounds=row(3, 400, 700), error="it")
+        texts = node(text=customer, bounds=row(1)), node(text="Paid", bounds=row(2))
+        return dump(node(node(*texts, edit, delete, scrollable=True)))
+
+    assert holds(page("Alice"), page("Alice")) and not holds(page("Alice"), page("Bob"))

@@ -20,9 +20,15 @@ from droidloop.formats.screen.view import View
 _NEIGHBOURHOOD = 6
 _HEADING_LINES = 3
 _RECORD_LINES = 6
-# Times, prices, percentages, "3 items", "Cart (2)", "Count: 2" and a number by itself.
 _QUANTITY = re.compile(
-    r"(?<![\d#.:,-])(?:\d+(?:[.:,]\d+)+|\d+(?= ?%)|^\d+(?= [a-z])|\d{1,2}(?= [a-z]|\))|(?<=: )\d{1,2}$|^\d{1,2}$)"
+    r"""(?<![\d\#.:,-]) (?:
+        \d+ (?:[.:,]\d+)+          # a time or a price
+      | \d+ (?=[ ]?%)
+      | (?:^\d+|\d{1,2}) (?=[ ](?!of\b)[a-z])  # "3 items", but not "Photo 3 of 12"
+      | \d{1,2} (?=\))             # "Cart (2)"
+      | (?:^|(?<=:[ ])) \d{1,2} $  # "2" and "Count: 2"
+    )""",
+    re.VERBOSE,
 )
 DIGITS = re.compile(r"\d+")
 _RECORD_NUMBER = re.compile(r"\d{3,}|(?<=[#-])\d+")
@@ -68,7 +74,7 @@ class _WindowKeys:
             # One question's "OK" is never another's.
             self.place = self.record = ["dialog", *(each.labels[0] for each in self.texts[:2])]
         shown = (each for each in elements if each.role in ("text", "field") and not is_passing(each.node))
-        self.content = [subject(each.node.text or each.line()) for each in islice(shown, _RECORD_LINES)]
+        self.content = [each.node.text or each.labels for each in islice(shown, _RECORD_LINES)]
 
     def keys(self) -> dict[Element, Keys]:
         own = [self._own(element) for element in self.elements]
@@ -90,7 +96,7 @@ class _WindowKeys:
                 seen[what] += 1
                 keys[element] = Keys(self._hash(what, self.place, seen[what], twins[what], everything), None)
             else:
-                keys[element] = self._keys(element, what, has_row=bool(what[1] and _list_of(element.node)))
+                keys[element] = self._keys(index, what, repeated=repeats[what[0]] > 1)
             if element.node.editable or element.role == "slider":
                 keys[element].view = self._field_key(index)
         return keys
@@ -102,12 +108,14 @@ class _WindowKeys:
             labels = [] if element.short_id and self.ids[element.short_id] == 1 else labels[:1]
         return (element.role, element.node.class_name, element.short_id, *labels)
 
-    def _keys(self, element: Element, what: object, *, has_row: bool) -> Keys:
+    def _keys(self, index: int, what: object, *, repeated: bool) -> Keys:
+        element = self.elements[index]
         identity = element.node.identity
         if element.role == "tab":
             return Keys(self._hash(what, self.place), identity and self._hash(what, identity))
         if element.role == "button" and _DESTRUCTIVE.search(" ".join([*element.labels[:1], element.short_id])):
             # A mistake cannot be undone, so any change in what the screen is about counts.
+            has_row = repeated or _is_in_labelled_row(self.elements, index)
             return Keys(self._hash(what, self.place, self.record, has_row or self.content), None)
         return Keys(self._hash(what, self.place, self.record), identity and self._hash(what, self.record, identity))
 
@@ -141,6 +149,19 @@ def _is_row_label(text: Node, field: Node) -> bool:
     return _on_one_line(text, field) or (container is not None and container.holds(text))
 
 
+def _around(elements: list[Element], index: int) -> list[Element]:
+    return elements[max(0, index - _NEIGHBOURHOOD) : index + _NEIGHBOURHOOD + 1]
+
+
+def _is_in_labelled_row(elements: list[Element], index: int) -> bool:
+    """As opposed to a page about one record, which may be laid out as a list too."""
+    node = elements[index].node
+    item = next((each for each in (node, *node.ancestors()) if each.parent and each.parent.is_list), None)
+    others = (each for each in _around(elements, index) if each.labels and each.node is not node)
+    labels = (each.node for each in others if each.role != "button" or each.node is item)
+    return item is not None and any(item.holds(label) or _on_one_line(label, node) for label in labels)
+
+
 def _row_labels(elements: list[Element], index: int, title: Element | None, *, repeated: bool) -> tuple[str, ...]:
     """The labels that say which row a control belongs to."""
     element = elements[index]
@@ -150,7 +171,7 @@ def _row_labels(elements: list[Element], index: int, title: Element | None, *, r
     )
     if element.role == "list" or (element.labels and not repeated and (is_whole_row or element.role == "tab")):
         return ()
-    around = elements[max(0, index - _NEIGHBOURHOOD) : index + _NEIGHBOURHOOD + 1]
+    around = _around(elements, index)
     nearby = [each for each in around if each.labels not in ([], element.labels) and each.role != "list"]
     group = next((each for each in node.ancestors() if any(each.holds(other.node) for other in nearby)), None)
     members = [each for each in nearby if group and group.holds(each.node)]

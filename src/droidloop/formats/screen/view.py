@@ -120,15 +120,9 @@ class View:
             elif element.actionable and (area := shown_part(screen, element.node)).area:
                 near = [] if element.role == "list" else [each.node for each in layers.controls_near(area)]
                 over = [shown_part(screen, each) for each in near if is_drawn_over(each, element.node)]
-                element.covered = not free_parts(area, windows + over, narrowest) or is_trimmed_away(
-                    element.node, narrowest
-                )
-                if (
-                    not element.covered
-                    and element.role == "button"
-                    and not element.labels
-                    and _is_only_a_frame(element, near, narrowest)
-                ):
+                if is_trimmed_away(element.node, narrowest) or not free_parts(area, windows + over, narrowest):
+                    element.covered = True
+                elif _is_only_a_frame(element, near, narrowest):
                     element.folded = folding.FRAME
         folding.fold(elements, screen)
 
@@ -136,6 +130,8 @@ class View:
 def _is_only_a_frame(element: Element, near: list[Node], narrowest: int) -> bool:
     """A divider, or a wrapper that other controls fill. Some toolkits call every view clickable."""
     node = element.node
+    if element.role != "button" or element.labels:
+        return False
     if min(node.bounds.width, node.bounds.height) * 4 < narrowest and not node.short_id:
         return True
     inner = (each.bounds for each in near if each is not node and node.holds(each))
