@@ -94,7 +94,8 @@ public final class AppProcess {
         Hidden.set(data, "appInfo", info);
         Hidden.set(thread, "mBoundApplication", data);
         Hidden.set(thread, "mProfiler", Hidden.blank(Hidden.type("android.app.ActivityThread$Profiler")));
-        Hidden.call(Hidden.type("android.app.AppCompatCallbacks"), "install", new long[0], new long[0]);
+        long[] disabledChanges = SystemServer.COMPAT_CHANGES.disabledFor(info.targetSdkVersion);
+        Hidden.call(Hidden.type("android.app.AppCompatCallbacks"), "install", disabledChanges, new long[0]);
         android.graphics.Compatibility.setTargetSdkVersion(info.targetSdkVersion);
         configure();
         StrictMode.initThreadDefaults(info);

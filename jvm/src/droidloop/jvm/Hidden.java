@@ -98,7 +98,11 @@ public final class Hidden {
     }
 
     private static <T extends Executable> Optional<T> longest(Stream<T> candidates) {
-        Optional<T> found = candidates.max(Comparator.comparingInt(Executable::getParameterCount));
+        List<T> sorted = candidates.sorted(Comparator.comparingInt(each -> -each.getParameterCount())).toList();
+        if (sorted.size() > 1 && sorted.get(0).getParameterCount() == sorted.get(1).getParameterCount()) {
+            throw new IllegalArgumentException("Ambiguous: " + sorted);
+        }
+        Optional<T> found = sorted.stream().findFirst();
         found.ifPresent(each -> each.setAccessible(true));
         return found;
     }

@@ -5,12 +5,16 @@ import android.util.Log;
 import com.android.internal.logging.AndroidConfig;
 import com.android.internal.os.LoggingPrintStream;
 import java.io.PrintStream;
+import java.util.Set;
 import java.util.logging.LogManager;
 
 /** Sends the app's log to the device's logd. */
 public final class Logcat {
     private static final String[] BUFFERS = {"main", "radio", "events", "system", "crash"};
     private static final String LEVELS = "VVVDIWEF";
+
+    /** The framework's complaints about this device, and its slow first frames. They would read as the app's faults. */
+    private static final Set<String> MUTED = Set.of("Choreographer", "FeatureFlagsImplExport", "PackageParser", "VirtualDeviceManager");
 
     private static volatile boolean open;
 
@@ -22,7 +26,7 @@ public final class Logcat {
 
     public static void write(int buffer, int priority, String tag, String message) {
         // What the framework says while it starts is not the app's.
-        if (!open) {
+        if (!open || tag != null && MUTED.contains(tag)) {
             return;
         }
         String level = String.valueOf(LEVELS.charAt(Math.max(0, Math.min(priority, Log.ASSERT))));

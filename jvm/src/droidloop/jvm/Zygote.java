@@ -28,6 +28,7 @@ public final class Zygote {
         startRobolectric(api, framework);
         Looper.prepareMainLooper();
         SystemServer.start();
+        SystemServer.COMPAT_CHANGES.read(framework);
         attachActivityThread();
         MissingShadows.install();
         HelperHost.start();
@@ -71,7 +72,7 @@ public final class Zygote {
         Hidden.set(ActivityThread.class, "sCurrentActivityThread", thread);
         Hidden.set(thread, "mConfigurationController", Hidden.create(Hidden.type("android.app.ConfigurationController"), thread));
         Instrumentation instrumentation = new Instrumentation();
-        Hidden.call(instrumentation, "basicInit", thread);
+        Hidden.set(instrumentation, "mThread", thread);
         Hidden.set(thread, "mInstrumentation", instrumentation);
         AppProcess.configure();
         // Robolectric's shadows ask for the application before there is one.

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from droidloop.virtual.wire.transport import VERSION, Connection, Stream
 
 SERVER_VERSION = 41
+LINGER_SECONDS = 10
 NO_PERMISSIONS = (
     "no permissions (missing udev rules? user is in the plugdev group); "
     "see [http://developer.android.com/tools/device.html]"
@@ -225,6 +226,9 @@ async def _relay(
         while data := await stream.incoming.read_some():
             writer.write(data)
             await writer.drain()
+        # A client may still be closing its stdin. On a Unix socket that would fail, before it has read the output.
+        writer.write_eof()
+        await asyncio.wait([sender], timeout=LINGER_SECONDS)
     finally:
         sender.cancel()
         stream.abort()

@@ -72,7 +72,8 @@ public final class DisplayService {
         InsetsState state = new InsetsState();
         state.setDisplayFrame(bounds);
         state.addSource(source(WindowInsets.Type.statusBars(), new Rect(0, 0, bounds.right, bar)));
-        state.addSource(source(WindowInsets.Type.navigationBars(), new Rect(0, bounds.bottom - bar, bounds.right, bounds.bottom)));
+        state.addSource(source(WindowInsets.Type.navigationBars(), new Rect(0, bounds.bottom - bar, bounds.right, bounds.bottom))
+                .setFlags(InsetsSource.FLAG_SUPPRESS_SCRIM));
         return state;
     }
 

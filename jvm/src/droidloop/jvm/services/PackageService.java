@@ -10,6 +10,9 @@ import android.content.pm.PackageManager;
 import android.content.pm.PackageParser;
 import android.content.pm.ProviderInfo;
 import android.content.pm.ResolveInfo;
+import android.content.res.ApkAssets;
+import android.content.res.XmlResourceParser;
+import android.os.Build;
 import android.os.Process;
 import droidloop.jvm.AppProcess;
 import droidloop.jvm.Hidden;
@@ -46,6 +49,7 @@ public final class PackageService {
         info.dataDir = info.credentialProtectedDataDir = data;
         info.deviceProtectedDataDir = Path.of(data, "device_protected").toString();
         info.nativeLibraryDir = Path.of(apk).resolveSibling("lib").toString();
+        info.setEnableOnBackInvokedCallback(usesBackCallbacks(apk, info));
         Stream.<ComponentInfo[]>of(installed.activities, installed.services, installed.receivers, installed.providers)
                 .filter(components -> components != null)
                 .flatMap(Stream::of)
@@ -102,6 +106,17 @@ public final class PackageService {
 
     Object hasSystemFeature(Call call) {
         return FEATURES.contains(call.<String>at(0));
+    }
+
+    /** The parser that Robolectric uses is older than this attribute. From Android 16 it is true by default. */
+    private static boolean usesBackCallbacks(String apk, ApplicationInfo info) {
+        return Hidden.attempt(() -> {
+            try (XmlResourceParser manifest = ApkAssets.loadFromPath(apk).openXml("AndroidManifest.xml")) {
+                while (manifest.next() != XmlResourceParser.END_DOCUMENT && !"application".equals(manifest.getName())) {}
+                boolean byDefault = Math.min(Build.VERSION.SDK_INT, info.targetSdkVersion) >= 36;
+                return manifest.getAttributeBooleanValue("http://schemas.android.com/apk/res/android", "enableOnBackInvokedCallback", byDefault);
+            }
+        });
     }
 
     private static <T> T found(Hidden.Work<T> lookUp) {

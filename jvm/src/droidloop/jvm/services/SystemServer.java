@@ -2,8 +2,10 @@ package droidloop.jvm.services;
 
 import android.app.IActivityManager;
 import android.app.IActivityTaskManager;
+import android.app.IAlarmManager;
 import android.app.ILocaleManager;
 import android.app.INotificationManager;
+import android.app.ISearchManager;
 import android.content.ContentResolver;
 import android.content.Context;
 import android.content.IContentService;
@@ -26,6 +28,7 @@ public final class SystemServer {
     public static final AccessibilityService ACCESSIBILITY = new AccessibilityService();
     public static final ActiveServices SERVICES = new ActiveServices();
     public static final Broadcasts BROADCASTS = new Broadcasts();
+    public static final CompatChanges COMPAT_CHANGES = new CompatChanges();
     public static final Compositor COMPOSITOR = new Compositor();
     public static final ConnectivityService CONNECTIVITY = new ConnectivityService();
     public static final ContentService CONTENT = new ContentService();
@@ -48,11 +51,13 @@ public final class SystemServer {
         Binders.register(Context.ACTIVITY_SERVICE, IActivityManager.class,
                 new ProcessService(), new SystemProviders(), SERVICES, BROADCASTS, PENDING_INTENTS, PERMISSIONS);
         Binders.register(Context.ACTIVITY_TASK_SERVICE, IActivityTaskManager.class, STARTER, PENDING_INTENTS);
+        Binders.register(Context.ALARM_SERVICE, IAlarmManager.class, new AlarmService());
         Binders.register(Context.CONNECTIVITY_SERVICE, IConnectivityManager.class, CONNECTIVITY);
         Binders.register(ContentResolver.CONTENT_SERVICE_NAME, IContentService.class, CONTENT);
         Binders.register(Context.DISPLAY_SERVICE, IDisplayManager.class, DISPLAY);
         Binders.register(Context.LOCALE_SERVICE, ILocaleManager.class, DISPLAY);
         Binders.register(Context.NOTIFICATION_SERVICE, INotificationManager.class, new NotificationService());
+        Binders.register(Context.SEARCH_SERVICE, ISearchManager.class);
         Binders.register(Context.USER_SERVICE, IUserManager.class, new ProcessService());
         Binders.register(Context.WINDOW_SERVICE, IWindowManager.class, WINDOWS);
         Binders.register("package", IPackageManager.class, PACKAGES);
