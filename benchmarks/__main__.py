@@ -17,6 +17,8 @@ MODULES = {
     "jvm": "benchmarks.jvm_device",
     "edits": "benchmarks.edits",
     "transitions": "benchmarks.transitions",
+    "checks": "benchmarks.checks",
+    "exploring": "benchmarks.exploring",
     "operations": "benchmarks.scale.operations",
     "large": "benchmarks.scale.large",
 }

@@ -21,6 +21,8 @@ from droidloop.operations.build.app import RunApp
 from droidloop.operations.build.gradle import RunGradleTask
 from droidloop.operations.build.instrumented import RunInstrumentedTests
 from droidloop.operations.build.preview import RenderPreview
+from droidloop.operations.check.explore import ExploreApp
+from droidloop.operations.check.screen import CheckScreen
 from droidloop.operations.debug.mock import MockHttp
 from droidloop.operations.debug.watch import WatchCode
 from droidloop.operations.device.configure import ConfigureDevice
@@ -124,6 +126,8 @@ class AndroidService:
     take_screenshot = method(TakeScreenshot)
     record_screen = method(RecordScreen)
     audit_screen = method(AuditScreen)
+    check_screen = method(CheckScreen)
+    explore_app = method(ExploreApp)
 
     tap = method(Tap)
     click_element = method(ClickElement)

@@ -15,7 +15,16 @@ WRONG_TYPES = [-1, -0.5, 2**64, 1e308, "", "[", [[]], [None], {"a": {}}, "\ud800
 TEXTS = [" ", "\0", "\n", ".", "/", "..", ":", "#", "e0", "e" + "9" * 30, "~nobody-at-all/a", "²", "😀", "(", "{0}%s"]
 QUICK = {"observe": False}
 # Large values of these only make a call last longer.
-DURATIONS = ("timeout", "duration", "follow_seconds", "element_timeout", "runs", "stable_samples", "poll_interval")
+DURATIONS = (
+    "timeout",
+    "duration",
+    "follow_seconds",
+    "element_timeout",
+    "runs",
+    "stable_samples",
+    "poll_interval",
+    "max_steps",
+)
 
 
 def extremes(kind, name):

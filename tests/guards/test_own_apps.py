@@ -34,6 +34,7 @@ def droid(client, device_environ, project, phone):
         ("run_app", {}),
         ("run_app", {"resume": True}),
         ("run_instrumented_tests", {}),
+        ("explore_app", {}),
         *(("run_maestro_flow", {"name": name}) for name in (*FLOWS, ".")),
         *(("batch", {"actions": [HOME, {"name": "run_maestro_flow", "input": {"name": name}}]}) for name in FLOWS),
         ("batch", {"actions": [HOME, {"name": "set_permissions", "input": {"package": NOTES, "grant": ["camera"]}}]}),

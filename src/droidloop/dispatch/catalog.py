@@ -89,6 +89,10 @@ GROUPS = {
         "validate_maestro_flow": "files",
         "save_flow": "save",
     },
+    "check": {
+        "check_screen": "screen",
+        "explore_app": "explore",
+    },
     "debug": {
         "mock_http": "mock",
         "watch_code": "watch",

@@ -32,7 +32,7 @@ _QUANTITY = re.compile(
 )
 DIGITS = re.compile(r"\d+")
 _RECORD_NUMBER = re.compile(r"\d{3,}|(?<=[#-])\d+")
-_DESTRUCTIVE = re.compile(
+DESTRUCTIVE = re.compile(
     r"(?i)delete|remove|discard|erase|trash|archive|refund|löschen|entfernen|supprimer|elimina|borrar|excluir|apagar"
     r"|удалить|hapus|حذف|删除|刪除|削除|삭제"
 )
@@ -113,7 +113,7 @@ class _WindowKeys:
         identity = element.node.identity
         if element.role == "tab":
             return Keys(self._hash(what, self.place), identity and self._hash(what, identity))
-        if element.role == "button" and _DESTRUCTIVE.search(" ".join([*element.labels[:1], element.short_id])):
+        if element.role == "button" and DESTRUCTIVE.search(" ".join([*element.labels[:1], element.short_id])):
             # A mistake cannot be undone, so any change in what the screen is about counts.
             has_row = repeated or _is_in_labelled_row(self.elements, index)
             return Keys(self._hash(what, self.place, self.record, has_row or self.content), None)

@@ -1,0 +1,46 @@
+"""A JVM device with the example app and ApiDemos on it, cut off from the network."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.report import REPOSITORY
+from droidloop import AndroidService, Settings
+from droidloop.cli.demo import demo_environ
+from droidloop.cli.demo_jvm import with_build_tools
+from droidloop.core.deadline import Deadline
+from droidloop.operations.device.jvm.start import temporary_device
+
+GROCERIES = "com.example.groceries"
+API_DEMOS = "io.appium.android.apis"
+_API = 35
+
+
+@contextmanager
+def real_apps(*, api_demos: bool = True) -> Iterator[AndroidService]:
+    """A client in a copy of the example, so that no flow is saved in the repository."""
+    with tempfile.TemporaryDirectory() as scratch:
+        project, deadline = Path(scratch, "groceries"), Deadline(3600)
+        shutil.copytree(REPOSITORY / "examples/groceries", project, ignore=shutil.ignore_patterns("build", ".gradle"))
+        environ = demo_environ(scratch) | {
+            "ANDROID_SERIAL": f"jvm-{_API}",
+            "ANDROID_MCP_TIMEOUT_SECONDS": "60",
+            "DROIDLOOP_JVM_LOOPBACK_ONLY": "1",
+        }
+        settings = with_build_tools(Settings.from_env(environ, project), project, deadline, print)
+        with temporary_device(settings, project, deadline, api=_API), AndroidService(settings) as android:
+            android.run_app(timeout=1800)
+            if api_demos:
+                install_api_demos(dict(settings.environ), Path(scratch, "api-demos"))
+            yield android
+
+
+def install_api_demos(environ: dict[str, str], folder: Path) -> None:
+    sys.path.append(str(REPOSITORY / "tests"))
+    project = import_module("jvm_device").make_api_demos_project(folder)
+    with AndroidService(Settings.from_env(environ, project)) as android:
+        android.install_apk(variant="debug")

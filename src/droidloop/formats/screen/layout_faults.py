@@ -1,0 +1,176 @@
+"""What a larger font, a smaller screen or another direction has broken in a layout that was whole before."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import pairwise
+from typing import Literal
+
+from msgspec import Struct
+
+from droidloop.core.result import quoted
+from droidloop.formats.screen.elements import Element
+from droidloop.formats.screen.model import Node, Rect
+from droidloop.formats.screen.pairing import in_front, list_around, pair
+from droidloop.formats.screen.view import View
+
+LayoutKind = Literal["off_screen", "overlap", "cut_text", "unreadable"]
+# Of its earlier width or height.
+_SQUEEZED = 0.4
+# Of the smaller of the two. Compose widens small touch targets, so neighbours may share an edge.
+_OVERLAP = 0.15
+# Of a character's height for its width.
+_CLIPPED = 0.7
+# How many of the next elements down the screen each is compared with, so that the time stays linear.
+_NEIGHBOURS = 50
+
+
+class Layout(Struct):
+    view: View
+    characters: dict[str, list[Rect]] = {}
+    """Where each text's characters are drawn, by its node's identity."""
+
+    def boxes(self, node: Node) -> list[Rect]:
+        return self.characters.get(node.identity or "", [])
+
+    def ink(self, node: Node) -> Rect:
+        """A text's view is often wider than its words."""
+        boxes = [box for box in self.boxes(node) if box.area]
+        return reduce(Rect.union, boxes) if boxes else node.bounds
+
+
+class LayoutFault(Struct):
+    kind: LayoutKind
+    message: str
+    element: Element
+    """As it was before."""
+    places: list[Rect] = []
+    """On the changed screen."""
+
+
+def find_layout_faults(before: Layout, after: Layout) -> list[LayoutFault]:
+    old = in_front(before.view)
+    pairs = pair(old, in_front(after.view))
+    overlaps = list(_overlaps(before, after, pairs))
+    return [*_pushed_off(old, pairs, after.view), *overlaps, *_cut_texts(before, after, pairs)]
+
+
+def is_mirrored(before: View, after: View) -> bool:
+    """False only if something that is off the middle has stayed on its side, and nothing has changed sides."""
+    width = before.screen.bounds.width
+    pairs = pair(in_front(before), in_front(after)).items()
+    places = [(was.node.bounds.center[0] / width - 0.5, now.node.bounds.center[0] / width - 0.5) for was, now in pairs]
+    sides = [old * new for old, new in places if abs(old) > 0.1]
+    return not sides or min(sides) < 0
+
+
+def text_pairs(pairs: dict[Element, Element]) -> Iterator[tuple[Element, Node, Node]]:
+    """Each text that is shown both times, with its element, its earlier node and its later one."""
+    for was, now in pairs.items():
+        later = {node.text: node for node in (*now.members, *now.captions)}
+        for node in (*was.members, *was.captions):
+            if node.text.strip() and not node.editable and node.text in later:
+                yield was, node, later[node.text]
+
+
+def _pushed_off(elements: list[Element], pairs: dict[Element, Element], after: View) -> Iterator[LayoutFault]:
+    for was in elements:
+        now, old = pairs.get(was), was.node.bounds
+        if not was.actionable or was.role == "list" or was.covered or was.folded:
+            continue
+        if now is None:
+            if not (_may_be_scrolled_to(was, pairs) or _is_in_overflow_menu(was, after)):
+                yield LayoutFault("off_screen", f"{was.name} is off the screen, and no scrolling reaches it", was)
+            continue
+        new = now.node.bounds
+        # A narrower screen makes wide controls narrower, and that is no fault.
+        smallest = min(old.width, old.height) * _SQUEEZED
+        if min(new.width, new.height) < smallest and not _meets_scrolling_edge(now.node):
+            yield LayoutFault("off_screen", f"{was.name} is squeezed to {new.width}x{new.height} px", was, [new])
+
+
+def _scroll_areas(node: Node) -> list[Node]:
+    """Innermost first. One whose content fits does not call itself scrollable."""
+    return [each for each in node.ancestors() if each.scrollable or each.is_list or "ScrollView" in each.short_class]
+
+
+def _may_be_scrolled_to(missing: Element, pairs: dict[Element, Element]) -> bool:
+    node, areas = missing.node, _scroll_areas(missing.node)
+    kept = [each for each in pairs if each.role != "list"]
+    if not areas:
+        # Its neighbour shows whether their container has begun to scroll.
+        nearest = min(kept, key=lambda each: (each.node.id > node.id, abs(each.node.id - node.id)), default=None)
+        return nearest is not None and len(_scroll_areas(pairs[nearest].node)) > len(_scroll_areas(nearest.node))
+    if any(area.runs_sideways or area.is_list for area in areas):
+        return True
+    # If what was above it and below it both still show, it has left by the side.
+    others = [each.node.bounds for each in kept if areas[0].holds(each.node)]
+    return not (
+        any(box.top <= node.bounds.top for box in others) and any(box.top >= node.bounds.bottom for box in others)
+    )
+
+
+def _is_in_overflow_menu(missing: Element, after: View) -> bool:
+    """A toolbar moves the actions that do not fit into its menu."""
+    menus = (each.node for each in in_front(after) if each.labels == ["More options"] or "overflow" in each.short_id)
+    return any(
+        menu.bounds.top < missing.node.bounds.bottom and missing.node.bounds.top < menu.bounds.bottom for menu in menus
+    )
+
+
+def _meets_scrolling_edge(node: Node) -> bool:
+    for area in _scroll_areas(node):
+        start, end = (0, 2) if area.runs_sideways else (1, 3)
+        if area.scrollable and (node.bounds[start] <= area.bounds[start] or node.bounds[end] >= area.bounds[end]):
+            return True
+    return False
+
+
+def _overlaps(before: Layout, after: Layout, pairs: dict[Element, Element]) -> Iterator[LayoutFault]:
+    def place(layout: Layout, element: Element) -> Rect:
+        return layout.ink(element.node) if element.role == "text" else element.node.bounds
+
+    places = {was: place(after, now) for was, now in pairs.items() if was.role != "list"}
+    by_top = sorted(places, key=lambda each: places[each].top)
+    for index, one in enumerate(by_top):
+        for other in by_top[index + 1 : index + _NEIGHBOURS]:
+            shared = places[one].intersection(places[other])
+            if shared.area <= _OVERLAP * min(places[one].area, places[other].area):
+                continue
+            first, second = pairs[one].node, pairs[other].node
+            # What floats over a list is there by design, and scrolling frees what it hides.
+            if first.holds(second) or second.holds(first) or first.scroller is not second.scroller:
+                continue
+            earlier = place(before, one), place(before, other)
+            if Rect.intersection(*earlier).area * 3 <= _OVERLAP * min(each.area for each in earlier):
+                yield LayoutFault("overlap", f"{one.name} overlaps {other.name}", one, [places[one], places[other]])
+
+
+def _cut_texts(before: Layout, after: Layout, pairs: dict[Element, Element]) -> Iterator[LayoutFault]:
+    for element, was, now in text_pairs(pairs):
+        old, new = before.boxes(was), after.boxes(now)
+        # A row shortens its text by design, and a tap on it shows the rest.
+        is_row = list_around(was) is not None and element.actionable
+        if not (old and new) or is_row or _meets_scrolling_edge(now) or _meets_scrolling_edge(was) or _lacks_end(old):
+            continue
+        if _lacks_end(new) or _last_line_shape(new) < _CLIPPED * _last_line_shape(old):
+            name = " ".join(filter(None, (element.ref, quoted(was.text, 60))))
+            yield LayoutFault("cut_text", f"{name} is cut", element, [now.bounds])
+
+
+def _lacks_end(boxes: list[Rect]) -> bool:
+    """Characters behind an ellipsis have no width. Compose puts those past its last line on top of that line."""
+    # The second half of an emoji, or an accent, has no width either.
+    if not any(box.area for box in boxes[-2:]):
+        return True
+    shown = [box for box in boxes if box.area]
+    line = sorted(box for box in set(shown) if box.top == shown[-1].top)
+    doubled = sum(one.intersection(other).width * 2 > other.width for one, other in pairwise(line))
+    return doubled > 2
+
+
+def _last_line_shape(boxes: list[Rect]) -> float:
+    """The last line's height in mean character widths, which stays the same at any font size."""
+    shown = [box for box in boxes if box.area]
+    return shown[-1].height * len(shown) / sum(box.width for box in shown)

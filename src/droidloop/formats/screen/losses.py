@@ -1,0 +1,154 @@
+"""What a screen has lost since an earlier read: text, checks, selections, a dialog or a scroll position."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from droidloop.core.result import quoted
+from droidloop.formats.screen.elements import Element
+from droidloop.formats.screen.landmarks import landmarks_of, screen_difference
+from droidloop.formats.screen.model import Node
+from droidloop.formats.screen.pairing import in_front, list_around, pair
+from droidloop.formats.screen.roles import CHOICES, FIELDS, TOGGLES
+from droidloop.formats.screen.view import View
+
+LossKind = Literal["screen", "dialog", "text", "check", "selection", "value", "scroll", "content"]
+# These change too slowly for two reads to show that they change by themselves.
+_TIME = re.compile(r"(?i)\d:\d\d|\bago\b|\bjust now\b")
+
+
+class Loss(Struct):
+    kind: LossKind
+    message: str
+    element: Element | None = None
+    """As it was. For a scroll position, the list."""
+    now: Element | None = None
+
+
+def restless(first: View, second: View) -> set[Element]:
+    """The elements of the second of two reads, between which nothing was done, that differ from the first."""
+    elements = in_front(second)
+    earlier = pair(elements, in_front(first))
+    return {each for each in elements if each not in earlier or _content(each) != _content(earlier[each])}
+
+
+def find_losses(before: View, after: View, ignoring: Collection[Element] = ()) -> list[Loss]:
+    old, new = in_front(before), in_front(after)
+    pairs = pair(old, new)
+    steady = [each for each in old if each not in ignoring]
+    values = [loss for each in steady if each in pairs and (loss := _lost_value(each, pairs[each]))]
+    if gone := _lost_screen(before, after, values, ignoring):
+        return [gone]
+    scrolls = [loss for each in steady if each.role == "list" and (loss := _lost_scroll(each, old, pairs))]
+    explained = {loss.element for loss in values}
+    return values + scrolls + list(_lost_content([each for each in steady if each not in explained], pairs))
+
+
+def is_on(element: Element) -> bool:
+    return element.node.selected or any(member.checked for member in element.members)
+
+
+def first_row(container: Element, elements: list[Element]) -> Element | None:
+    """The first thing with a label that a list shows."""
+    return next((each for each in elements if each is not container and _is_row_of(container, each)), None)
+
+
+def _is_row_of(container: Element, element: Element) -> bool:
+    return bool(element.labels) and container.node.holds(element.node)
+
+
+def _content(element: Element) -> object:
+    return element.labels, element.node.text, element.node.range, is_on(element)
+
+
+def _lost_screen(before: View, after: View, values: list[Loss], ignoring: Collection[Element]) -> Loss | None:
+    was, now = landmarks_of(before), landmarks_of(after)
+    if now.package == was.package and _has_overlay(before) and not _has_overlay(after):
+        label = next((each.labels[0] for each in in_front(before) if each.labels), "")
+        return Loss("dialog", f"lost the dialog {quoted(label, 60)}")
+    difference = screen_difference(was, after)
+    if difference is None:
+        return None
+    if (now.package, now.is_dialog) == (was.package, was.is_dialog):
+        # Another tab also makes it another screen, but to name the tab says more.
+        if now.title == was.title and (tab := next((each for each in values if each.kind == "selection"), None)):
+            return tab
+        if any(was.title in each.labels for each in ignoring):
+            return None
+    return Loss("screen", f"a different screen: {difference}")
+
+
+def _has_overlay(view: View) -> bool:
+    """A dialog or a menu. Compose gives a sheet a window that fills the display, with a pane that can be dismissed."""
+    front = view.screen.front
+    return front is not None and (
+        view.is_dialog(front) or any(node.pane_title and "dismiss" in node.actions for node in front.nodes)
+    )
+
+
+def _lost_value(was: Element, now: Element) -> Loss | None:
+    old, new = was.node, now.node
+    if was.role in FIELDS and old.text != new.text:
+        shown = "••••" if old.password else quoted(old.text, 80)
+        instead = f", now {quoted(new.text, 80)}" if new.text and not old.password else ""
+        return Loss("text", f"lost {was.name} = {shown}{instead}", was, now)
+    if was.role == "slider" and old.shown_range and new.shown_range and old.range != new.range:
+        return Loss(
+            "value", f"lost {was.name} = {old.shown_range.current:g}, now {new.shown_range.current:g}", was, now
+        )
+    if was.role == "list" or was.labels[:1] != now.labels[:1] or is_on(was) == is_on(now):
+        return None
+    if was.role in TOGGLES and was.role != "radio":
+        return Loss("check", f"lost {was.name} {'checked' if is_on(was) else 'unchecked'}", was, now)
+    # The choice that has come in its place needs no line of its own.
+    if is_on(was) and was.role in (*CHOICES, "radio", "button"):
+        return Loss("selection", f"lost {was.name} selected", was, now)
+    return None
+
+
+def _lost_scroll(container: Element, elements: list[Element], pairs: dict[Element, Element]) -> Loss | None:
+    """A list may come back a little off, since it was laid out in another size meanwhile."""
+    node, now, top = container.node, pairs.get(container), first_row(container, elements)
+    if now is None or top is None or (node.actions and not _is_scrolled(node)):
+        return None
+    axis, length = (0, node.bounds.width) if node.runs_sideways else (1, node.bounds.height)
+    shifts = sorted(
+        abs(pairs[each].node.bounds[axis] - each.node.bounds[axis])
+        for each in elements
+        if _is_row_of(container, each) and each in pairs and pairs[each].labels == each.labels
+    )
+    shift = shifts[len(shifts) // 2] if shifts else length
+    is_back_at_start = bool(node.actions) and not _is_scrolled(now.node)
+    if shift * (20 if is_back_at_start else 2) < length:
+        return None
+    return Loss(
+        "scroll",
+        f"lost the scroll position of {container.ref or 'a list'}, at {quoted(top.labels[0], 60)}",
+        container,
+        now,
+    )
+
+
+def _is_scrolled(node: Node) -> bool:
+    return "scroll-backward" in node.actions
+
+
+def _lost_content(elements: list[Element], pairs: dict[Element, Element]) -> Iterator[Loss]:
+    """Texts and controls that have gone or changed. A list's rows are data, which the app may load afresh."""
+    shifted = {each.node.scroller for each, now in pairs.items() if each.node.bounds.top != now.node.bounds.top}
+    for was in elements:
+        now, scroller = pairs.get(was), was.node.scroller
+        if was.role == "list" or list_around(was.node) or (scroller and scroller in shifted):
+            continue
+        if now and (was.node.editable or was.labels == now.labels):
+            continue
+        changed = [label for label in was.labels if not (now and label in now.labels)]
+        if (was.labels and all(map(_TIME.search, changed))) or not (was.labels or was.actionable):
+            continue
+        name = " ".join(filter(None, (was.ref, quoted(changed[0], 80)))) if changed else was.name
+        instead = next((label for label in now.labels if label not in was.labels), None) if now else None
+        yield Loss("content", f"lost {name}" + (f", now {quoted(instead, 80)}" if instead else ""), was, now)

@@ -1,0 +1,1 @@
+"""Operations that put an app to the test by themselves."""

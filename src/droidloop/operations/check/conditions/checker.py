@@ -1,0 +1,240 @@
+"""One screen under one condition after another."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from msgspec import Struct
+
+from droidloop.core.errors import AndroidError, Code
+from droidloop.device import configuration, journal
+from droidloop.device.ui.screenshot import capture
+from droidloop.device.ui.session import Session
+from droidloop.formats.logs.events import Event
+from droidloop.formats.screen.contact_sheet import Tile, contact_sheet
+from droidloop.formats.screen.contrast import find_unreadable
+from droidloop.formats.screen.elements import Element
+from droidloop.formats.screen.landmarks import landmarks_of
+from droidloop.formats.screen.layout_faults import Layout, LayoutFault, find_layout_faults, is_mirrored
+from droidloop.formats.screen.losses import Loss, find_losses, restless
+from droidloop.formats.screen.pairing import in_front, pair
+from droidloop.formats.screen.system import is_system_ui
+from droidloop.formats.screen.view import View
+from droidloop.operations.check.conditions import changes, put_back
+from droidloop.operations.check.conditions.report import Condition, Finding, Outcome, ScreenCheck
+from droidloop.operations.check.engine.app import AppFailedError, WatchedApp
+from droidloop.runtime.operation import Context
+
+# Long enough for a clock's seconds to change.
+_WATCH_SECONDS = 1.1
+# A new activity may show its state only once it has read it from disk.
+_LOADING_SECONDS = 2
+
+
+class _Snapshot(Struct):
+    layout: Layout
+    png: bytes | None
+
+    @property
+    def view(self) -> View:
+        return self.layout.view
+
+
+class Checker:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        package = Session(ctx.device).read().screen.package
+        if is_system_ui(package):
+            message = f"{package} is in front, and it is part of Android."
+            raise AndroidError(Code.APP_NOT_RUNNING, message, "Open the screen to check, as with launch_app.")
+        self._app = WatchedApp(ctx, package)
+        self._steps = journal.since_fresh_start(ctx.journal.steps(), package)
+        self._start = self._steps[0] if self._steps else None
+        self._result = ScreenCheck(serial=ctx.device.serial, package=package, conditions=[], findings=[])
+        self._tiles: list[Tile] = []
+        self._reported: set[tuple[object, ...]] = set()
+        self._restless: set[Element] = set()
+        self._is_on_screen = True
+        self._baseline: _Snapshot
+
+    def run(self, conditions: list[Condition]) -> ScreenCheck:
+        result = self._result
+        try:
+            self._begin()
+            for condition in conditions:
+                self._ctx.progress(f"checking {condition}")
+                result.conditions.append(self._outcome(condition))
+        except AppFailedError as failure:
+            result.events.append(failure.event)
+            raise AndroidError(failure.code, "The app failed before the check began.", result=result) from None
+        except AndroidError as error:
+            error.result = result
+            raise
+        finally:
+            result.events += self._app.earlier_events + _once_each(self._app.driver.events)
+        if len(self._tiles) > 1:
+            path = self._ctx.workspace.save_artifact(result.serial, "check.png", contact_sheet(self._tiles))
+            result.contact_sheet = str(path)
+        return self._ctx.device.typed_passwords.hide(result)
+
+    def _begin(self) -> None:
+        self._app.rest()
+        first = self._app.hide_keyboard()
+        self._ctx.deadline.sleep(_WATCH_SECONDS)
+        self._app.rest()
+        self._baseline = baseline = self._snapshot()
+        self._restless = restless(first, baseline.view)
+        self._tiles = [Tile("before", baseline.png)] if baseline.png else []
+        fields = [each.node for each in in_front(baseline.view) if each.node.editable]
+        if fields and not any(field.text for field in fields):
+            self._result.notes.append("every field is empty, so no text could be lost; fill them in and check again")
+        if self._app.driver.session.ui.is_plain:
+            self._result.notes.append("plain adb cannot tell whether text is cut, or the activity was made again")
+
+    def _outcome(self, condition: Condition) -> Outcome:
+        findings = self._result.findings
+        known = len(findings)
+        try:
+            if not self._is_on_screen:
+                raise _not_checked("the screen was lost, and no step that is safe to repeat leads back to it")
+            no_effect = self._check(condition)
+        except AppFailedError as failure:
+            what = "the app crashed" if failure.code is Code.APP_CRASHED else "the app froze"
+            if not failure.is_device_limit:
+                findings.append(Finding(condition=condition, kind="crash", message=what, event=failure.event))
+            self._restart()
+            if failure.is_device_limit:
+                self._result.events.append(failure.event)
+                return Outcome(condition=condition, status="not_checked", note="not checked: a limit of this device")
+            no_effect = None
+        except AndroidError as error:
+            if error.code is not Code.UNSUPPORTED:
+                raise
+            return Outcome(condition=condition, status="not_checked", note=f"not checked: {error.message}")
+        if len(findings) > known:
+            return Outcome(condition=condition, status="failed")
+        return Outcome(condition=condition, status="no_effect" if no_effect else "passed", note=no_effect)
+
+    def _check(self, condition: Condition) -> str | None:
+        """Adds the findings. Returns why nothing was put to the test, if that is so."""
+        if condition == "process_death":
+            changes.kill_and_reopen(self._app, self._start)
+            self._compare_state(condition)
+            return None
+        if condition == "rtl":
+            configuration.check_locale(self._ctx.device)
+        before = self._baseline
+        with changes.changed(self._ctx.device, condition, self._app.package) as has_changed:
+            if not has_changed and condition == "rotation":
+                return "the app keeps its orientation, so the activity was never made again"
+            if not has_changed:
+                return "the device is set like that already"
+            self._app.rest(expect_change=True)
+            was_made_again = _was_made_again(before.view, self._app.hide_keyboard())
+            is_back = condition == "rotation" or not self._is_elsewhere() or self._reopen()
+            during = self._snapshot()
+        self._app.rest(expect_change=True)
+        is_same_screen = self._compare_state(condition)
+        faults = [] if condition == "rotation" or not (is_back or is_same_screen) else self._faults(before, during)
+        self._result.findings += [Finding(condition=condition, kind=each.kind, message=each.message) for each in faults]
+        if during.png:
+            self._tiles.append(Tile(condition, during.png, [place for each in faults for place in each.places]))
+        if condition == "rotation":
+            return None if was_made_again else "the activity was never made again, so its saved state was not tested"
+        if not (is_back or is_same_screen or any(each.condition == condition for each in self._result.findings)):
+            raise _not_checked("the change loses the screen, and no step that is safe to repeat leads back to it")
+        if condition == "rtl" and not is_mirrored(before.view, during.view):
+            return "the layout was not mirrored: the app may lack supportsRtl or a right-to-left language"
+        return None
+
+    def _faults(self, before: _Snapshot, during: _Snapshot) -> list[LayoutFault]:
+        faults = find_layout_faults(before.layout, during.layout)
+        if before.png and during.png:
+            faults += find_unreadable(before.layout, before.png, during.layout, during.png)
+        # A control that is still missing with the old settings was lost, not pushed away.
+        kept = pair(in_front(before.view), in_front(self._app.view))
+        return [each for each in faults if each.element in kept or not self._is_on_screen]
+
+    def _compare_state(self, condition: Condition) -> bool:
+        """Report what was lost, and put it back. False if that was the screen itself."""
+        app = self._app
+        app.hide_keyboard()
+        with app.watching():
+            app.driver.wait(lambda: not self._losses(app.driver.view()), _LOADING_SECONDS)
+        losses = self._losses(app.view)
+        for loss in losses:
+            is_password = loss.element is not None and loss.element.node.password
+            # Every change of settings loses what a rotation loses, so that is said once.
+            is_news = not is_password if condition == "process_death" else _key(loss) not in self._reported
+            if is_news:
+                self._result.findings.append(Finding(condition=condition, kind=loss.kind, message=loss.message))
+        self._reported |= set(map(_key, losses))
+        is_same_screen = not any(loss.element is None for loss in losses)
+        if losses:
+            self._put_back(condition)
+        return is_same_screen
+
+    def _put_back(self, condition: Condition | None) -> None:
+        app, before = self._app, self._baseline.view
+        if self._is_elsewhere() and not self._reopen():
+            self._is_on_screen = False
+            self._result.notes.append("the app is now on another screen than before the check")
+            return
+        if missing := put_back.enter_again(app, before, self._losses):
+            names = "; ".join(each.message.removeprefix("lost ").partition(", now ")[0] for each in missing[:5])
+            later = "" if condition == "process_death" else ", so later conditions did not test it"
+            self._result.notes.append(f"not put back{later}: {names}")
+        pairs = pair(in_front(before), in_front(app.view))
+        self._restless = {pairs[each] for each in self._restless if each in pairs}
+        self._baseline = self._snapshot()
+
+    def _restart(self) -> None:
+        """After a crash. One that comes again on the way back leaves the app stopped."""
+        self._app.stop()
+        self._is_on_screen = False
+        with suppress(AppFailedError):
+            self._app.do("launch_app", package=self._app.package, **changes.task_intent(self._start))
+            self._put_back(None)
+            self._is_on_screen = not self._is_elsewhere()
+
+    def _losses(self, view: View) -> list[Loss]:
+        return find_losses(self._baseline.view, view, self._restless)
+
+    def _is_elsewhere(self) -> bool:
+        return any(loss.element is None for loss in self._losses(self._app.view))
+
+    def _reopen(self) -> bool:
+        return put_back.reopen(self._app, self._steps, landmarks_of(self._baseline.view))
+
+    def _snapshot(self) -> _Snapshot:
+        session, png = self._app.driver.session, None
+        try:
+            png = capture(session).png
+        except AndroidError as error:
+            # A secure window allows no picture.
+            if error.code is not Code.ADB_COMMAND_FAILED:
+                raise
+        return _Snapshot(Layout(self._app.view, session.ui.character_boxes()), png)
+
+
+def _once_each(events: list[Event]) -> list[Event]:
+    """An app logs the same at each start of its activity."""
+    first: dict[tuple[str, str], Event] = {}
+    for event in events:
+        if (known := first.setdefault((event.kind, event.message), event)) is not event:
+            known.count += event.count
+    return list(first.values())
+
+
+def _key(loss: Loss) -> tuple[object, ...]:
+    return (loss.kind, loss.element.short_id, *loss.element.labels[:1]) if loss.element else (loss.kind,)
+
+
+def _was_made_again(before: View, after: View) -> bool:
+    """A view keeps its identity for as long as it lives."""
+    old, new = ({each.node.identity for each in in_front(view)} - {None} for view in (before, after))
+    return not old & new
+
+
+def _not_checked(reason: str) -> AndroidError:
+    return AndroidError(Code.UNSUPPORTED, reason)

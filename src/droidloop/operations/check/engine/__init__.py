@@ -1,0 +1,1 @@
+"""What checking and exploring share."""

@@ -1,0 +1,141 @@
+"""Comparing a screen with its earlier self: what was lost, and what no longer fits."""
+
+import pytest
+from rig import dump, node, row
+
+from droidloop.formats.screen.layout_faults import Layout, find_layout_faults
+from droidloop.formats.screen.losses import find_losses, restless
+from droidloop.formats.screen.model import Rect
+from droidloop.formats.screen.parse import parse_dump
+from droidloop.formats.screen.risk import is_risky, submits
+from droidloop.formats.screen.view import View
+
+
+def view(*children):
+    return View(parse_dump(dump(node(text("Title", 0), *children, window_id=1, window_type="application"))))
+
+
+def text(label, line, **attributes):
+    return node(**{"text": label, "kind": "android.widget.TextView", "bounds": row(line)} | attributes)
+
+
+def button(label, line, **attributes):
+    return text(label, line, kind="android.widget.Button", clickable=True, **attributes)
+
+
+def rows(first, *, shift=0, actions="scroll-forward,scroll-backward"):
+    labels = (button(f"Row {first + at}", 1 + at + shift) for at in range(10 - shift))
+    return node(*labels, kind="a.RecyclerView", scrollable=True, bounds="[0,200][1080,1200]", actions=actions)
+
+
+def lost(before, after, ignoring=()):
+    return [each.message for each in find_losses(before, after, ignoring)]
+
+
+def faults(before, after, old=None, new=None):
+    return [each.kind for each in find_layout_faults(Layout(before, old or {}), Layout(after, new or {}))]
+
+
+def test_a_field_is_known_though_it_shows_its_placeholder_only_when_empty():
+    filled = node(text="draft", kind="a.EditText", bounds=row(1))
+    empty = node(text("Name", 1), kind="a.EditText", bounds=row(1))
+    [loss] = find_losses(view(filled), view(empty))
+    assert loss.kind == "text" and loss.message.endswith('= "draft"')
+
+
+def test_a_password_is_not_shown():
+    def field(content):
+        return view(node(text=content, hint="PIN", kind="a.EditText", password=True, bounds=row(1)))
+
+    assert lost(field("1234"), field("")) == ['lost "PIN" = ••••']
+
+
+def test_a_choice_that_moves_is_one_loss():
+    def radios(chosen):
+        kind = {"kind": "android.widget.RadioButton", "checkable": True, "clickable": True}
+        return view(*(text(name, at, checked=str(name == chosen).lower(), **kind) for at, name in enumerate("AB", 1)))
+
+    assert lost(radios("B"), radios("A")) == ['lost "B" selected']
+
+
+def test_clocks_and_what_was_seen_changing_are_no_loss():
+    def screen(tip, clock, count):
+        return view(text(tip, 1), text(clock, 2), text(f"Count: {count}", 3))
+
+    first, second = screen("One tip", "Synced 9:41", 3), screen("Another", "Synced 9:41", 3)
+    assert lost(second, screen("A third", "Synced 9:42", 0), restless(first, second)) == [
+        'lost "Count: 3", now "Count: 0"'
+    ]
+
+
+@pytest.mark.parametrize(
+    ("after", "is_lost"),
+    [(rows(20), False), (rows(20, shift=1), False), (rows(1), True), (rows(18, actions="scroll-forward"), True)],
+)
+def test_a_list_may_come_back_a_little_off(after, is_lost):
+    assert [each.kind for each in find_losses(view(rows(20)), view(after))] == (["scroll"] if is_lost else [])
+
+
+def test_a_list_at_its_start_may_load_other_rows():
+    assert not lost(view(rows(1, actions="scroll-forward")), view(rows(50, actions="scroll-forward")))
+
+
+def test_a_missing_control_is_a_fault_unless_scrolling_or_a_menu_reaches_it():
+    def page(*children, scrolls):
+        return view(node(*children, bounds="[0,200][1080,2400]", scrollable=scrolls, kind="a.FrameLayout"))
+
+    before = page(text("Intro", 1), button("Go", 2), scrolls=False)
+    assert faults(before, page(text("Intro", 1), scrolls=False)) == ["off_screen"]
+    assert faults(before, page(text("Intro", 1), scrolls=True)) == []
+    menu = node(desc="More options", clickable=True, bounds=row(1, 900))
+    assert faults(view(button("Find", 1, bounds=row(1, 600, 900)), menu), view(menu)) == []
+
+
+def test_a_control_that_leaves_a_scrolling_page_by_the_side_is_a_fault():
+    def page(*line):
+        return view(node(*line, text("Below", 2), bounds="[0,200][1080,2400]", kind="a.ScrollView"))
+
+    left, right = button("A", 1, bounds=row(1, 0, 500)), button("B", 1, bounds=row(1, 500))
+    assert faults(page(left, right), page(left)) == ["off_screen"]
+
+
+def test_a_translated_label_is_the_same_control():
+    assert faults(view(button("Go", 1)), view(button("اذهب", 1))) == []
+
+
+def test_only_a_new_overlap_is_a_fault():
+    def two(left):
+        return view(text("A", 1, bounds=row(1, 0, 500)), text("B", 1, bounds=row(1, left, left + 500)))
+
+    assert faults(two(500), two(300)) == ["overlap"]
+    assert faults(two(300), two(200)) == []
+
+
+def letters(count, width, height, shown=None):
+    boxes = [Rect(at * width, 200, (at + 1) * width, 200 + height) for at in range(shown or count)]
+    return {"1:7": boxes + [Rect(0, 0, 0, 0)] * (count - len(boxes))}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_cut"),
+    [
+        (letters(8, 20, 40), letters(8, 40, 80), False),
+        (letters(8, 20, 40), letters(8, 40, 80, shown=5), True),
+        (letters(8, 20, 40), letters(8, 40, 40), True),
+        (letters(8, 20, 40, shown=6), letters(8, 40, 80, shown=3), False),
+    ],
+    ids=["whole", "its end is gone", "its foot is gone", "shortened before"],
+)
+def test_cut_text(old, new, is_cut):
+    screen = view(text("Headline", 1, node_id=7))
+    assert faults(screen, screen, old, new) == (["cut_text"] if is_cut else [])
+
+
+@pytest.mark.parametrize("name", ["Delete all", "#signOut_button", "Log out", "Pay now", "SEND", "Löschen", "删除"])
+def test_risky_names(name):
+    assert is_risky([name]) and submits([name])
+
+
+@pytest.mark.parametrize("name", ["Display", "Sender", "Postcode", "Add item", "Settings", "Booklets"])
+def test_harmless_names(name):
+    assert not submits([name])
