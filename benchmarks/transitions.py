@@ -27,7 +27,7 @@ from jvm_device import LOOPBACK_ONLY, make_api_demos_project
 
 TRANSITIONS = 70
 LOOK_AGAIN_SECONDS = 1
-SHARE_OF_BACK_PRESSES = 0.2
+SHARE_OF_BACK_PRESSES = 0.25
 # The example's planted bugs, its screens that never rest, and the way out to its sign-in form.
 AVOIDED = re.compile(r'"(Back up|Split budget|Motion|Sign out)"')
 TAPPABLE = re.compile(r"e\d+ (?!list|slider)(?!.* (disabled|covered|offscreen|hidden|hold)\b)")
@@ -69,11 +69,15 @@ def run(options: Options) -> list[Table]:
 
 def _walk(android: AndroidService, package: str, transitions: int, verbose: bool) -> Walk:
     walk, choice = Walk(), random.Random(1)
-    inert = set()
+    tried = set()
     lines = _launch(android, package)
     while len(walk.seconds) < transitions:
-        controls = [line for line in lines if TAPPABLE.match(line) and not AVOIDED.search(line) and line not in inert]
-        control = choice.choice(controls) if controls and choice.random() > SHARE_OF_BACK_PRESSES else None
+        controls = [line for line in lines if TAPPABLE.match(line) and not AVOIDED.search(line)]
+        # A control is tapped again only once the screen has no other, and then going back is likelier.
+        untried = [line for line in controls if line.split()[0] not in tried]
+        goes_back = choice.random() < (SHARE_OF_BACK_PRESSES if untried else 1 - SHARE_OF_BACK_PRESSES)
+        control = choice.choice(untried or controls) if controls and not goes_back else None
+        tried.update(control.split()[:1] if control else ())
         start = time.perf_counter()
         try:
             reply = android.click_element(target=control.split()[0]) if control else android.press_key(key="back")
@@ -83,7 +87,10 @@ def _walk(android: AndroidService, package: str, transitions: int, verbose: bool
             late = android.wait_for_element(target="#no_such_element", state="gone").changes
             lines = android.inspect_screen().screen
         except AndroidError as error:
-            print(f"{control}: {error.code}: {error.message}", file=sys.stderr)
+            print(
+                f"{control}: {error.code}: {error.message} {getattr(error.result, 'events', [])!s:.400}",
+                file=sys.stderr,
+            )
             if error.code.startswith("ELEMENT_"):
                 walk.failed_refs += 1
             else:
@@ -94,9 +101,7 @@ def _walk(android: AndroidService, package: str, transitions: int, verbose: bool
             print(f"{control or 'back'}, {duration(seconds)}, then {late}", file=sys.stderr)
         if not lines[0].startswith(f"app {package}"):
             lines = _launch(android, package)
-        elif not (reply.changes or late):
-            inert.add(control)
-        else:
+        elif reply.changes or late:
             walk.seconds.append(seconds)
             if not reply.settled:
                 walk.unsettled += 1
