@@ -140,3 +140,9 @@ def test_a_field_past_its_parents_edge_is_not_a_hidden_input():
     field = {"kind": "android.widget.EditText", "visible_to_user": "false"}
     assert lines(node(id="code", bounds=row(1), **field)) == ["field #code hidden"]
     assert lines(node(id="code", bounds=row(1, 1080), **field)) == []
+
+
+def test_a_short_list_and_its_headings_are_not_controls():
+    rows = node(text="Sound", bounds=row(0)), node(text="Ringtone", clickable=True, bounds=row(1))
+    view = view_of(node(*rows, kind="android.widget.ListView", focusable=True, long_clickable=True))
+    assert [(each.role, *each.labels) for each in view.elements] == [("text", "Sound"), ("button", "Ringtone")]

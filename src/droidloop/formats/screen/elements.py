@@ -11,7 +11,7 @@ from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.roles import CHOICES, FIELDS, PASSIVE, TOGGLES
 
 # What Android and Compose say by default. The role and the state words already say it.
-_PLAIN_STATES = ("on", "off", "checked", "not checked", "selected", "not selected", "in progress")
+_PLAIN_STATES = ("on", "off", "checked", "not checked", "selected", "not selected", "in progress", "empty")
 
 
 class Element(Struct, eq=False):
@@ -85,7 +85,7 @@ class Element(Struct, eq=False):
         elif role in TOGGLES:
             states.append("checked" if checked else "unchecked")
         state = node.state_description
-        is_plain = role in (*TOGGLES, *CHOICES, "progress") and state.lower() in _PLAIN_STATES
+        is_plain = role in (*TOGGLES, *CHOICES, *FIELDS, "progress") and state.lower() in _PLAIN_STATES
         if state and not is_plain and not (node.range and state == str(node.range.current)):
             states.append(f"state {quoted(state)}")
         if node.error:

@@ -11,6 +11,8 @@ TOGGLES = ("checkbox", "switch", "radio", "toggle")
 CHOICES = ("tab", "chip", "option")
 PASSIVE = ("text", "progress", "rating", "webview", "surface")
 
+_ADAPTER_VIEWS = ("ListView", "GridView")
+_ROWS_TO_COMPARE = 8
 _TOGGLE_CLASSES = {
     "Switch": "switch",
     "SwitchCompat": "switch",
@@ -38,6 +40,9 @@ def role_of(node: Node, labels: int) -> str | None:
         return "dropdown"
     if node.scrollable and not _is_swipeable_row(node, labels):
         return "list"
+    if name.endswith(_ADAPTER_VIEWS):
+        # It is clickable on behalf of its rows.
+        return None
     if _is_selected_tab(node, labels):
         return "tab"
     if node.takes_touches or node.scrollable or name.endswith(("Button", "MenuItem", "TouchHelper")):
@@ -106,5 +111,8 @@ def _is_swipeable_row(node: Node, labels: int) -> bool:
 def _is_adapter_item(node: Node, labels: int) -> bool:
     """A ListView handles the taps on its rows, such as a menu's, so they need not say that they are clickable."""
     parent = node.parent
-    in_adapter = parent is not None and parent.short_class in ("ListView", "GridView") and parent.focusable
-    return in_adapter and 0 < labels <= MOST_LABELS_IN_A_ROW and not any(each.clickable for each in node.walk())
+    if parent is None or not (parent.short_class in _ADAPTER_VIEWS and parent.focusable and node.enabled):
+        return False
+    # Among rows that do say so, it is a heading.
+    is_clickable = any(each.clickable for each in (*parent.children[:_ROWS_TO_COMPARE], *node.walk()))
+    return 0 < labels <= MOST_LABELS_IN_A_ROW and not is_clickable
