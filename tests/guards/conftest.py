@@ -86,6 +86,8 @@ _CALLS = {
     "install_apk": [{"local_path": "é app.apk"}, {"module": ":app"}],
     "run_app": [{}],
     "render_preview": [{"function": "Card"}],
+    "mock_http": [{"package": NOTES, "clear": True}],
+    "watch_code": [{"package": NOTES, "at": "Card.kt:3", "action": {"name": "inspect_screen"}}],
     "run_instrumented_tests": [{}],
     "set_permissions": [{"package": NOTES, "grant": ["camera"]}],
     "launch_app": [{"package": NOTES}],

@@ -33,8 +33,16 @@ CORE = (
     "get_network_calls", "run_app", "run_gradle_task", "batch",
 )  # fmt: skip
 _TOOLSETS = {"core": CORE, "all": MODULES, **GROUPS}
-# These reach hosts other than the device: Gradle downloads, a script makes requests, and a batch can hold a flow.
-_OPEN_WORLD = {*GROUPS["build"], "connect_device", "start_emulator", "run_shell", "run_maestro_flow", "batch"}
+# These reach hosts other than the device: Gradle downloads, a script makes requests, and a step can be a flow.
+_OPEN_WORLD = {
+    *GROUPS["build"],
+    "connect_device",
+    "start_emulator",
+    "run_shell",
+    "run_maestro_flow",
+    "batch",
+    "watch_code",
+}
 # A call that breaks a limit is told so, which costs less than listing them all. Gemini rejects exclusiveMinimum.
 _KEPT_KEYWORDS = ("type", "description", "enum", "default", "required", "properties", "items", "additionalProperties")
 
