@@ -9,8 +9,12 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 
+from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
 from droidloop.dispatch.render import render
+from droidloop.operations.app.launch import LaunchApp
+from droidloop.operations.flow.resume.route import plan_resume, replay
+from droidloop.runtime.operation import Context
 
 REPOSITORY = Path(__file__).parent.parent
 CORPUS = REPOSITORY.parent / "shared" / "corpus"
@@ -76,6 +80,16 @@ def sign_in(droid):
     droid.launch_app(package=NOTES, observe=False)
     droid.input_text(target="Password", text="correct horse", observe=False)
     return droid.press_key(key="enter")
+
+
+def resume_app(droid, package, stop_before=None, params=None, meanwhile=lambda: None, clean=False):
+    """What run_app does around its build, with `meanwhile` in the build's place."""
+    launch = LaunchApp(package=package, stop_before_start=True, clean=clean)
+    ctx = Context(droid.dispatcher, launch, Deadline(600), lambda message: None)
+    plan = plan_resume(ctx, package, stop_before, params or {})
+    meanwhile()
+    ctx.call(launch)
+    return replay(ctx, plan)
 
 
 def run_cli(environ, *argv, cwd=None, stdin=b""):

@@ -1,19 +1,16 @@
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rig import NOTES
+from rig import NOTES, resume_app
 
-from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError
 from droidloop.formats.maestro.parse import Findings, parse_flow
 from droidloop.formats.maestro.variables import Scope, escape
 from droidloop.formats.maestro.writer import flow_text
-from droidloop.operations.app.launch import LaunchApp
-from droidloop.operations.flow.resume.route import plan_resume, replay
-from droidloop.runtime.operation import Context
 
 AWKWARD = '${f()} "it\'s" (1+1)? [a]* \\${b} #: é🙂'
 PASSWORD = {"PASSWORD": "correct horse"}
@@ -85,17 +82,7 @@ def test_any_text_survives_being_saved(text):
 
 @pytest.fixture
 def resume(droid):
-    """What run_app does around its build, with `meanwhile` in the build's place."""
-
-    def run(stop_before=None, params=PASSWORD, meanwhile=lambda: None):
-        launch = LaunchApp(package=NOTES, stop_before_start=True)
-        ctx = Context(droid.dispatcher, launch, Deadline(120), lambda message: None)
-        plan = plan_resume(ctx, NOTES, stop_before, params)
-        meanwhile()
-        ctx.call(launch)
-        return replay(ctx, plan)
-
-    return run
+    return partial(resume_app, droid, NOTES, params=PASSWORD)
 
 
 def test_resume_returns_to_the_screen_and_tells_what_differs(droid, phone, resume):

@@ -10,13 +10,12 @@ import re
 import pytest
 from example import GROCERIES
 from jvm_device import sign_in_to_groceries
-from rig import NOTES
+from rig import NOTES, resume_app
 
 from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError
 from droidloop.device.ui.session import Session
 from droidloop.operations.app.launch import LaunchApp
-from droidloop.operations.flow.resume.route import plan_resume, replay
 from droidloop.runtime.operation import Context
 
 WALKS = int(os.environ.get("DROIDLOOP_WALKS", "0"))
@@ -99,10 +98,7 @@ class Walker:
             pytest.fail(f"{error}\n{saved.yaml}", pytrace=False)
         assert (self.place(), state()) == expected, saved.yaml
 
-        ctx = self.context()
-        plan = plan_resume(ctx, self.package, None, params)
-        ctx.call(LaunchApp(package=self.package, clean=True))
-        resumed = replay(ctx, plan)
+        resumed = resume_app(self.droid, self.package, params=params, clean=True)
         assert resumed.complete, (resumed.stopped_before, resumed.reason, saved.yaml)
         assert (self.place(), state()) == expected, saved.yaml
 
@@ -125,8 +121,9 @@ def test_on_the_virtual_device(owner, phone, seed):
 
 
 @pytest.mark.parametrize("seed", range(WALKS or 1))
-def test_on_a_compose_app(client, jvm_environ, example, groceries, tmp_path, seed):
+def test_on_a_compose_app(client, jvm_environ, example, tmp_path, seed):
     droid = client(jvm_environ, cwd=example, FLOWS_ROOT=tmp_path)
+    droid.install_apk(variant="debug", skip_unchanged=True)
 
     def start():
         droid.launch_app(clean=True)
