@@ -54,8 +54,8 @@ class Walker:
                 try:
                     self.droid.call(name, **arguments)
                 except AndroidError as error:
-                    # A refusal, such as of a control behind a sheet, is part of a walk.
-                    if not error.code.startswith("ELEMENT_"):
+                    # A refusal, or a field that does not take the text, is part of a walk.
+                    if not error.code.startswith(("ELEMENT_", "TEXT_")):
                         raise
             if self.view().screen.package != self.package:
                 self.start()
@@ -130,6 +130,8 @@ def test_on_a_compose_app(client, jvm_environ, example, tmp_path, seed):
         sign_in_to_groceries(droid)
 
     # These crash, freeze, need a server, or go away after some seconds.
-    walker = Walker(droid, GROCERIES, seed, start, avoid="Split budget|Back up|Offers|Undo|Sign out")
+    avoid = "Split budget|Back up|Offers|Undo|Sign out"
+    # The quick walk stays out of the samples, so that a new one does not change its course.
+    walker = Walker(droid, GROCERIES, seed, start, avoid if WALKS else f"{avoid}|Open drawer")
     walker.walk()
     walker.check()
