@@ -57,6 +57,13 @@ def test_an_upload_of_symbols_is_skipped_also_from_the_configuration_cache(proje
     assert "Configuration cache entry reused" in result.raw_output_tail
 
 
+def test_the_check_is_no_violation_of_isolated_projects(project, offline):
+    (project / "settings.gradle").write_text("include 'lib'")
+    (project / "lib").mkdir()
+    (project / "lib/build.gradle").write_text("tasks.register('first') { doLast {} }")
+    assert offline.run_gradle_task(task="first", extra_args=["-Dorg.gradle.unsafe.isolated-projects=true"]).success
+
+
 def test_cancelling_ends_the_build_and_keeps_its_daemon(project, client, environ, tmp_path):
     # With a registry of its own, the daemon is started by this very build and serves no other.
     registry = f'"-Dorg.gradle.daemon.registry.base={tmp_path / "daemons"}"'

@@ -112,7 +112,8 @@ class PreviewTree(Scanned, kw_only=True):
         if any(each.group != "default" for each in self.group_summary):
             reply.line("groups: " + ", ".join(f"{quoted(each.group, 60)} {each.count}" for each in self.group_summary))
         owners = [(module.module_name, module.files) for module in self.modules]
-        owners += [("no module", _by_file(self.orphans))] * bool(self.orphans)
+        if self.orphans:
+            owners.append(("no module", _by_file(self.orphans)))
         # The overview comes whole before any detail, since a large project's tree does not fit.
         reply.lines((f"{name} {sum(file.preview_count for file in files)}" for name, files in owners), more=NARROW)
         reply.lines((_file_summary(name, file) for name, files in owners for file in files), more=NARROW)

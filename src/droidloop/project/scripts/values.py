@@ -98,7 +98,7 @@ def _chain(links: list[ChainPart], inner: Callable[[str], Value], lookup: Lookup
     if name in ("listOf", "setOf", "arrayOf", "mutableListOf", "mapOf"):
         return _collection(arguments, inner)
     if name == "File" or (name == "file" and links[0].name == "rootProject"):
-        parts = [lookup("rootDir")] * (name == "file") + [inner(argument) for argument in arguments]
+        parts = ([lookup("rootDir")] if name == "file" else []) + [inner(argument) for argument in arguments]
         paths = [part for part in parts if isinstance(part, str)]
         return posixpath.join(*paths) if paths and paths == parts else None
     if name in _WRAPPERS and len(arguments) == 1 and (len(links) == 1 or links[0].name == "Integer"):
