@@ -6,6 +6,7 @@ import android.graphics.RectF;
 import android.os.Bundle;
 import android.os.Parcelable;
 import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
 import java.util.ArrayList;
 import java.util.List;
 import org.json.JSONArray;
@@ -24,12 +25,14 @@ final class Characters {
     static JSONObject ofActiveWindow(UiAutomation ui) throws JSONException {
         Nodes.clearCache(ui);
         List<AccessibilityNodeInfo> texts = new ArrayList<>();
-        Nodes.search(ui.getRootInActiveWindow(), node -> {
-            if (node.isVisibleToUser() && !node.isEditable() && node.getAvailableExtraData().contains(KEY)) {
-                texts.add(node);
-            }
-            return texts.size() == MOST_TEXTS;
-        });
+        for (AccessibilityWindowInfo window : ui.getWindows()) {
+            Nodes.search(window.isActive() ? Nodes.root(window) : null, node -> {
+                if (node.isVisibleToUser() && !node.isEditable() && node.getAvailableExtraData().contains(KEY)) {
+                    texts.add(node);
+                }
+                return texts.size() >= MOST_TEXTS;
+            });
+        }
         JSONObject found = new JSONObject();
         for (AccessibilityNodeInfo node : texts) {
             found.putOpt(Nodes.identity(node), boxes(node));
@@ -48,7 +51,8 @@ final class Characters {
         Bundle range = new Bundle();
         range.putInt(AccessibilityNodeInfo.EXTRA_DATA_TEXT_CHARACTER_LOCATION_ARG_START_INDEX, end - length);
         range.putInt(AccessibilityNodeInfo.EXTRA_DATA_TEXT_CHARACTER_LOCATION_ARG_LENGTH, length);
-        Parcelable[] places = length > 0 && node.refreshWithExtraData(KEY, range) ? node.getExtras().getParcelableArray(KEY) : null;
+        boolean hasAnswered = length > 0 && node.refreshWithExtraData(KEY, range);
+        Parcelable[] places = hasAnswered ? node.getExtras().getParcelableArray(KEY) : null;
         if (places == null) {
             return null;
         }

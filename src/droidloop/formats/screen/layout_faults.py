@@ -52,8 +52,10 @@ class LayoutFault(Struct):
 def find_layout_faults(before: Layout, after: Layout) -> list[LayoutFault]:
     old = in_front(before.view)
     pairs = pair(old, in_front(after.view))
-    overlaps = list(_overlaps(before, after, pairs))
-    return [*_pushed_off(old, pairs, after.view), *overlaps, *_cut_texts(before, after, pairs)]
+    pushed_off = list(_pushed_off(old, pairs, after.view))
+    for fault in pushed_off:
+        pairs.pop(fault.element, None)
+    return [*pushed_off, *_overlaps(before, after, pairs), *_cut_texts(before, after, pairs)]
 
 
 def is_mirrored(before: View, after: View) -> bool:
@@ -77,7 +79,7 @@ def text_pairs(pairs: dict[Element, Element]) -> Iterator[tuple[Element, Node, N
 def _pushed_off(elements: list[Element], pairs: dict[Element, Element], after: View) -> Iterator[LayoutFault]:
     for was in elements:
         now, old = pairs.get(was), was.node.bounds
-        if not was.actionable or was.role == "list" or was.covered or was.folded:
+        if not (was.actionable or was.node.text) or was.role == "list" or was.covered or was.folded:
             continue
         if now is None:
             if not (_may_be_scrolled_to(was, pairs) or _is_in_overflow_menu(was, after)):
@@ -86,8 +88,11 @@ def _pushed_off(elements: list[Element], pairs: dict[Element, Element], after: V
         new = now.node.bounds
         # A narrower screen makes wide controls narrower, and that is no fault.
         smallest = min(old.width, old.height) * _SQUEEZED
-        if min(new.width, new.height) < smallest and not _meets_scrolling_edge(now.node):
-            yield LayoutFault("off_screen", f"{was.name} is squeezed to {new.width}x{new.height} px", was, [new])
+        # Compose keeps a control's touch target at full size, though nothing of it is drawn.
+        is_blank = bool(was.labels) and not now.labels and not was.node.editable
+        is_sliver = was.actionable and min(new.width, new.height) < smallest
+        if (is_blank or is_sliver) and not _meets_scrolling_edge(now.node):
+            yield LayoutFault("off_screen", f"{was.name} is squeezed out of sight", was, [new])
 
 
 def _scroll_areas(node: Node) -> list[Node]:

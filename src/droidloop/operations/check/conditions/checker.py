@@ -123,7 +123,7 @@ class Checker:
             return None
         if condition == "rtl":
             configuration.check_locale(self._ctx.device)
-        before = self._baseline
+        before, restless_ones = self._baseline, self._restless
         with changes.changed(self._ctx.device, condition, self._app.package) as has_changed:
             if not has_changed and condition == "rotation":
                 return "the app keeps its orientation, so the activity was never made again"
@@ -135,7 +135,11 @@ class Checker:
             during = self._snapshot()
         self._app.rest(expect_change=True)
         is_same_screen = self._compare_state(condition)
-        faults = [] if condition == "rotation" or not (is_back or is_same_screen) else self._faults(before, during)
+        faults = (
+            []
+            if condition == "rotation" or not (is_back or is_same_screen)
+            else self._faults(before, during, restless_ones)
+        )
         self._result.findings += [Finding(condition=condition, kind=each.kind, message=each.message) for each in faults]
         if during.png:
             self._tiles.append(Tile(condition, during.png, [place for each in faults for place in each.places]))
@@ -147,13 +151,17 @@ class Checker:
             return "the layout was not mirrored: the app may lack supportsRtl or a right-to-left language"
         return None
 
-    def _faults(self, before: _Snapshot, during: _Snapshot) -> list[LayoutFault]:
+    def _faults(self, before: _Snapshot, during: _Snapshot, restless_ones: set[Element]) -> list[LayoutFault]:
         faults = find_layout_faults(before.layout, during.layout)
         if before.png and during.png:
             faults += find_unreadable(before.layout, before.png, during.layout, during.png)
         # A control that is still missing with the old settings was lost, not pushed away.
         kept = pair(in_front(before.view), in_front(self._app.view))
-        return [each for each in faults if each.element in kept or not self._is_on_screen]
+        return [
+            each
+            for each in faults
+            if (each.element in kept or not self._is_on_screen) and each.element not in restless_ones
+        ]
 
     def _compare_state(self, condition: Condition) -> bool:
         """Report what was lost, and put it back. False if that was the screen itself."""
