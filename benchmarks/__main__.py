@@ -19,6 +19,7 @@ MODULES = {
     "transitions": "benchmarks.transitions",
     "checks": "benchmarks.checks",
     "exploring": "benchmarks.exploring",
+    "previews": "benchmarks.previews",
     "operations": "benchmarks.scale.operations",
     "large": "benchmarks.scale.large",
 }

@@ -56,16 +56,19 @@ def draw_refs(image: Image.Image, elements: list[Element], area: Rect | None = N
         text = f" {element.ref} "
         width, height = (round(edge) for edge in font.getbbox(text)[2:])
         places = _places_for_label(element.node.bounds, width, height + 4, area)
-        label = min(places, key=lambda place: _share_hidden(place, taken))
+        # On another control, a label would seem to be that one's.
+        others = [each.node.bounds for each in marked if not each.node.holds(element.node)]
+        label = min(places, key=lambda place: (_share_hidden(place, taken), any(map(place.meets, others))))
         taken.append(label)
         draw.rectangle((label.left, label.top, label.right - 1, label.bottom - 1), fill=ALERT_COLOUR)
         draw.text(label[:2], text, "white", font)
 
 
 def _places_for_label(bounds: Rect, width: int, height: int, area: Rect) -> Iterator[Rect]:
-    """Inside each corner of an element that is large enough, then outside it. All of them touch its outline."""
+    """Along its outline: inside an element that is large enough, then outside."""
     left, right, top, bottom = bounds.left, bounds.right - width, bounds.top, bounds.bottom - height
-    inside = [(left, top), (right, top), (left, bottom), (right, bottom)] if bounds.area > 12 * width * height else []
+    is_large = bounds.area > 12 * width * height
+    inside = [(x, y) for y in (top, bottom) for x in (left, (left + right) // 2, right)] if is_large else []
     outside = [(x, y) for y in (bounds.top - height, bounds.bottom) for x in (left, right)]
     outside += [(bounds.left - width, top), (bounds.right, top)]
     for x, y in inside + outside:

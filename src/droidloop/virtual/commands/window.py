@@ -48,6 +48,14 @@ def wm(call: Call) -> None:
     screen.changed()
 
 
+@cmd_service("statusbar")
+def statusbar(call: Call) -> None:
+    if call.android.api < 29 or call.arguments[:1] != ["send-disable-flag"]:
+        raise call.unsupported()
+    call.android.screen.status_bar_disabled = call.arguments[1:]
+    call.android.screen.changed()
+
+
 @dumpsys_service("window")
 async def window(call: Call) -> None:
     android = call.android

@@ -43,6 +43,7 @@ class Screen:
         self.physical_size = (1080, 2400)
         self.override_size: tuple[int, int] | None = None
         self.override_density: int | None = None
+        self.status_bar_disabled: list[str] = []
         self.lock: Lock = "none"
         self.animator_scale = "1.0"
         self.events = 0
@@ -205,7 +206,7 @@ class Screen:
             return windows
         if self.keyboard_shown and top.focused and not top.dialog and not self.error_dialog:
             windows.append(system_windows.keyboard(display, self.keys.press_on_keyboard))
-        return [*windows, system_windows.status_bar(display)]
+        return [*windows, system_windows.status_bar(display, self.status_bar_disabled)]
 
     def _error_window(self, package: Package, problem: str) -> Window:
         dismiss = partial(self.dismiss_error_dialog, package.name)

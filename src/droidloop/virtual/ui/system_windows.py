@@ -1,6 +1,6 @@
 """The windows that the system draws around and above apps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 
 from droidloop.virtual.ui.activity import STATUS_BAR_HEIGHT
@@ -12,7 +12,7 @@ KEYBOARD = "com.google.android.inputmethod.latin"
 KEY_ROWS = (list("qwertyuiop"), list("asdfghjkl"), [*"zxcvbnm", "Delete"], [",", "Space", ".", "Enter"])
 
 
-def status_bar(display: Rect) -> Window:
+def status_bar(display: Rect, disabled: Collection[str]) -> Window:
     right = display.right
     views = [
         label(Rect(42, 0, 160, STATUS_BAR_HEIGHT), "9:41", "@clock"),
@@ -21,7 +21,8 @@ def status_bar(display: Rect) -> Window:
         ),
         View("android.widget.LinearLayout", Rect(right - 90, 0, right - 50, 63), "", "@battery", "Battery 87 percent."),
     ]
-    root = group(display._replace(bottom=STATUS_BAR_HEIGHT), views, "@status_bar")
+    shown = ([] if "clock" in disabled else views[:1]) + ([] if "system-icons" in disabled else views[1:])
+    root = group(display._replace(bottom=STATUS_BAR_HEIGHT), shown, "@status_bar")
     return Window("StatusBar", SYSTEM_UI, root, "system")
 
 

@@ -115,7 +115,7 @@ class Renderer:
             events.remove(crash)
         elif crash:
             self.crashes.append(crash)
-        self.events += events
+        self.events += [event for event in events if event not in self.events]
         return crash
 
     def _take_picture(self, result: RenderedPreview, variant: Variant, view: View) -> None:
@@ -129,11 +129,13 @@ class Renderer:
         is_under_bar = any(window.kind == "status_bar" and window.bounds.meets(area) for window in screen.windows)
         if is_under_bar and not variant.shows_system_ui and not stage.hide_status_icons():
             result.notes = [*result.notes, "the status bar lies over it"]
-        image = open_png(capture(stage.session).png)
-        if self._refs:
-            draw_refs(image, elements, area)
+        png = capture(stage.session).png
+        if self._refs or area != screen.bounds:
+            image = open_png(png)
+            draw_refs(image, elements if self._refs else [], area)
+            png = encode_png(image.crop(area))
         name = "-".join(filter(None, (result.function, result.name)))
-        result.path = str(self._ctx.workspace.save_artifact("previews", f"{name}.png", encode_png(image.crop(area))))
+        result.path = str(self._ctx.workspace.save_artifact("previews", f"{name}.png", png))
         result.size_dp = [dp(area.width, stage.density), dp(area.height, stage.density)]
 
 
