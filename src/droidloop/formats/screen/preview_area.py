@@ -5,13 +5,15 @@ from __future__ import annotations
 from functools import reduce
 
 from droidloop.formats.screen.elements import Element
-from droidloop.formats.screen.model import Node, Rect, Screen
+from droidloop.formats.screen.model import Node, Rect, Screen, Window
 from droidloop.formats.screen.view import View
+
+_CONTENT = "android:id/content"
 
 
 def content_frame(screen: Screen) -> Rect:
     """The room that the activity has for its content."""
-    frames = (node for node in screen.nodes if node.resource_id == "android:id/content")
+    frames = (node for node in screen.nodes if node.resource_id == _CONTENT)
     return next((frame.bounds for frame in frames), screen.bounds)
 
 
@@ -29,5 +31,12 @@ def preview_elements(view: View) -> list[Element]:
 
 def _roots(screen: Screen) -> list[Node]:
     windows = [each for each in screen.windows if each.kind == "application" and each.root.package == screen.package]
-    # The activity's ComposeView wraps its content. A dialog or a popup has none, and its window does that.
-    return [next((node for node in each.nodes if node.short_class == "ComposeView"), each.root) for each in windows]
+    return [root for window in windows if (root := _root(window))]
+
+
+def _root(window: Window) -> Node | None:
+    """The activity's ComposeView wraps its content. A dialog or a popup has none, and its window does that."""
+    if any(node.resource_id == _CONTENT and not node.children for node in window.nodes):
+        # A view with no size is not in the dump.
+        return None
+    return next((node for node in window.nodes if node.short_class == "ComposeView"), window.root)
