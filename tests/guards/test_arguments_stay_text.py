@@ -64,7 +64,7 @@ SETUPS = {
     "record_screen": [{"mode": "stop", "duration": 1}],
     "connect_device": [{"address": "a", "pair_address": "a", "pair_code": "123456"}],
     "pull_file": [{}, {"package": NOTES}],
-    "check_screen": [{"under": ["dark"]}],
+    "check_screen": [{"under": ["process_death"]}],
     "explore_app": [{"max_steps": 1, "timeout": 30}],
     "scroll": [{"direction": "up"}],
     "pull_room_database": [{"database": "notes.db"}],

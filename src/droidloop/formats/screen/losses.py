@@ -62,7 +62,7 @@ def _is_row_of(container: Element, element: Element) -> bool:
 
 
 def _content(element: Element) -> object:
-    return element.labels, element.node.text, element.node.range, is_on(element)
+    return element.labels, element.node.text, element.node.range, element.node.bounds, is_on(element)
 
 
 def _lost_screen(before: View, after: View, values: list[Loss], ignoring: Collection[Element]) -> Loss | None:

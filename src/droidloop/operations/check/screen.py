@@ -10,7 +10,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import counted
 from droidloop.core.settings import Settings
 from droidloop.operations.check.conditions.report import CONDITIONS, Condition, ScreenCheck
-from droidloop.runtime.operation import Context, ProjectName, ScreenOperation
+from droidloop.runtime.operation import Context, ScreenOperation
 
 
 class CheckScreen(ScreenOperation[ScreenCheck], kw_only=True):
@@ -22,7 +22,6 @@ class CheckScreen(ScreenOperation[ScreenCheck], kw_only=True):
     """
 
     under: Annotated[list[Condition], Meta(max_length=len(CONDITIONS))] = []
-    project: ProjectName | None = None
 
     def time_limit(self, settings: Settings) -> float:
         # Each makes the activity anew twice, and may have to find the way back to the screen.

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from droidloop.core.deadline import Deadline
-from droidloop.core.errors import AndroidError
+from droidloop.core.errors import AndroidError, Code
 from droidloop.device import configuration, restore
 from droidloop.device.device import Device
 from droidloop.device.display import read_display, read_rotation
@@ -84,15 +85,18 @@ def kill_and_reopen(app: WatchedApp, start: Step | None) -> None:
             app.driver.call(ctx.runner.build("stop_app", {"package": app.package, "mode": "kill", "observe": False}))
             app.driver.check_apps()
         app.do("launch_app", package=app.package, **intent)
-    except AndroidError:
+    except AndroidError as error:
         launch = ctx.runner.build("launch_app", {"package": app.package, "observe": False, **intent})
         # The call's own time may be over, or the call cancelled.
         with suppress(AndroidError):
             Context(ctx.runner, LaunchApp(), Deadline(_CLEANUP_SECONDS), ctx.progress, ctx).call(launch)
+        if error.code is Code.ADB_COMMAND_FAILED:
+            # Android spares an app that has a foreground service.
+            raise AndroidError(Code.UNSUPPORTED, error.message) from None
         raise
 
 
-def task_intent(start: Step | None) -> dict[str, object]:
+def task_intent(start: Step | None) -> dict[str, Any]:
     """launch_app's arguments for the intent that began a task. Any other would put a new activity on top of it."""
     if start is None or not (start.fresh_start or restarts_app(start)):
         return {}

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import takewhile
 
 from droidloop.device.journal import LAUNCHES, Step
+from droidloop.device.ui.keys import key_name
 from droidloop.formats.screen.landmarks import Landmarks, screen_difference
 from droidloop.formats.screen.locator import locate
 from droidloop.formats.screen.losses import Loss
@@ -57,7 +58,7 @@ def may_submit(step: Step, earlier: list[Step]) -> bool:
     if step.operation in LAUNCHES:
         return bool(step.arguments.get("clean"))
     if step.operation == "press_key":
-        return step.arguments["key"].lower() != "back"
+        return key_name(step.arguments["key"]) != "back"
     if step.operation not in _TAPS or not (step.element and step.screen) or submits(step.element.names):
         return True
     # In any language, a button after typing may be the one that commits, as may a dialog's button.

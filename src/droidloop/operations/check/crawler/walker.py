@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from msgspec import Struct
 
 from droidloop.core.errors import AndroidError, Code
@@ -37,13 +39,13 @@ class Walker:
         self.controls: dict[Control, Element] = {}
         self.history: list[Visit] = []
         """Since the last restart."""
-        self._launch = {"package": package, "deep_link": deep_link, "clean": clean, "stop_before_start": True}
+        self._launch: dict[str, Any] = {"package": package, "deep_link": deep_link, "clean": clean}
 
     def restart(self) -> Screen:
         self.screen, self.history = None, []
         app = self.app
         app.stop()
-        app.do("launch_app", **self._launch)
+        app.do("launch_app", stop_before_start=True, **self._launch)
         with app.watching():
             # A splash screen has nothing to press.
             app.driver.wait(lambda: any(each.ref for each in app.driver.view().elements), _FIRST_CONTROL_SECONDS)
