@@ -4,6 +4,7 @@ import json
 
 import pytest
 from apks import build_apk
+from PIL import Image
 from rig import NOTES, dump, node, row
 
 from droidloop.virtual.controls import InstrumentedTest
@@ -33,7 +34,7 @@ _CALLS = {
     "run_shell": [{"command": ["logcat", "-d"]}, {"command": ["dumpsys", "package", NOTES]}],
     "inspect_screen": [{}, {"target": "Password"}, {"file": "é screen.xml"}],
     "get_ui_hierarchy": [{}, {"save": True}],
-    "take_screenshot": [{"path_only": True}],
+    "take_screenshot": [{"path_only": True}, {"target": "Email", "compare": "é design.png"}],
     "audit_screen": [{}, {"file": "é screen.xml", "density": 420}],
     "check_screen": [{"under": ["dark"]}],
     "find_source": [{"target": "Email"}],
@@ -115,6 +116,7 @@ def project(workdir):
         metadata = {"artifactType": {"type": "APK"}, "applicationId": package, "variantName": variant}
         apk.with_name("output-metadata.json").write_text(json.dumps(metadata | {"elements": [{"outputFile": "é.apk"}]}))
     build_apk(workdir / "é app.apk")
+    Image.new("RGB", (90, 20)).save(workdir / "é design.png")
     return workdir
 
 

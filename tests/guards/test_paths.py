@@ -14,7 +14,7 @@ CANNOT_SUCCEED = {
     "connect_device": "DEVICE_NOT_FOUND",
     "render_preview": "UNSUPPORTED",
 }
-PATH_PARAMETERS = ("file", "local_path", "splits", "mapping", "file_path", "module_filter", "project")
+PATH_PARAMETERS = ("file", "local_path", "splits", "mapping", "file_path", "module_filter", "project", "compare")
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="making a link takes a privilege")
 
 
