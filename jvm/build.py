@@ -17,15 +17,8 @@ HELPER = HERE.parent / "helper"
 # The helper's process, socket and way into UiAutomation. The device has its own.
 _HELPER_ONLY = {"Automation.java", "Helper.java", "Server.java", "Watchdog.java"}
 _LIBRARIES = (
-    "annotations",
-    "asm",
-    "guava",
-    "nativeruntime-4",
-    "pluginapi",
-    "robolectric",
-    "sandbox",
-    "shadow",
-    "utils",
+    *("annotations", "asm", "bcprov", "guava", "nativeruntime-4"),
+    *("pluginapi", "robolectric", "sandbox", "shadow", "utils"),
 )
 _FRAMEWORK_PACKAGES = (
     "android/",

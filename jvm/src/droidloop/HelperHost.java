@@ -21,8 +21,10 @@ public final class HelperHost {
     public static void start() {
         requests = new Requests(new Automation());
         ExecutorService inTurn = Executors.newSingleThreadExecutor(work -> new Thread(work, "helper"));
-        Device.on("helper", message -> inTurn.execute(() ->
-                Device.send("reply", "id", message.opt("id"), "answer", answer(message.optJSONObject("request")))));
+        Device.on(
+                "helper",
+                message -> inTurn.execute(() -> Device.send(
+                        "reply", "id", message.opt("id"), "answer", answer(message.optJSONObject("request")))));
     }
 
     private static JSONObject answer(JSONObject request) {
@@ -37,11 +39,12 @@ public final class HelperHost {
             }
         } catch (Throwable thrown) {
             return Device.object(
-                    "error", Device.object("type", thrown.getClass().getName(), "message", String.valueOf(thrown.getMessage())));
+                    "error",
+                    Device.object("type", thrown.getClass().getName(), "message", String.valueOf(thrown.getMessage())));
         }
     }
 
-    /** Android gives an app 5 s to answer a query. A JVM on a busy host can take longer without the app being at fault. */
+    /** Android gives an app 5 s to answer a query. On a busy host a JVM can take longer through no fault of the app. */
     private static void awaitMainThread() throws InterruptedException {
         CountDownLatch free = new CountDownLatch(1);
         AppProcess.MAIN.post(free::countDown);

@@ -61,8 +61,9 @@ def test_the_other_releases_run_an_app(start_jvm, probe_on, api):
         probe = probe_on(environ)
         probe.start()
         probe.tap("Count", "Start", "Broadcast", "Watch", "Menu", "Entry", "To Wide", "Answer")
-        heard = probe.heard("Main.result 5 -1 yes")
-        assert {"Worker.start 1", "receivers 2", "online", "entry chosen", "Main.create from state"} <= set(heard)
+        probe.droid.configure_device(dark_mode=True)
+        heard = probe.heard("Main.create from state")
+        assert {"Worker.start 1", "receivers 2", "online", "entry chosen", "Main.result 5 -1 yes"} <= set(heard)
         assert "Main 1" in probe.screen
         probe.tap("To Second")
         probe.droid.press_key(key="back")

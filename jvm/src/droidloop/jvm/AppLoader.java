@@ -5,19 +5,29 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.List;
 
-/** Loads the app's classes. It sees the JDK and Android's framework, and none of the libraries that Robolectric uses. */
+/** Loads the app's classes. It sees the JDK and Android's framework, and none of Robolectric's libraries. */
 public final class AppLoader extends URLClassLoader {
     /** What the framework's jar has of Android's boot class path. */
     private static final List<String> FRAMEWORK = List.of(
-            "android.", "com.android.", "dalvik.", "javax.microedition.", "libcore.", "org.apache.http.", "org.json.",
-            "org.kxml2.", "org.xmlpull.");
+            "android.",
+            "com.android.",
+            "dalvik.",
+            "javax.microedition.",
+            "libcore.",
+            "org.apache.http.",
+            "org.json.",
+            "org.kxml2.",
+            "org.xmlpull.");
 
     static {
         registerAsParallelCapable();
     }
 
     AppLoader(List<String> paths) {
-        super(paths.stream().map(path -> Hidden.attempt(new File(path).toURI()::toURL)).toArray(URL[]::new),
+        super(
+                paths.stream()
+                        .map(path -> Hidden.attempt(new File(path).toURI()::toURL))
+                        .toArray(URL[]::new),
                 getPlatformClassLoader());
     }
 

@@ -4,12 +4,13 @@ import android.app.ActivityThread;
 import android.app.Application;
 import android.app.IApplicationThread;
 import android.app.LoadedApk;
+import android.app.ResourcesManager;
 import android.content.Context;
 import android.content.pm.ApplicationInfo;
 import android.content.res.CompatibilityInfo;
 import android.content.res.Configuration;
-import android.app.ResourcesManager;
 import android.graphics.Bitmap;
+import android.graphics.Compatibility;
 import android.os.Bundle;
 import android.os.Handler;
 import android.os.LocaleList;
@@ -17,12 +18,16 @@ import android.os.Looper;
 import android.os.Process;
 import android.os.StrictMode;
 import android.os.SystemClock;
+import android.provider.FontsContract;
+import android.security.net.config.ApplicationConfig;
+import android.security.net.config.ConfigNetworkSecurityPolicy;
 import android.util.DisplayMetrics;
 import droidloop.jvm.services.SystemServer;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import libcore.net.NetworkSecurityPolicy;
 import org.json.JSONException;
 import org.json.JSONObject;
 import org.robolectric.RuntimeEnvironment;
@@ -64,7 +69,7 @@ public final class AppProcess {
         ShadowProcess.setProcessName(packageName);
         Logcat.open();
         classLoader = new AppLoader(Device.list(app, "classpath"));
-        ApplicationInfo info = SystemServer.PACKAGES.install(app.getString("apk"), app.getString("data"), app.getString("external"));
+        ApplicationInfo info = SystemServer.PACKAGES.install(app);
         List<JSONObject> task = Device.list(app, "task");
         MAIN.post(() -> createApplication(info));
         SystemServer.TASKS.restore(task);
@@ -82,7 +87,8 @@ public final class AppProcess {
         LocaleList.setDefault(configuration.getLocales());
         DisplayMetrics.DENSITY_DEVICE = configuration.densityDpi;
         Bitmap.setDefaultDensity(configuration.densityDpi);
-        ResourcesManager.getInstance().applyConfigurationToResources(configuration, CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO);
+        ResourcesManager.getInstance()
+                .applyConfigurationToResources(configuration, CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO);
     }
 
     private static void createApplication(ApplicationInfo info) {
@@ -96,7 +102,7 @@ public final class AppProcess {
         Hidden.set(thread, "mProfiler", Hidden.blank(Hidden.type("android.app.ActivityThread$Profiler")));
         long[] disabledChanges = SystemServer.COMPAT_CHANGES.disabledFor(info.targetSdkVersion);
         Hidden.call(Hidden.type("android.app.AppCompatCallbacks"), "install", disabledChanges, new long[0]);
-        android.graphics.Compatibility.setTargetSdkVersion(info.targetSdkVersion);
+        Compatibility.setTargetSdkVersion(info.targetSdkVersion);
         configure();
         StrictMode.initThreadDefaults(info);
         Thread.currentThread().setContextClassLoader(classLoader);
@@ -107,13 +113,17 @@ public final class AppProcess {
         Application application = apk.makeApplicationInner(false, null);
         RuntimeEnvironment.application = application;
         Hidden.set(thread, "mInitialApplication", application);
-        Device.send("label", "text", info.loadLabel(application.getPackageManager()).toString());
+        // For the HTTP clients that ask whether cleartext is allowed. Certificates are checked by the JDK.
+        NetworkSecurityPolicy.setInstance(new ConfigNetworkSecurityPolicy(ApplicationConfig.getDefaultInstance()));
+        Device.send(
+                "label", "text", info.loadLabel(application.getPackageManager()).toString());
         Hidden.call(thread, "installContentProviders", application, SystemServer.PACKAGES.providers());
         try {
             thread.getInstrumentation().callApplicationOnCreate(application);
         } catch (Exception thrown) {
-            throw new RuntimeException("Unable to create application " + application.getClass().getName() + ": " + thrown, thrown);
+            throw new RuntimeException(
+                    "Unable to create application " + application.getClass().getName() + ": " + thrown, thrown);
         }
-        android.provider.FontsContract.setApplicationContextForResources(application);
+        FontsContract.setApplicationContextForResources(application);
     }
 }

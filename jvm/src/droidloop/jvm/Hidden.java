@@ -1,12 +1,12 @@
 package droidloop.jvm;
 
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.invoke.MethodType;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,7 +51,10 @@ public final class Hidden {
     @SuppressWarnings("unchecked")
     public static <T> T call(Object target, String name, Object... arguments) {
         Method method = METHODS.computeIfAbsent(new Key(classOf(target), name), key -> lineage(key.type)
-                .flatMap(type -> longest(Stream.of(type.getDeclaredMethods()).filter(each -> each.getName().equals(name))).stream())
+                .flatMap(type ->
+                        longest(Stream.of(type.getDeclaredMethods())
+                                        .filter(each -> each.getName().equals(name)))
+                                .stream())
                 .findFirst()
                 .orElseThrow(() -> new NoSuchMethodError(key.toString())));
         return (T) attempt(() -> method.invoke(target, fill(method, arguments)));
@@ -60,11 +63,13 @@ public final class Hidden {
     /** Calls the static {@code obtain} if the class has one, and otherwise a constructor that is not private. */
     @SuppressWarnings("unchecked")
     public static <T> T create(Class<T> type, Object... arguments) {
-        if (Stream.of(type.getDeclaredMethods()).anyMatch(method -> method.getName().equals("obtain"))) {
+        if (Stream.of(type.getDeclaredMethods())
+                .anyMatch(method -> method.getName().equals("obtain"))) {
             return call(type, "obtain", arguments);
         }
-        Constructor<?> constructor = longest(
-                Stream.of(type.getDeclaredConstructors()).filter(each -> !Modifier.isPrivate(each.getModifiers()))).orElseThrow();
+        Constructor<?> constructor = longest(Stream.of(type.getDeclaredConstructors())
+                        .filter(each -> !Modifier.isPrivate(each.getModifiers())))
+                .orElseThrow();
         return (T) attempt(() -> constructor.newInstance(fill(constructor, arguments)));
     }
 
@@ -98,8 +103,11 @@ public final class Hidden {
     }
 
     private static <T extends Executable> Optional<T> longest(Stream<T> candidates) {
-        List<T> sorted = candidates.sorted(Comparator.comparingInt(each -> -each.getParameterCount())).toList();
-        if (sorted.size() > 1 && sorted.get(0).getParameterCount() == sorted.get(1).getParameterCount()) {
+        List<T> sorted = candidates
+                .sorted(Comparator.comparingInt(each -> -each.getParameterCount()))
+                .toList();
+        if (sorted.size() > 1
+                && sorted.get(0).getParameterCount() == sorted.get(1).getParameterCount()) {
             throw new IllegalArgumentException("Ambiguous: " + sorted);
         }
         Optional<T> found = sorted.stream().findFirst();

@@ -1,6 +1,7 @@
 package droidloop.jvm;
 
 import android.graphics.Typeface;
+import android.os.FileUtils;
 import android.text.Hyphenator;
 import java.io.File;
 import java.io.IOException;
@@ -13,10 +14,12 @@ import org.robolectric.RuntimeEnvironment;
 import org.robolectric.nativeruntime.DefaultNativeRuntimeLoader;
 
 /**
- * Loads Skia, SQLite and the fonts. Robolectric unpacks them for each JVM, which takes half of a start, so the first JVM
- * leaves its copy beside the framework's jar for all that follow.
+ * Loads Skia, SQLite and the fonts. Robolectric unpacks them for each JVM, which takes half of a start,
+ * so the first JVM leaves its copy beside the framework's jar for all that follow.
  */
 final class NativeRuntime extends DefaultNativeRuntimeLoader {
+    private static final String DRAFT = "unpacking-";
+
     private final Path unpacked;
 
     private NativeRuntime(Path unpacked) {
@@ -26,8 +29,10 @@ final class NativeRuntime extends DefaultNativeRuntimeLoader {
     static void load(Path framework) {
         String platform = (System.getProperty("os.name") + "-" + System.getProperty("os.arch")).replace(' ', '-');
         NativeRuntime loader = new NativeRuntime(framework.resolveSibling("unpacked-" + platform));
-        Hidden.<AtomicReference<Object>>get(DefaultNativeRuntimeLoader.class, "nativeRuntimeLoader").set(loader);
+        Hidden.<AtomicReference<Object>>get(DefaultNativeRuntimeLoader.class, "nativeRuntimeLoader")
+                .set(loader);
         loader.ensureLoaded();
+        removeAbandoned(framework.getParent());
     }
 
     @Override
@@ -47,7 +52,8 @@ final class NativeRuntime extends DefaultNativeRuntimeLoader {
     private void loadUnpacked() {
         String hyphens = unpacked.resolve("hyphen-data").toString();
         System.setProperty("robolectric.nativeruntime.fontdir", unpacked.resolve("fonts") + File.separator);
-        System.setProperty("icu.data.path", unpacked.resolve("icu").toFile().listFiles()[0].getPath());
+        System.setProperty(
+                "icu.data.path", unpacked.resolve("icu").toFile().listFiles()[0].getPath());
         System.setProperty("icu.locale.default", Locale.getDefault().toLanguageTag());
         System.setProperty("hyphen.data.dir", hyphens);
         boolean bindsByName = RuntimeEnvironment.getApiLevel() >= 35;
@@ -65,16 +71,26 @@ final class NativeRuntime extends DefaultNativeRuntimeLoader {
         Hyphenator.init();
     }
 
+    /** A JVM may be killed while it copies. */
+    private static void removeAbandoned(Path cache) {
+        for (File draft : cache.toFile().listFiles((folder, name) -> name.matches(DRAFT + "\\d+"))) {
+            if (ProcessHandle.of(Long.parseLong(draft.getName().substring(DRAFT.length())))
+                    .isEmpty()) {
+                FileUtils.deleteContentsAndDir(draft);
+            }
+        }
+    }
+
     /** The folder gets its name only when it is whole, since several JVMs may do this at once. */
     private void keep(Path source) {
-        Path draft = unpacked.resolveSibling("unpacking-" + ProcessHandle.current().pid());
+        Path draft = unpacked.resolveSibling(DRAFT + ProcessHandle.current().pid());
         try (Stream<Path> files = Files.walk(source)) {
             for (Path file : files.toList()) {
                 Files.copy(file, draft.resolve(source.relativize(file).toString()));
             }
             Files.move(draft, unpacked);
         } catch (IOException readOnlyOrTaken) {
-            android.os.FileUtils.deleteContentsAndDir(draft.toFile());
+            FileUtils.deleteContentsAndDir(draft.toFile());
         }
     }
 }

@@ -21,6 +21,7 @@ public final class Stacks {
     public static StackTraceElement[] asOnAndroid(StackTraceElement[] frames) {
         List<StackTraceElement> kept = new ArrayList<>();
         boolean afterRenamed = false;
+        boolean atOrigin = true;
         for (StackTraceElement frame : frames) {
             String type = frame.getClassName();
             if (type.equals(Zygote.class.getName())) {
@@ -28,7 +29,14 @@ public final class Stacks {
             }
             boolean isStub = afterRenamed && frame.getLineNumber() < 0;
             afterRenamed = frame.getMethodName().startsWith("$$robo$$");
-            if (!isStub && !type.startsWith("droidloop.jvm.") && !type.startsWith("jdk.internal.reflect.") && !type.contains("/")) {
+            // A fault in one of our services must not pass for the app's. The network's rules throw as Android does.
+            boolean isFault = atOrigin && type.startsWith("droidloop.jvm.services.") && !type.endsWith(".NetworkRules");
+            atOrigin &= type.startsWith("java.") || type.startsWith("jdk.") || type.startsWith("droidloop.jvm.Hidden");
+            boolean isForeign = type.startsWith("droidloop.jvm.")
+                    || type.startsWith("jdk.internal.reflect.")
+                    || type.startsWith("jdk.proxy")
+                    || type.contains("/");
+            if (isFault || !isStub && !isForeign) {
                 String method = methodName(frame.getMethodName());
                 kept.add(new StackTraceElement(type, method, frame.getFileName(), frame.getLineNumber()));
             }
@@ -51,6 +59,9 @@ public final class Stacks {
     }
 
     private static String methodName(String text) {
-        return RENAMED.matcher(text).replaceAll("").replace("__constructor__", "<init>").replace("__staticInitializer__", "<clinit>");
+        return RENAMED.matcher(text)
+                .replaceAll("")
+                .replace("__constructor__", "<init>")
+                .replace("__staticInitializer__", "<clinit>");
     }
 }

@@ -4,6 +4,7 @@ import android.app.ActivityThread;
 import android.app.Application;
 import android.app.Instrumentation;
 import android.content.Context;
+import android.content.type.DefaultMimeMapFactory;
 import android.os.Handler;
 import android.os.Looper;
 import android.os.SystemProperties;
@@ -11,7 +12,9 @@ import droidloop.HelperHost;
 import droidloop.jvm.services.SystemServer;
 import droidloop.jvm.shadows.MissingShadows;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.Map;
+import libcore.content.type.MimeMap;
 import org.robolectric.RuntimeEnvironment;
 import org.robolectric.annotation.GraphicsMode;
 import org.robolectric.annotation.LooperMode;
@@ -59,10 +62,12 @@ public final class Zygote {
         RuntimeEnvironment.setAndroidFrameworkJarPath(framework);
         // Robolectric turns SQLite's journal off for speed, and a killed app could then lose its database.
         SystemProperties.set("debug.sqlite.journalmode", "TRUNCATE");
+        SystemProperties.set("ro.product.model", "JVM device");
+        Security.addProvider(new LazyBouncyCastle());
         NativeRuntime.load(framework);
         // Uri and Uri.Builder initialise each other, which works only in this order.
         Class.forName("android.net.Uri");
-        libcore.content.type.MimeMap.setDefaultSupplier(android.content.type.DefaultMimeMapFactory::create);
+        MimeMap.setDefaultSupplier(DefaultMimeMapFactory::create);
     }
 
     private static void attachActivityThread() {
@@ -70,7 +75,10 @@ public final class Zygote {
         RuntimeEnvironment.setActivityThread(thread);
         Hidden.set(ActivityThread.class, "sMainThreadHandler", Hidden.<Handler>get(thread, "mH"));
         Hidden.set(ActivityThread.class, "sCurrentActivityThread", thread);
-        Hidden.set(thread, "mConfigurationController", Hidden.create(Hidden.type("android.app.ConfigurationController"), thread));
+        Hidden.set(
+                thread,
+                "mConfigurationController",
+                Hidden.create(Hidden.type("android.app.ConfigurationController"), thread));
         Instrumentation instrumentation = new Instrumentation();
         Hidden.set(instrumentation, "mThread", thread);
         Hidden.set(thread, "mInstrumentation", instrumentation);

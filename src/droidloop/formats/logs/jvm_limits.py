@@ -31,4 +31,8 @@ def _missing_part(thrown: Thrown) -> str | None:
         return "Play services"
     if name.startswith("java.security.") and "AndroidKeyStore" in message:
         return "Android Keystore"
+    origin = next((each for each in classes if not each.startswith(("java.", "jdk."))), "")
+    unfinished = name == "java.lang.UnsupportedOperationException" and origin.startswith("org.robolectric.")
+    if unfinished or origin.startswith("droidloop.jvm.services."):
+        return "support for this call to the system"
     return None

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import re
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -39,6 +40,7 @@ class App:
         self.rotation = android.screen.chosen_rotation
         self.drawn = False
         """Whether the resumed activity has a window on the screen."""
+        self.blank_since = time.monotonic()
         self.may_return_until = 0.0
         self.jvm = android.zygote.take()
         self._android = android
@@ -64,6 +66,9 @@ class App:
             classpath=list(map(str, packages.classpath(package))),
             data=str(packages.data_directory(package)),
             external=str(android.files.shared_storage),
+            certificate=package.signer.hex(),
+            installed_ms=int(package.first_installed * 1000),
+            updated_ms=int(package.last_updated * 1000),
             task=task,
         )
 
@@ -90,6 +95,8 @@ class App:
             "denied_once": [name for name in runtime if dialogs.denials(package, name) == 1],
             "settings": {f"{t}/{key}": value for t, table in android.settings.items() for key, value in table.items()},
         }
+        if state["top_state"] != self._state.get("top_state"):
+            self.blank_since = time.monotonic()
         if state != self._state:
             self._state = state
             self.jvm.send("state", **state)
@@ -129,7 +136,7 @@ class App:
         self._android.screen.toast(text, self.package.name)
 
     def _on_windows(self, drawn: bool) -> None:
-        self.drawn = drawn
+        self.drawn, self.blank_since = drawn, time.monotonic()
         self._android.screen.note_event()
         if drawn:
             # Not sooner, when it would compete with the launch for the processor.

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _READS = ("dump", "get_text", "characters", "screenshot")
 _SYSTEM_KEYS = {CODES[name] for name in ("HOME", "POWER", "SLEEP", "WAKEUP", "APP_SWITCH")}
-_DRAWING_SECONDS = 20
+_DRAWING_SECONDS = 45
 
 
 async def run_helper(call: Call) -> None:
@@ -36,7 +36,7 @@ async def ask_app(android: "JvmAndroid", request: Answer) -> Answer | None:
         return None
     while app := android.screen.app:
         # A phone shows a starting window meanwhile, and holds input back.
-        await app.wait(lambda: app.drawn, _DRAWING_SECONDS)
+        await app.wait(lambda: app.drawn, app.blank_since + _DRAWING_SECONDS - time.monotonic())
         if android.screen.app is not app:
             continue
         try:

@@ -128,8 +128,8 @@ class Jvm:
         try:
             java, *arguments = runtime.command(folder)
             await self._run([java, self.agent.option, *arguments], folder)
-        except OSError as error:
-            self.output.append(str(error))
+        except Exception as error:  # Whatever went wrong, the app's process must end with an explanation.
+            self.output.append(repr(error))
         finally:
             if not self._killed:
                 self.on_end()

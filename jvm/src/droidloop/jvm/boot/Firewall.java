@@ -21,13 +21,17 @@ import org.objectweb.asm.Type;
 public final class Firewall {
     /** The JDK's classes can refer only to their own, so the rule is kept in a class that is added to them. */
     private static final String HOLDER = "sun/nio/ch/DroidloopFirewall";
+
     private static final String RULE_TYPE = Type.getDescriptor(BiConsumer.class);
 
     private record Patch(String owner, String method, String parameters) {}
 
     private static final List<Patch> PATCHES = List.of(
             new Patch("java/net/InetAddress", "getAllByName", "(Ljava/lang/String;)"),
-            new Patch("sun/nio/ch/Net", "connect", "(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I)"),
+            new Patch(
+                    "sun/nio/ch/Net",
+                    "connect",
+                    "(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I)"),
             new Patch("sun/nio/ch/Net", "localAddress", "(Ljava/io/FileDescriptor;)"),
             new Patch("sun/nio/ch/DatagramChannelImpl", "send", "(Ljava/nio/ByteBuffer;Ljava/net/SocketAddress;)"));
 
@@ -38,13 +42,15 @@ public final class Firewall {
     public static void premain(String options, Instrumentation jvm) throws Exception {
         ClassWriter writer = new ClassWriter(0);
         writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC, HOLDER, null, "java/lang/Object", null);
-        writer.visitField(Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC | Opcodes.ACC_VOLATILE, "rule", RULE_TYPE, null, null);
+        writer.visitField(
+                Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC | Opcodes.ACC_VOLATILE, "rule", RULE_TYPE, null, null);
         Class<?> net = Class.forName("sun.nio.ch.Net");
         holder = MethodHandles.privateLookupIn(net, MethodHandles.lookup()).defineClass(writer.toByteArray());
         setRule((method, arguments) -> {});
         ClassFileTransformer patcher = new ClassFileTransformer() {
             @Override
-            public byte[] transform(ClassLoader loader, String name, Class<?> type, ProtectionDomain domain, byte[] code) {
+            public byte[] transform(
+                    ClassLoader loader, String name, Class<?> type, ProtectionDomain domain, byte[] code) {
                 return type == null ? null : patch(name, code);
             }
         };
@@ -61,22 +67,29 @@ public final class Firewall {
     private static byte[] patch(String owner, byte[] code) {
         ClassReader reader = new ClassReader(code);
         ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
-        reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
-            @Override
-            public MethodVisitor visitMethod(int flags, String name, String type, String generic, String[] thrown) {
-                MethodVisitor copy = super.visitMethod(flags, name, type, generic, thrown);
-                if (!PATCHES.contains(new Patch(owner, name, type.substring(0, type.indexOf(')') + 1)))) {
-                    return copy;
-                }
-                return new MethodVisitor(Opcodes.ASM9, copy) {
+        reader.accept(
+                new ClassVisitor(Opcodes.ASM9, writer) {
                     @Override
-                    public void visitCode() {
-                        super.visitCode();
-                        callRule(copy, name, Type.getArgumentTypes(type), (flags & Opcodes.ACC_STATIC) == 0 ? 1 : 0);
+                    public MethodVisitor visitMethod(
+                            int flags, String name, String type, String generic, String[] thrown) {
+                        MethodVisitor copy = super.visitMethod(flags, name, type, generic, thrown);
+                        if (!PATCHES.contains(new Patch(owner, name, type.substring(0, type.indexOf(')') + 1)))) {
+                            return copy;
+                        }
+                        return new MethodVisitor(Opcodes.ASM9, copy) {
+                            @Override
+                            public void visitCode() {
+                                super.visitCode();
+                                callRule(
+                                        copy,
+                                        name,
+                                        Type.getArgumentTypes(type),
+                                        (flags & Opcodes.ACC_STATIC) == 0 ? 1 : 0);
+                            }
+                        };
                     }
-                };
-            }
-        }, 0);
+                },
+                0);
         return writer.toByteArray();
     }
 
@@ -89,7 +102,8 @@ public final class Firewall {
             code.visitLdcInsn(at);
             code.visitVarInsn(parameters[at].getOpcode(Opcodes.ILOAD), firstSlot + at);
             if (parameters[at].getSort() == Type.INT) {
-                code.visitMethodInsn(Opcodes.INVOKESTATIC, "java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", false);
+                code.visitMethodInsn(
+                        Opcodes.INVOKESTATIC, "java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", false);
             }
             code.visitInsn(Opcodes.AASTORE);
         }
@@ -98,7 +112,12 @@ public final class Firewall {
         code.visitInsn(Opcodes.SWAP);
         code.visitLdcInsn(name);
         code.visitInsn(Opcodes.SWAP);
-        code.visitMethodInsn(Opcodes.INVOKEINTERFACE, "java/util/function/BiConsumer", "accept", "(Ljava/lang/Object;Ljava/lang/Object;)V", true);
+        code.visitMethodInsn(
+                Opcodes.INVOKEINTERFACE,
+                "java/util/function/BiConsumer",
+                "accept",
+                "(Ljava/lang/Object;Ljava/lang/Object;)V",
+                true);
         for (int at = 0; at < parameters.length; at++) {
             if (parameters[at].getSort() == Type.OBJECT) {
                 code.visitInsn(Opcodes.DUP);

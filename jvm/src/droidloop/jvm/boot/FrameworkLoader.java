@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import org.robolectric.android.AndroidSdkShadowMatcher;
 import org.robolectric.interceptors.AndroidInterceptors;
 import org.robolectric.internal.bytecode.ClassInstrumentor;
 import org.robolectric.internal.bytecode.InstrumentationConfiguration;
@@ -15,17 +16,26 @@ import org.robolectric.internal.bytecode.SandboxClassLoader;
 import org.robolectric.internal.bytecode.ShadowMap;
 import org.robolectric.internal.bytecode.ShadowWrangler;
 import org.robolectric.internal.bytecode.UrlResourceProvider;
-import org.robolectric.android.AndroidSdkShadowMatcher;
 
 /** Loads Android's framework, Robolectric's shadows and our system services. The app has a loader of its own. */
 public final class FrameworkLoader extends SandboxClassLoader {
     private static final List<String> SHARED_PACKAGES = List.of(
-            "droidloop.jvm.boot.", "com.google.common.", "org.bouncycastle.", "org.conscrypt.", "org.objectweb.asm",
-            "org.robolectric.manifest.", "org.robolectric.res.", "org.w3c.", "org.xml.", "org.ietf.", "jdk.");
+            "droidloop.jvm.boot.",
+            "com.google.common.",
+            "org.bouncycastle.",
+            "org.conscrypt.",
+            "org.objectweb.asm",
+            "org.robolectric.manifest.",
+            "org.robolectric.res.",
+            "org.w3c.",
+            "org.xml.",
+            "org.ietf.",
+            "jdk.");
 
     private final ShadowTable shadows;
 
-    private FrameworkLoader(InstrumentationConfiguration config, Path framework, ShadowTable shadows) throws IOException {
+    private FrameworkLoader(InstrumentationConfiguration config, Path framework, ShadowTable shadows)
+            throws IOException {
         super(config, new UrlResourceProvider(framework.toUri().toURL()), new ClassInstrumentor());
         this.shadows = shadows;
     }

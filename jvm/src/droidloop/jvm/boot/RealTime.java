@@ -21,7 +21,8 @@ public final class RealTime extends Interceptor {
     }
 
     @Override
-    public MethodHandle getMethodHandle(String name, MethodType type) throws NoSuchMethodException, IllegalAccessException {
+    public MethodHandle getMethodHandle(String name, MethodType type)
+            throws NoSuchMethodException, IllegalAccessException {
         return MethodHandles.lookup().findStatic(System.class, name, type);
     }
 }

@@ -16,7 +16,7 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.ClassNode;
 import org.robolectric.internal.ShadowProvider;
 
-/** Which class has which shadow: Robolectric's own, less those that imitate code that can really run here, plus ours. */
+/** Which class has which shadow: Robolectric's own, less those for code that can run here, plus ours. */
 final class ShadowTable implements ShadowProvider {
     private static final String OUR_PACKAGE = "droidloop.jvm.shadows.";
 
@@ -29,7 +29,8 @@ final class ShadowTable implements ShadowProvider {
             "android.app.DatePickerDialog", "android.app.Dialog", "android.app.Instrumentation",
             "android.app.IntentService", "android.app.PendingIntent", "android.app.ProgressDialog",
             "android.app.QueuedWork", "android.app.Service", "android.app.SharedPreferencesImpl.EditorImpl",
-            "android.app.TabActivity", "android.app.TimePickerDialog", "android.app.job.JobService",
+            "android.app.SystemServiceRegistry", "android.app.TabActivity",
+            "android.app.TimePickerDialog", "android.app.job.JobService",
             "android.app.AlarmManager", "android.app.LocaleManager", "android.compat.Compatibility",
             "android.app.ActivityManager.AppTask",
             "android.content.AsyncQueryHandler", "android.content.AsyncTaskLoader", "android.content.BroadcastReceiver",
@@ -62,6 +63,7 @@ final class ShadowTable implements ShadowProvider {
             Map.entry("android.webkit.WebView", "MissingShadows$WebViewShadow"),
             Map.entry("android.os.MessageQueue", "KernelShadows$MessageQueueShadow"),
             Map.entry("android.os.Process", "KernelShadows$ProcessShadow"),
+            Map.entry("android.os.StatFs", "KernelShadows$StatFsShadow"),
             Map.entry("android.os.SystemClock", "KernelShadows$SystemClockShadow"),
             Map.entry("android.util.Log", "KernelShadows$LogShadow"),
             Map.entry("android.app.UiAutomation", "ViewShadows$UiAutomationShadow"),
@@ -69,6 +71,7 @@ final class ShadowTable implements ShadowProvider {
             Map.entry("android.graphics.drawable.RippleAnimationSession", "ViewShadows$RippleShadow"),
             Map.entry("android.view.DisplayEventReceiver", "ViewShadows$VsyncShadow"),
             Map.entry("android.view.KeyCharacterMap", "ViewShadows$KeyMapShadow"),
+            Map.entry("android.view.ViewAnimationUtils", "ViewShadows$RevealShadow"),
             Map.entry("android.view.ViewRootImpl", "ViewShadows$ViewRootShadow"));
 
     private final List<Map.Entry<String, String>> shadows = new ArrayList<>();
@@ -93,7 +96,8 @@ final class ShadowTable implements ShadowProvider {
             return stock.contains(canonical(className)) ? null : name -> false;
         }
         ClassNode shadow = new ClassNode();
-        try (InputStream code = ClassLoader.getSystemResourceAsStream((OUR_PACKAGE + ours).replace('.', '/') + ".class")) {
+        String file = (OUR_PACKAGE + ours).replace('.', '/') + ".class";
+        try (InputStream code = ClassLoader.getSystemResourceAsStream(file)) {
             new ClassReader(code).accept(shadow, ClassReader.SKIP_CODE);
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
@@ -105,7 +109,8 @@ final class ShadowTable implements ShadowProvider {
     private static boolean keeps(String className) {
         String name = canonical(className);
         return !OURS.containsKey(name)
-                && UNSHADOWED.stream().noneMatch(real -> real.endsWith(".") ? name.startsWith(real) : name.equals(real));
+                && !UNSHADOWED.contains(name)
+                && UNSHADOWED.stream().noneMatch(prefix -> prefix.endsWith(".") && name.startsWith(prefix));
     }
 
     private static String canonical(String className) {

@@ -7,6 +7,7 @@ import android.graphics.Region;
 import android.os.Binder;
 import android.os.Bundle;
 import android.os.IBinder;
+import android.os.Process;
 import android.os.RemoteException;
 import android.text.TextUtils;
 import android.view.Display;
@@ -32,6 +33,7 @@ public final class AccessibilityService {
     private static final int CONNECTION_ID = 1;
     /** Any number but the app's own, which would make it answer as it does to itself. */
     private static final int HELPER_PID = -1;
+
     private static final String[] ANY_PACKAGE = {};
 
     private record Connection(int id, IBinder window, IAccessibilityInteractionConnection app) {}
@@ -66,7 +68,7 @@ public final class AccessibilityService {
 
     int addAccessibilityInteractionConnection(Call call) {
         // Window ids do not repeat from one process to the next.
-        int id = android.os.Process.myPid() % 100_000 * 10_000 + ids.incrementAndGet();
+        int id = Process.myPid() % 100_000 * 10_000 + ids.incrementAndGet();
         connections.put(id, new Connection(id, call.<IWindow>at(0).asBinder(), call.at(2)));
         return id;
     }
@@ -127,8 +129,16 @@ public final class AccessibilityService {
             return null;
         }
         window.app.findAccessibilityNodeInfoByAccessibilityId(
-                call.at(1), null, call.at(2), copying(call.at(3)), call.<Integer>at(4) | fetchFlags(), HELPER_PID, call.at(5),
-                null, null, call.first(Bundle.class));
+                call.at(1),
+                null,
+                call.at(2),
+                copying(call.at(3)),
+                call.<Integer>at(4) | fetchFlags(),
+                HELPER_PID,
+                call.at(5),
+                null,
+                null,
+                call.first(Bundle.class));
         return ANY_PACKAGE;
     }
 
@@ -137,14 +147,25 @@ public final class AccessibilityService {
         if (window == null) {
             return null;
         }
-        window.app.findFocus(call.at(1), call.at(2), null, call.at(3), copying(call.at(4)), fetchFlags(), HELPER_PID, call.at(5), null, null);
+        window.app.findFocus(
+                call.at(1),
+                call.at(2),
+                null,
+                call.at(3),
+                copying(call.at(4)),
+                fetchFlags(),
+                HELPER_PID,
+                call.at(5),
+                null,
+                null);
         return ANY_PACKAGE;
     }
 
     boolean performAccessibilityAction(Call call) throws RemoteException {
         Connection window = connection(call.at(0));
         if (window != null) {
-            window.app.performAccessibilityAction(call.at(1), call.at(2), call.at(3), call.at(4), call.at(5), fetchFlags(), HELPER_PID, call.at(6));
+            window.app.performAccessibilityAction(
+                    call.at(1), call.at(2), call.at(3), call.at(4), call.at(5), fetchFlags(), HELPER_PID, call.at(6));
         }
         return window != null;
     }
@@ -177,7 +198,10 @@ public final class AccessibilityService {
     private Connection connectionOf(WindowState window) {
         return window == null
                 ? null
-                : connections.values().stream().filter(each -> each.window == window.client.asBinder()).findFirst().orElse(null);
+                : connections.values().stream()
+                        .filter(each -> each.window == window.client.asBinder())
+                        .findFirst()
+                        .orElse(null);
     }
 
     private int fetchFlags() {
@@ -192,15 +216,18 @@ public final class AccessibilityService {
     }
 
     /** The client seals the nodes that it gets, and an app may still hold and change its own. */
-    private static IAccessibilityInteractionConnectionCallback copying(IAccessibilityInteractionConnectionCallback callback) {
+    private static IAccessibilityInteractionConnectionCallback copying(
+            IAccessibilityInteractionConnectionCallback callback) {
         Class<?> type = IAccessibilityInteractionConnectionCallback.class;
-        return (IAccessibilityInteractionConnectionCallback) Proxy.newProxyInstance(
-                type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
+        return (IAccessibilityInteractionConnectionCallback)
+                Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
                     if (arguments != null && arguments[0] instanceof AccessibilityNodeInfo node) {
                         arguments[0] = new AccessibilityNodeInfo(node);
                     } else if (arguments != null && arguments[0] instanceof List<?> nodes) {
                         arguments[0] = new ArrayList<>(nodes.stream()
-                                .map(each -> each instanceof AccessibilityNodeInfo node ? new AccessibilityNodeInfo(node) : null)
+                                .map(each -> each instanceof AccessibilityNodeInfo node
+                                        ? new AccessibilityNodeInfo(node)
+                                        : null)
                                 .toList());
                     }
                     return Hidden.attempt(() -> method.invoke(callback, arguments));

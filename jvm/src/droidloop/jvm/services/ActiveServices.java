@@ -13,6 +13,7 @@ import android.content.pm.ServiceInfo;
 import android.content.res.CompatibilityInfo;
 import android.os.Binder;
 import android.os.IBinder;
+import android.os.Process;
 import android.os.RemoteException;
 import droidloop.jvm.AppProcess;
 import droidloop.jvm.Hidden;
@@ -91,8 +92,10 @@ public final class ActiveServices {
         if (service == null) {
             return 0;
         }
-        Binding binding = service.bindings.computeIfAbsent(new Intent.FilterComparison(Binders.copy(intent)), key -> new Binding());
-        Client client = new Client(call.first(IServiceConnection.class), (call.first(long.class) & Context.BIND_AUTO_CREATE) != 0);
+        Binding binding = service.bindings.computeIfAbsent(
+                new Intent.FilterComparison(Binders.copy(intent)), key -> new Binding());
+        Client client = new Client(
+                call.first(IServiceConnection.class), (call.first(long.class) & Context.BIND_AUTO_CREATE) != 0);
         binding.clients.add(client);
         if (binding.published) {
             client.connection.connected(service.info.getComponentName(), binding.binder, false);
@@ -117,8 +120,11 @@ public final class ActiveServices {
         for (Service service : List.copyOf(services.values())) {
             for (var entry : service.bindings.entrySet()) {
                 Binding binding = entry.getValue();
-                if (binding.clients.removeIf(client -> client.connection == call.at(0)) && binding.clients.isEmpty() && binding.requested) {
-                    AppProcess.client().scheduleUnbindService(service, entry.getKey().getIntent());
+                if (binding.clients.removeIf(client -> client.connection == call.at(0))
+                        && binding.clients.isEmpty()
+                        && binding.requested) {
+                    AppProcess.client()
+                            .scheduleUnbindService(service, entry.getKey().getIntent());
                 }
             }
             update(service);
@@ -133,7 +139,7 @@ public final class ActiveServices {
             info.service = name;
             info.started = service.started;
             info.process = AppProcess.packageName;
-            info.pid = android.os.Process.myPid();
+            info.pid = Process.myPid();
             if (service.running) {
                 running.add(info);
             }
@@ -143,9 +149,12 @@ public final class ActiveServices {
 
     private void update(Service service) throws RemoteException {
         boolean needed = service.started
-                || service.bindings.values().stream().flatMap(binding -> binding.clients.stream()).anyMatch(Client::creates);
+                || service.bindings.values().stream()
+                        .flatMap(binding -> binding.clients.stream())
+                        .anyMatch(Client::creates);
         if (needed && !service.running) {
-            AppProcess.client().scheduleCreateService(service, service.info, CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO, STATE);
+            AppProcess.client()
+                    .scheduleCreateService(service, service.info, CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO, STATE);
         }
         for (var entry : service.bindings.entrySet()) {
             Binding binding = entry.getValue();

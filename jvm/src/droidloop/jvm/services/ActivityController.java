@@ -46,14 +46,16 @@ final class ActivityController {
 
     boolean finishActivityAffinity(Call call) {
         List<ActivityRecord> living = TASKS.living();
-        living.subList(0, living.indexOf(activity(call)) + 1).forEach(each -> TASKS.finish(each, Activity.RESULT_CANCELED, null));
+        living.subList(0, living.indexOf(activity(call)) + 1)
+                .forEach(each -> TASKS.finish(each, Activity.RESULT_CANCELED, null));
         return true;
     }
 
     void finishSubActivity(Call call) {
         ActivityRecord activity = activity(call);
         for (ActivityRecord each : TASKS.living()) {
-            if (activity != null && new ActivityRecord.Caller(activity.id, call.at(1), call.at(2)).equals(each.caller)) {
+            if (activity != null
+                    && new ActivityRecord.Caller(activity.id, call.at(1), call.at(2)).equals(each.caller)) {
                 TASKS.finish(each, Activity.RESULT_CANCELED, null);
             }
         }
@@ -63,7 +65,9 @@ final class ActivityController {
     void onBackPressed(Call call) throws RemoteException {
         ActivityRecord activity = activity(call);
         Intent intent = activity == null ? new Intent() : activity.intent;
-        if (isRoot(activity) && Intent.ACTION_MAIN.equals(intent.getAction()) && intent.hasCategory(Intent.CATEGORY_LAUNCHER)) {
+        if (isRoot(activity)
+                && Intent.ACTION_MAIN.equals(intent.getAction())
+                && intent.hasCategory(Intent.CATEGORY_LAUNCHER)) {
             Device.send("home");
         } else {
             call.first(IRequestFinishCallback.class).requestFinish();

@@ -24,12 +24,19 @@ import org.json.JSONObject;
 
 /** One entry of the back stack. It can outlive its activity, and through the device its process too. */
 final class ActivityRecord {
-    enum State { NOT_RUNNING, RESUMED, PAUSED, STOPPED }
+    enum State {
+        NOT_RUNNING,
+        RESUMED,
+        PAUSED,
+        STOPPED
+    }
 
     /** Where a result goes: an activity's id, and what that passed to startActivityForResult. */
     record Caller(String activity, String who, int request) {
         static Caller from(JSONObject json) {
-            return json == null ? null : new Caller(json.optString("activity"), Device.text(json, "who"), json.optInt("request"));
+            return json == null
+                    ? null
+                    : new Caller(json.optString("activity"), Device.text(json, "who"), json.optInt("request"));
         }
 
         JSONObject toJson() {
@@ -48,11 +55,13 @@ final class ActivityRecord {
     Bundle savedState;
     /** Android restarts an activity after the death of its process only if it had been stopped, or had never run. */
     boolean restorable = true;
+
     boolean finishing;
     int orientation;
     volatile boolean visible;
     /** The one that the activity was last told of. */
     volatile Configuration configuration;
+
     private Boolean translucent;
     private String frozen;
 
@@ -102,8 +111,17 @@ final class ActivityRecord {
         if (frozen == null) {
             frozen = freeze();
         }
-        return Device.object("id", id, "name", info.name, "restorable", restorable && !frozen.isEmpty(),
-                "caller", caller == null ? null : caller.toJson(), "parcel", frozen);
+        return Device.object(
+                "id",
+                id,
+                "name",
+                info.name,
+                "restorable",
+                restorable && !frozen.isEmpty(),
+                "caller",
+                caller == null ? null : caller.toJson(),
+                "parcel",
+                frozen);
     }
 
     static ActivityRecord fromJson(JSONObject json) {
@@ -113,7 +131,10 @@ final class ActivityRecord {
         parcel.setDataPosition(0);
         Intent intent = parcel.readTypedObject(Intent.CREATOR);
         ActivityRecord record = new ActivityRecord(
-                json.optString("id"), intent, SystemServer.PACKAGES.activity(intent), Caller.from(json.optJSONObject("caller")));
+                json.optString("id"),
+                intent,
+                SystemServer.PACKAGES.activity(intent),
+                Caller.from(json.optJSONObject("caller")));
         record.savedState = parcel.readBundle();
         return record;
     }
@@ -125,7 +146,9 @@ final class ActivityRecord {
             parcel.writeBundle(savedState);
             return Base64.getEncoder().encodeToString(parcel.marshall());
         } catch (RuntimeException holdsBinder) {
-            Log.w("JvmDevice", "The JVM device cannot keep the state of " + info.name + " past its process: " + holdsBinder);
+            Log.w(
+                    "JvmDevice",
+                    "The JVM device cannot keep the state of " + info.name + " past its process: " + holdsBinder);
             return "";
         } finally {
             parcel.recycle();

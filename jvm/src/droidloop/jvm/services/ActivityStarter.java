@@ -33,7 +33,8 @@ public final class ActivityStarter {
         intent.addFlags(FLAG_ACTIVITY_NEW_TASK);
         ActivityInfo info = SystemServer.PACKAGES.activity(intent);
         String outcome = info == null ? "MISSING" : place(intent, info, null);
-        AppProcess.MAIN.post(() -> Device.send("reply", "id", message.opt("id"), "answer", Device.object("outcome", outcome)));
+        AppProcess.MAIN.post(
+                () -> Device.send("reply", "id", message.opt("id"), "answer", Device.object("outcome", outcome)));
     }
 
     /** The answer of a screen that is the device's own, such as the permission dialog. */
@@ -43,9 +44,16 @@ public final class ActivityStarter {
             List<String> names = Device.list(message, "permissions");
             data = new Intent(PackageManager.ACTION_REQUEST_PERMISSIONS)
                     .putExtra(PackageManager.EXTRA_REQUEST_PERMISSIONS_NAMES, names.toArray(new String[0]))
-                    .putExtra(PackageManager.EXTRA_REQUEST_PERMISSIONS_RESULTS, names.stream().mapToInt(SystemServer.PERMISSIONS::check).toArray());
+                    .putExtra(
+                            PackageManager.EXTRA_REQUEST_PERMISSIONS_RESULTS,
+                            names.stream()
+                                    .mapToInt(SystemServer.PERMISSIONS::check)
+                                    .toArray());
         }
-        TASKS.sendResult(Caller.from(message.optJSONObject("caller")), data == null ? Activity.RESULT_CANCELED : Activity.RESULT_OK, data);
+        TASKS.sendResult(
+                Caller.from(message.optJSONObject("caller")),
+                data == null ? Activity.RESULT_CANCELED : Activity.RESULT_OK,
+                data);
     }
 
     Object getActivityClientController(Call call) {
@@ -106,9 +114,14 @@ public final class ActivityStarter {
                 finishAbove(null);
             }
             List<ActivityRecord> living = TASKS.living();
-            ActivityRecord same = living.stream().filter(each -> each.is(info)).reduce((below, above) -> above).orElse(null);
+            ActivityRecord same = living.stream()
+                    .filter(each -> each.is(info))
+                    .reduce((below, above) -> above)
+                    .orElse(null);
             boolean single = info.launchMode >= ActivityInfo.LAUNCH_SINGLE_TASK;
-            boolean singleTop = single || info.launchMode == ActivityInfo.LAUNCH_SINGLE_TOP || (flags & FLAG_ACTIVITY_SINGLE_TOP) != 0;
+            boolean singleTop = single
+                    || info.launchMode == ActivityInfo.LAUNCH_SINGLE_TOP
+                    || (flags & FLAG_ACTIVITY_SINGLE_TOP) != 0;
             if (same != null && (single || (flags & FLAG_ACTIVITY_CLEAR_TOP) != 0)) {
                 finishAbove(same);
                 if (!singleTop) {
@@ -125,7 +138,9 @@ public final class ActivityStarter {
             }
             // The intent that began a task, or the launcher's, only brings the task back.
             boolean fromLauncher = (flags & FLAG_ACTIVITY_RESET_TASK_IF_NEEDED) != 0;
-            if (newTask && !TASKS.living().isEmpty() && (flags & FLAG_ACTIVITY_CLEAR_TOP) == 0
+            if (newTask
+                    && !TASKS.living().isEmpty()
+                    && (flags & FLAG_ACTIVITY_CLEAR_TOP) == 0
                     && (living.get(0).is(info) ? living.get(0).intent.filterEquals(intent) : fromLauncher)) {
                 return "RESUMED";
             }
@@ -153,14 +168,25 @@ public final class ActivityStarter {
         if (intent.getComponent() != null) {
             return ActivityManager.START_CLASS_NOT_FOUND;
         }
-        boolean common = action.startsWith("android.") && intent.getPackage() == null
+        boolean common = action.startsWith("android.")
+                && intent.getPackage() == null
                 && (intent.getScheme() == null || COMMON_SCHEMES.contains(intent.getScheme()));
         if (!common) {
             return ActivityManager.START_INTENT_NOT_RESOLVED;
         }
         Intent shown = action.equals(ACTION_CHOOSER) ? intent.getParcelableExtra(EXTRA_INTENT, Intent.class) : intent;
-        Device.send("leave", "action", shown.getAction(), "data", shown.getDataString(), "mime", shown.getType(),
-                "home", intent.hasCategory(CATEGORY_HOME), "caller", replyTo);
+        Device.send(
+                "leave",
+                "action",
+                shown.getAction(),
+                "data",
+                shown.getDataString(),
+                "mime",
+                shown.getType(),
+                "home",
+                intent.hasCategory(CATEGORY_HOME),
+                "caller",
+                replyTo);
         return ActivityManager.START_SUCCESS;
     }
 }

@@ -23,7 +23,9 @@ final class AlarmService {
         remove(call);
         Object target = target(call);
         int type = call.first(int.class);
-        long now = type == AlarmManager.RTC || type == AlarmManager.RTC_WAKEUP ? System.currentTimeMillis() : SystemClock.elapsedRealtime();
+        long now = type == AlarmManager.RTC || type == AlarmManager.RTC_WAKEUP
+                ? System.currentTimeMillis()
+                : SystemClock.elapsedRealtime();
         long interval = call.nth(long.class, 2);
         Runnable ring = new Runnable() {
             @Override

@@ -38,17 +38,18 @@ public final class Binders {
             }
         }
         Binder binder = new Binder();
-        T proxy = type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
-            if (method.getDeclaringClass() == Object.class) {
-                return method.getName().equals("equals") ? self == arguments[0] : method.invoke(binder);
-            }
-            if (method.getName().equals("asBinder")) {
-                return binder;
-            }
-            Function<Call, Object> handler = handlers.get(method.getName());
-            Object answer = handler == null ? null : handler.apply(new Call(method, arguments));
-            return answer != null ? answer : nothing(method.getReturnType());
-        }));
+        T proxy = type.cast(
+                Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
+                    if (method.getDeclaringClass() == Object.class) {
+                        return method.getName().equals("equals") ? self == arguments[0] : method.invoke(binder);
+                    }
+                    if (method.getName().equals("asBinder")) {
+                        return binder;
+                    }
+                    Function<Call, Object> handler = handlers.get(method.getName());
+                    Object answer = handler == null ? null : handler.apply(new Call(method, arguments));
+                    return answer != null ? answer : nothing(method.getReturnType());
+                }));
         binder.attachInterface(proxy, type.getName());
         return proxy;
     }

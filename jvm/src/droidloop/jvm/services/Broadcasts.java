@@ -8,6 +8,7 @@ import android.content.IntentFilter;
 import android.content.pm.ActivityInfo;
 import android.content.pm.PackageManager;
 import android.content.res.CompatibilityInfo;
+import android.os.BatteryManager;
 import android.os.Bundle;
 import droidloop.jvm.AppProcess;
 import droidloop.jvm.Hidden;
@@ -20,7 +21,11 @@ import java.util.List;
 /** Delivers broadcasts to the app's registered receivers and to those in its manifest. */
 public final class Broadcasts {
     /** Who sent it. Only the shell is kept from receivers that are not exported. */
-    enum Sender { APP, SYSTEM, SHELL }
+    enum Sender {
+        APP,
+        SYSTEM,
+        SHELL
+    }
 
     record Result(int code, String data, Bundle extras) {
         static final Result NONE = new Result(-1, null, null);
@@ -43,7 +48,7 @@ public final class Broadcasts {
             boolean exported = (call.nth(int.class, 1) & Context.RECEIVER_NOT_EXPORTED) == 0;
             registrations.add(new Registration(receiver, new IntentFilter(call.first(IntentFilter.class)), exported));
         }
-        return null;
+        return call.first(IntentFilter.class).hasAction(Intent.ACTION_BATTERY_CHANGED) ? mainsPower() : null;
     }
 
     synchronized void unregisterReceiver(Call call) {
@@ -105,7 +110,9 @@ public final class Broadcasts {
         List<Target> targets = new ArrayList<>();
         boolean forThisApp = intent.getPackage() == null || intent.getPackage().equals(AppProcess.packageName);
         for (Registration each : registrations) {
-            if (forThisApp && intent.getComponent() == null && (each.exported || sender != Sender.SHELL)
+            if (forThisApp
+                    && intent.getComponent() == null
+                    && (each.exported || sender != Sender.SHELL)
                     && each.filter.match(AppProcess.context().getContentResolver(), intent, true, "Broadcasts") >= 0) {
                 targets.add(new Target(each.filter.getPriority(), each.receiver, null));
             }
@@ -119,17 +126,50 @@ public final class Broadcasts {
         return targets;
     }
 
+    /** What Android reports on a device with no battery. */
+    private static Intent mainsPower() {
+        return new Intent(Intent.ACTION_BATTERY_CHANGED)
+                .putExtra(BatteryManager.EXTRA_PRESENT, false)
+                .putExtra(BatteryManager.EXTRA_PLUGGED, BatteryManager.BATTERY_PLUGGED_AC)
+                .putExtra(BatteryManager.EXTRA_STATUS, BatteryManager.BATTERY_STATUS_UNKNOWN)
+                .putExtra(BatteryManager.EXTRA_LEVEL, 100)
+                .putExtra(BatteryManager.EXTRA_SCALE, 100);
+    }
+
     private static void deliver(Target target, Intent original, Result result, boolean ordered) {
         Intent intent = Binders.copy(original);
         int state = ActivityManager.PROCESS_STATE_TOP;
         Hidden.run(() -> {
             if (target.info == null) {
-                AppProcess.client().scheduleRegisteredReceiver(
-                        target.receiver, intent, result.code, result.data, result.extras, ordered, false, !ordered, 0, state, -1, null);
+                AppProcess.client()
+                        .scheduleRegisteredReceiver(
+                                target.receiver,
+                                intent,
+                                result.code,
+                                result.data,
+                                result.extras,
+                                ordered,
+                                false,
+                                !ordered,
+                                0,
+                                state,
+                                -1,
+                                null);
             } else {
-                AppProcess.client().scheduleReceiver(
-                        intent.setComponent(target.info.getComponentName()), target.info, CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO,
-                        result.code, result.data, result.extras, ordered, !ordered, 0, state, -1, null);
+                AppProcess.client()
+                        .scheduleReceiver(
+                                intent.setComponent(target.info.getComponentName()),
+                                target.info,
+                                CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO,
+                                result.code,
+                                result.data,
+                                result.extras,
+                                ordered,
+                                !ordered,
+                                0,
+                                state,
+                                -1,
+                                null);
             }
         });
     }

@@ -22,8 +22,11 @@ public final class CompatChanges {
     public void read(Path framework) {
         Hidden.run(() -> {
             try (ZipFile jar = new ZipFile(framework.toFile())) {
-                for (ZipEntry entry : jar.stream().filter(each -> each.getName().endsWith("_compat_config.xml")).toList()) {
-                    Matcher change = CHANGE.matcher(new String(jar.getInputStream(entry).readAllBytes(), StandardCharsets.UTF_8));
+                for (ZipEntry entry : jar.stream()
+                        .filter(each -> each.getName().endsWith("_compat_config.xml"))
+                        .toList()) {
+                    Matcher change = CHANGE.matcher(
+                            new String(jar.getInputStream(entry).readAllBytes(), StandardCharsets.UTF_8));
                     while (change.find()) {
                         firstTargets.put(Long.valueOf(change.group(1)), firstTarget(change.group()));
                     }
@@ -33,7 +36,10 @@ public final class CompatChanges {
     }
 
     public long[] disabledFor(int target) {
-        return firstTargets.keySet().stream().filter(id -> target < firstTargets.get(id)).mapToLong(id -> id).toArray();
+        return firstTargets.keySet().stream()
+                .filter(id -> target < firstTargets.get(id))
+                .mapToLong(id -> id)
+                .toArray();
     }
 
     private static int firstTarget(String element) {
@@ -41,6 +47,8 @@ public final class CompatChanges {
         if (element.contains(" disabled=\"true\"")) {
             return Integer.MAX_VALUE;
         }
-        return !threshold.find() ? 0 : Integer.parseInt(threshold.group(2)) + (threshold.group(1).equals("After") ? 1 : 0);
+        return !threshold.find()
+                ? 0
+                : Integer.parseInt(threshold.group(2)) + (threshold.group(1).equals("After") ? 1 : 0);
     }
 }

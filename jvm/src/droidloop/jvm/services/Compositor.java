@@ -1,8 +1,10 @@
 package droidloop.jvm.services;
 
 import android.graphics.Bitmap;
+import android.graphics.Canvas;
 import android.graphics.Color;
 import android.graphics.HardwareRenderer;
+import android.graphics.Paint;
 import android.graphics.PixelFormat;
 import android.graphics.RecordingCanvas;
 import android.graphics.Rect;
@@ -83,7 +85,9 @@ public final class Compositor {
     }
 
     private static void awaitDrawn(Future<?> drawing) {
-        for (long waitedMs = 0; waitedMs < BUSY_APP_MS || !SystemServer.WATCHDOG.isBlockedFor(BUSY_APP_MS); waitedMs += 100) {
+        for (long waitedMs = 0;
+                waitedMs < BUSY_APP_MS || !SystemServer.WATCHDOG.isBlockedFor(BUSY_APP_MS);
+                waitedMs += 100) {
             try {
                 drawing.get(100, TimeUnit.MILLISECONDS);
                 return;
@@ -107,9 +111,13 @@ public final class Compositor {
 
     /** For a window that has turned hardware acceleration off. */
     private static RenderNode softwarePicture(View view) {
-        Bitmap pixels = Bitmap.createBitmap(Math.max(1, view.getWidth()), Math.max(1, view.getHeight()), Bitmap.Config.ARGB_8888);
-        Hidden.set(view, "mPrivateFlags", Hidden.<Integer>get(view, "mPrivateFlags") | Hidden.<Integer>get(View.class, "PFLAG_DRAWN"));
-        view.draw(new android.graphics.Canvas(pixels));
+        Bitmap pixels = Bitmap.createBitmap(
+                Math.max(1, view.getWidth()), Math.max(1, view.getHeight()), Bitmap.Config.ARGB_8888);
+        Hidden.set(
+                view,
+                "mPrivateFlags",
+                Hidden.<Integer>get(view, "mPrivateFlags") | Hidden.<Integer>get(View.class, "PFLAG_DRAWN"));
+        view.draw(new Canvas(pixels));
         RenderNode node = new RenderNode("software window");
         node.setPosition(0, 0, pixels.getWidth(), pixels.getHeight());
         node.beginRecording().drawBitmap(pixels, null, new Rect(0, 0, pixels.getWidth(), pixels.getHeight()), null);
@@ -143,7 +151,7 @@ public final class Compositor {
             canvas.drawARGB((int) (window.attributes.dimAmount * 255), 0, 0, 0);
         }
         if (window.has(WindowManager.LayoutParams.FLAG_SECURE)) {
-            android.graphics.Paint black = new android.graphics.Paint();
+            Paint black = new Paint();
             canvas.drawRect(window.frame(), black);
             return;
         }

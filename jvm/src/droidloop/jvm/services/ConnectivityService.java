@@ -26,17 +26,22 @@ public final class ConnectivityService {
     private int lastId = 100;
 
     synchronized void follow(JSONObject state) {
-        boolean airplane = state.optJSONObject("settings").optString("global/airplane_mode_on").equals("1");
+        boolean airplane = state.optJSONObject("settings")
+                .optString("global/airplane_mode_on")
+                .equals("1");
         if (airplane == (network == null)) {
             return;
         }
         rules.setOnline(!airplane);
         Network changed = airplane ? network : new Network(++lastId);
         network = airplane ? null : changed;
-        listeners.keySet().forEach(request -> tell(request, airplane ? "CALLBACK_LOST" : "CALLBACK_AVAILABLE", changed));
-        SystemServer.BROADCASTS.sendFromSystem(new Intent(Intent.ACTION_AIRPLANE_MODE_CHANGED).putExtra("state", airplane));
+        listeners
+                .keySet()
+                .forEach(request -> tell(request, airplane ? "CALLBACK_LOST" : "CALLBACK_AVAILABLE", changed));
         SystemServer.BROADCASTS.sendFromSystem(
-                new Intent(ConnectivityManager.CONNECTIVITY_ACTION).putExtra(ConnectivityManager.EXTRA_NO_CONNECTIVITY, airplane));
+                new Intent(Intent.ACTION_AIRPLANE_MODE_CHANGED).putExtra("state", airplane));
+        SystemServer.BROADCASTS.sendFromSystem(new Intent(ConnectivityManager.CONNECTIVITY_ACTION)
+                .putExtra(ConnectivityManager.EXTRA_NO_CONNECTIVITY, airplane));
     }
 
     Object getActiveNetwork(Call call) {
@@ -74,7 +79,10 @@ public final class ConnectivityService {
     synchronized Object listenForNetwork(Call call) {
         NetworkCapabilities wanted = call.first(NetworkCapabilities.class);
         NetworkRequest request = new NetworkRequest(
-                wanted == null ? capabilities() : wanted, ConnectivityManager.TYPE_NONE, ++lastId, NetworkRequest.Type.LISTEN);
+                wanted == null ? capabilities() : wanted,
+                ConnectivityManager.TYPE_NONE,
+                ++lastId,
+                NetworkRequest.Type.LISTEN);
         listeners.put(request, call.first(Messenger.class));
         if (network != null) {
             tell(request, "CALLBACK_AVAILABLE", network);
@@ -102,8 +110,14 @@ public final class ConnectivityService {
 
     private static NetworkCapabilities capabilities() {
         NetworkCapabilities all = new NetworkCapabilities().addTransportType(TRANSPORT_WIFI);
-        List.of(NET_CAPABILITY_INTERNET, NET_CAPABILITY_VALIDATED, NET_CAPABILITY_NOT_METERED, NET_CAPABILITY_NOT_ROAMING,
-                        NET_CAPABILITY_NOT_SUSPENDED, NET_CAPABILITY_NOT_CONGESTED, NET_CAPABILITY_FOREGROUND,
+        List.of(
+                        NET_CAPABILITY_INTERNET,
+                        NET_CAPABILITY_VALIDATED,
+                        NET_CAPABILITY_NOT_METERED,
+                        NET_CAPABILITY_NOT_ROAMING,
+                        NET_CAPABILITY_NOT_SUSPENDED,
+                        NET_CAPABILITY_NOT_CONGESTED,
+                        NET_CAPABILITY_FOREGROUND,
                         NET_CAPABILITY_NOT_VCN_MANAGED)
                 .forEach(all::addCapability);
         return all;

@@ -25,7 +25,8 @@ public final class DisplayService {
     /** DisplayManagerGlobal's name for this differs between releases. */
     private static final int EVENT_DISPLAY_CHANGED = 2;
 
-    private record Choices(int width, int height, int density, int rotation, boolean night, float fontScale, String locales) {}
+    private record Choices(
+            int width, int height, int density, int rotation, boolean night, float fontScale, String locales) {}
 
     private volatile Choices choices = new Choices(1080, 2400, 420, 0, false, 1, "en-US");
     private volatile String appLocales = "";
@@ -39,8 +40,13 @@ public final class DisplayService {
 
     void follow(JSONObject state) {
         choices = new Choices(
-                state.optInt("width"), state.optInt("height"), state.optInt("density"), state.optInt("rotation"),
-                state.optBoolean("night"), (float) state.optDouble("font_scale"), state.optString("locales"));
+                state.optInt("width"),
+                state.optInt("height"),
+                state.optInt("density"),
+                state.optInt("rotation"),
+                state.optBoolean("night"),
+                (float) state.optDouble("font_scale"),
+                state.optString("locales"));
         appLocales = state.optString("app_locales");
     }
 
@@ -72,7 +78,9 @@ public final class DisplayService {
         InsetsState state = new InsetsState();
         state.setDisplayFrame(bounds);
         state.addSource(source(WindowInsets.Type.statusBars(), new Rect(0, 0, bounds.right, bar)));
-        state.addSource(source(WindowInsets.Type.navigationBars(), new Rect(0, bounds.bottom - bar, bounds.right, bounds.bottom))
+        state.addSource(source(
+                        WindowInsets.Type.navigationBars(),
+                        new Rect(0, bounds.bottom - bar, bounds.right, bounds.bottom))
                 .setFlags(InsetsSource.FLAG_SUPPRESS_SCRIM));
         return state;
     }
@@ -133,7 +141,9 @@ public final class DisplayService {
     }
 
     private static InsetsSource source(int type, Rect frame) {
-        return new InsetsSource(InsetsSource.createId(null, 0, type), type).setFrame(frame).setVisible(true);
+        return new InsetsSource(InsetsSource.createId(null, 0, type), type)
+                .setFrame(frame)
+                .setVisible(true);
     }
 
     private int rotationFor(int orientation) {
@@ -145,8 +155,12 @@ public final class DisplayService {
             case SCREEN_ORIENTATION_LANDSCAPE -> landscape;
             case SCREEN_ORIENTATION_REVERSE_PORTRAIT -> portrait + 2;
             case SCREEN_ORIENTATION_REVERSE_LANDSCAPE -> landscape + 2;
-            case SCREEN_ORIENTATION_SENSOR_PORTRAIT, SCREEN_ORIENTATION_USER_PORTRAIT -> chosen % 2 == portrait ? chosen : portrait;
-            case SCREEN_ORIENTATION_SENSOR_LANDSCAPE, SCREEN_ORIENTATION_USER_LANDSCAPE -> chosen % 2 == landscape ? chosen : landscape;
+            case SCREEN_ORIENTATION_SENSOR_PORTRAIT, SCREEN_ORIENTATION_USER_PORTRAIT -> chosen % 2 == portrait
+                    ? chosen
+                    : portrait;
+            case SCREEN_ORIENTATION_SENSOR_LANDSCAPE, SCREEN_ORIENTATION_USER_LANDSCAPE -> chosen % 2 == landscape
+                    ? chosen
+                    : landscape;
             case SCREEN_ORIENTATION_NOSENSOR -> 0;
             case SCREEN_ORIENTATION_LOCKED -> rotation;
             default -> chosen;
@@ -168,11 +182,18 @@ public final class DisplayService {
         next.fontWeightAdjustment = 0;
         next.screenWidthDp = next.compatScreenWidthDp = Math.round(app.width() * 160f / now.density);
         next.screenHeightDp = next.compatScreenHeightDp = Math.round((app.height() - bar) * 160f / now.density);
-        next.smallestScreenWidthDp = next.compatSmallestScreenWidthDp = Math.round(Math.min(now.width, now.height) * 160f / now.density);
-        next.orientation = bounds.width() > bounds.height() ? Configuration.ORIENTATION_LANDSCAPE : Configuration.ORIENTATION_PORTRAIT;
-        next.screenLayout = Configuration.SCREENLAYOUT_ROUND_NO | Configuration.reduceScreenLayout(
-                Configuration.resetScreenLayout(0), Math.round(Math.max(now.width, now.height) * 160f / now.density), next.smallestScreenWidthDp);
-        next.uiMode = Configuration.UI_MODE_TYPE_NORMAL | (now.night ? Configuration.UI_MODE_NIGHT_YES : Configuration.UI_MODE_NIGHT_NO);
+        next.smallestScreenWidthDp =
+                next.compatSmallestScreenWidthDp = Math.round(Math.min(now.width, now.height) * 160f / now.density);
+        next.orientation = bounds.width() > bounds.height()
+                ? Configuration.ORIENTATION_LANDSCAPE
+                : Configuration.ORIENTATION_PORTRAIT;
+        next.screenLayout = Configuration.SCREENLAYOUT_ROUND_NO
+                | Configuration.reduceScreenLayout(
+                        Configuration.resetScreenLayout(0),
+                        Math.round(Math.max(now.width, now.height) * 160f / now.density),
+                        next.smallestScreenWidthDp);
+        next.uiMode = Configuration.UI_MODE_TYPE_NORMAL
+                | (now.night ? Configuration.UI_MODE_NIGHT_YES : Configuration.UI_MODE_NIGHT_NO);
         next.colorMode = Configuration.COLOR_MODE_HDR_NO | Configuration.COLOR_MODE_WIDE_COLOR_GAMUT_NO;
         next.touchscreen = Configuration.TOUCHSCREEN_FINGER;
         next.keyboard = Configuration.KEYBOARD_NOKEYS;
@@ -180,7 +201,8 @@ public final class DisplayService {
         next.hardKeyboardHidden = Configuration.HARDKEYBOARDHIDDEN_YES;
         next.navigation = Configuration.NAVIGATION_NONAV;
         next.navigationHidden = Configuration.NAVIGATIONHIDDEN_YES;
-        next.setLocales(LocaleList.forLanguageTags(appLocales.isEmpty() ? now.locales : appLocales + "," + now.locales));
+        next.setLocales(
+                LocaleList.forLanguageTags(appLocales.isEmpty() ? now.locales : appLocales + "," + now.locales));
         WindowConfiguration window = next.windowConfiguration;
         window.setBounds(bounds);
         window.setMaxBounds(bounds);

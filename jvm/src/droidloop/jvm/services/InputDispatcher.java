@@ -32,7 +32,9 @@ public final class InputDispatcher {
 
     /** Between two activities no window has focus, and Android holds input back until one does. */
     private static WindowState awaitFocus() throws InterruptedException {
-        for (long waited = 0; SystemServer.WINDOWS.focused() == null && SystemServer.TASKS.isShown() && waited < TIMEOUT_MS; waited += 10) {
+        for (long waited = 0;
+                SystemServer.WINDOWS.focused() == null && SystemServer.TASKS.isShown() && waited < TIMEOUT_MS;
+                waited += 10) {
             Thread.sleep(10);
         }
         return SystemServer.WINDOWS.focused();
@@ -42,7 +44,8 @@ public final class InputDispatcher {
         List<WindowState> windows = SystemServer.WINDOWS.shown();
         for (int at = windows.size() - 1; at >= 0; at--) {
             WindowState window = windows.get(at);
-            if (window.isModal() || window.isTouchable() && window.frame().contains((int) down.getX(), (int) down.getY())) {
+            if (window.isModal()
+                    || window.isTouchable() && window.frame().contains((int) down.getX(), (int) down.getY())) {
                 return window;
             }
             if (window.has(WindowManager.LayoutParams.FLAG_WATCH_OUTSIDE_TOUCH)) {
@@ -66,11 +69,12 @@ public final class InputDispatcher {
             return false;
         }
         CountDownLatch handled = new CountDownLatch(1);
-        Handler.createAsync(Hidden.<Handler>get(window.root, "mHandler").getLooper()).post(() -> {
-            boolean atOnce = true;
-            Hidden.call(window.root, "enqueueInputEvent", event, atOnce);
-            handled.countDown();
-        });
+        Handler.createAsync(Hidden.<Handler>get(window.root, "mHandler").getLooper())
+                .post(() -> {
+                    boolean atOnce = true;
+                    Hidden.call(window.root, "enqueueInputEvent", event, atOnce);
+                    handled.countDown();
+                });
         if (wait) {
             handled.await(TIMEOUT_MS, TimeUnit.MILLISECONDS);
         }

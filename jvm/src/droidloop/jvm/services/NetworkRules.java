@@ -24,12 +24,15 @@ final class NetworkRules {
     private static final boolean LOOPBACK_ONLY = System.getenv("DROIDLOOP_JVM_LOOPBACK_ONLY") != null;
     /** An emulator's address for its host, which many debug builds use. */
     private static final String HOST_ALIAS = "10.0.2.2";
+
     private static final Pattern NEEDS_NO_LOOKUP = Pattern.compile("|localhost|[0-9.]+|.*:.*");
     private static final int SHUT_RDWR = 2;
 
     private final Class<?> net = Hidden.type("sun.nio.ch.Net");
-    private final Set<FileDescriptor> connections = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
-    private final Set<FileDescriptor> bound = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+    private final Set<FileDescriptor> connections =
+            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+    private final Set<FileDescriptor> bound =
+            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
     private volatile boolean online = true;
 
     void enforce() {
@@ -78,7 +81,8 @@ final class NetworkRules {
             throw new SecurityException("Permission denied (missing INTERNET permission?)");
         }
         if (!online || LOOPBACK_ONLY) {
-            throw new UnknownHostException("Unable to resolve host \"" + host + "\": No address associated with hostname");
+            throw new UnknownHostException(
+                    "Unable to resolve host \"" + host + "\": No address associated with hostname");
         }
     }
 

@@ -36,6 +36,7 @@ final class NotificationService {
     }
 
     private static void afterToast(Call call, Hidden.Step step) {
-        AppProcess.MAIN.postDelayed(() -> Hidden.run(step), call.first(int.class) == Toast.LENGTH_LONG ? LONG_MS : SHORT_MS);
+        AppProcess.MAIN.postDelayed(
+                () -> Hidden.run(step), call.first(int.class) == Toast.LENGTH_LONG ? LONG_MS : SHORT_MS);
     }
 }

@@ -10,10 +10,14 @@ import android.content.pm.PackageManager;
 import android.content.pm.PackageParser;
 import android.content.pm.ProviderInfo;
 import android.content.pm.ResolveInfo;
+import android.content.pm.Signature;
+import android.content.pm.SigningDetails;
+import android.content.pm.SigningInfo;
 import android.content.res.ApkAssets;
 import android.content.res.XmlResourceParser;
 import android.os.Build;
 import android.os.Process;
+import android.util.ArraySet;
 import droidloop.jvm.AppProcess;
 import droidloop.jvm.Hidden;
 import java.io.File;
@@ -22,6 +26,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.json.JSONException;
+import org.json.JSONObject;
 import org.robolectric.shadow.api.Shadow;
 import org.robolectric.shadows.ShadowPackageManager;
 import org.robolectric.shadows.ShadowPackageParser;
@@ -30,19 +36,30 @@ import org.robolectric.shadows.ShadowPackageParser;
 public final class PackageService {
     private static final int DETAILS = PackageManager.GET_META_DATA | PackageManager.GET_URI_PERMISSION_PATTERNS;
     private static final List<String> FEATURES = List.of(
-            PackageManager.FEATURE_TOUCHSCREEN, PackageManager.FEATURE_FAKETOUCH, PackageManager.FEATURE_WIFI,
-            PackageManager.FEATURE_SCREEN_PORTRAIT, PackageManager.FEATURE_SCREEN_LANDSCAPE,
-            PackageManager.FEATURE_LOCATION, PackageManager.FEATURE_LOCATION_GPS);
+            PackageManager.FEATURE_TOUCHSCREEN,
+            PackageManager.FEATURE_FAKETOUCH,
+            PackageManager.FEATURE_WIFI,
+            PackageManager.FEATURE_SCREEN_PORTRAIT,
+            PackageManager.FEATURE_SCREEN_LANDSCAPE,
+            PackageManager.FEATURE_LOCATION,
+            PackageManager.FEATURE_LOCATION_GPS);
 
     private volatile PackageInfo app;
     private volatile File sharedStorage = new File("sdcard");
 
-    public ApplicationInfo install(String apk, String data, String external) {
+    public ApplicationInfo install(JSONObject facts) throws JSONException {
+        String apk = facts.getString("apk");
+        String data = facts.getString("data");
         PackageParser.Package parsed = ShadowPackageParser.callParsePackage(Path.of(apk));
         ShadowPackageManager packages = Shadow.extract(manager());
         packages.addPackageInternal(parsed);
         FEATURES.forEach(feature -> packages.setSystemFeature(feature, true));
         PackageInfo installed = packages.getInternalMutablePackageInfo(parsed.packageName);
+        installed.firstInstallTime = facts.optLong("installed_ms");
+        installed.lastUpdateTime = facts.optLong("updated_ms");
+        installed.signatures = new Signature[] {new Signature(facts.optString("certificate"))};
+        installed.signingInfo = new SigningInfo(new SigningDetails(
+                installed.signatures, SigningDetails.SignatureSchemeVersion.SIGNING_BLOCK_V2, new ArraySet<>(), null));
         ApplicationInfo info = installed.applicationInfo;
         info.uid = Process.myUid();
         info.sourceDir = info.publicSourceDir = apk;
@@ -54,7 +71,7 @@ public final class PackageService {
                 .filter(components -> components != null)
                 .flatMap(Stream::of)
                 .forEach(component -> component.applicationInfo = info);
-        sharedStorage = new File(external);
+        sharedStorage = new File(facts.getString("external"));
         app = installed;
         return info;
     }
@@ -66,7 +83,8 @@ public final class PackageService {
     /** Those of the app's main process, in the order in which Android creates them. */
     public List<ProviderInfo> providers() {
         List<ProviderInfo> providers = new ArrayList<>(app.providers == null ? List.of() : List.of(app.providers));
-        providers.removeIf(provider -> !provider.enabled || !provider.processName.equals(app.applicationInfo.processName));
+        providers.removeIf(
+                provider -> !provider.enabled || !provider.processName.equals(app.applicationInfo.processName));
         providers.sort(Comparator.comparingInt(provider -> -provider.initOrder));
         return providers;
     }
@@ -80,7 +98,8 @@ public final class PackageService {
         if (intent.getComponent() != null) {
             return found(() -> manager().getActivityInfo(intent.getComponent(), DETAILS));
         }
-        List<ResolveInfo> matches = manager().queryIntentActivities(intent, PackageManager.MATCH_DEFAULT_ONLY | DETAILS);
+        List<ResolveInfo> matches =
+                manager().queryIntentActivities(intent, PackageManager.MATCH_DEFAULT_ONLY | DETAILS);
         return matches.isEmpty() ? null : matches.get(0).activityInfo;
     }
 
@@ -112,9 +131,11 @@ public final class PackageService {
     private static boolean usesBackCallbacks(String apk, ApplicationInfo info) {
         return Hidden.attempt(() -> {
             try (XmlResourceParser manifest = ApkAssets.loadFromPath(apk).openXml("AndroidManifest.xml")) {
-                while (manifest.next() != XmlResourceParser.END_DOCUMENT && !"application".equals(manifest.getName())) {}
+                while (manifest.next() != XmlResourceParser.END_DOCUMENT
+                        && !"application".equals(manifest.getName())) {}
                 boolean byDefault = Math.min(Build.VERSION.SDK_INT, info.targetSdkVersion) >= 36;
-                return manifest.getAttributeBooleanValue("http://schemas.android.com/apk/res/android", "enableOnBackInvokedCallback", byDefault);
+                return manifest.getAttributeBooleanValue(
+                        "http://schemas.android.com/apk/res/android", "enableOnBackInvokedCallback", byDefault);
             }
         });
     }

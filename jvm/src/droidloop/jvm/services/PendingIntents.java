@@ -25,7 +25,14 @@ public final class PendingIntents {
         Intent[] intents;
 
         @Override
-        public void send(int code, Intent fillIn, String type, IBinder token, IIntentReceiver finished, String permission, Bundle options) {
+        public void send(
+                int code,
+                Intent fillIn,
+                String type,
+                IBinder token,
+                IIntentReceiver finished,
+                String permission,
+                Bundle options) {
             SystemServer.PENDING_INTENTS.send(this, fillIn, finished, null, null, -1);
         }
     }
@@ -33,9 +40,14 @@ public final class PendingIntents {
     private final Map<Key, Sender> senders = new HashMap<>();
 
     synchronized Object getIntentSenderWithFeature(Call call) {
-        Intent[] intents = Stream.of(call.first(Intent[].class)).map(Binders::copy).toArray(Intent[]::new);
+        Intent[] intents =
+                Stream.of(call.first(Intent[].class)).map(Binders::copy).toArray(Intent[]::new);
         int flags = call.at(8);
-        Key key = new Key(call.at(0), call.at(5), new Intent.FilterComparison(intents[intents.length - 1]), flags & ~CONTROL_FLAGS);
+        Key key = new Key(
+                call.at(0),
+                call.at(5),
+                new Intent.FilterComparison(intents[intents.length - 1]),
+                flags & ~CONTROL_FLAGS);
         if ((flags & PendingIntent.FLAG_CANCEL_CURRENT) != 0) {
             senders.remove(key);
         }
@@ -90,11 +102,13 @@ public final class PendingIntents {
         }
         switch (sender.key.kind) {
             case ActivityManager.INTENT_SENDER_ACTIVITY -> {
-                Stream.of(intents).limit(intents.length - 1).forEach(below -> SystemServer.STARTER.start(below, null, null, -1));
+                Stream.of(intents)
+                        .limit(intents.length - 1)
+                        .forEach(below -> SystemServer.STARTER.start(below, null, null, -1));
                 return SystemServer.STARTER.start(intent, source, who, request);
             }
-            case ActivityManager.INTENT_SENDER_BROADCAST ->
-                    SystemServer.BROADCASTS.send(intent, Broadcasts.Sender.APP, finished != null, Broadcasts.Result.NONE, finished);
+            case ActivityManager.INTENT_SENDER_BROADCAST -> SystemServer.BROADCASTS.send(
+                    intent, Broadcasts.Sender.APP, finished != null, Broadcasts.Result.NONE, finished);
             default -> SystemServer.SERVICES.start(intent);
         }
         return ActivityManager.START_SUCCESS;

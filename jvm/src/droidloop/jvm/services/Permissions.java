@@ -16,7 +16,8 @@ public final class Permissions {
     }
 
     public int check(String permission) {
-        boolean granted = SystemServer.PACKAGES.requestedPermissions().contains(permission) && !withheld.contains(permission);
+        boolean granted =
+                SystemServer.PACKAGES.requestedPermissions().contains(permission) && !withheld.contains(permission);
         return granted ? PackageManager.PERMISSION_GRANTED : PackageManager.PERMISSION_DENIED;
     }
 

@@ -30,6 +30,7 @@ public final class SettingsService {
         Set<String> keys = new HashSet<>(before.keySet());
         keys.addAll(now.keySet());
         keys.removeIf(key -> Objects.equals(before.get(key), now.get(key)));
-        keys.forEach(key -> SystemServer.CONTENT.changed(Uri.parse("content://" + Settings.AUTHORITY + "/" + key), null, 0));
+        keys.forEach(
+                key -> SystemServer.CONTENT.changed(Uri.parse("content://" + Settings.AUTHORITY + "/" + key), null, 0));
     }
 }

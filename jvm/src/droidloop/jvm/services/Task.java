@@ -1,5 +1,6 @@
 package droidloop.jvm.services;
 
+import android.app.Activity;
 import android.app.ResultInfo;
 import android.content.Intent;
 import android.content.pm.ActivityInfo;
@@ -23,10 +24,12 @@ public final class Task {
 
     /** Bottom first, with those that are finishing. */
     final List<ActivityRecord> stack = new CopyOnWriteArrayList<>();
+
     private final Runnable advance = this::advance;
     private final Runnable retire = this::retire;
     /** The state that the device allows the top activity: it is paused under a system dialog. */
     private volatile State allowed = State.STOPPED;
+
     private volatile ActivityRecord resumed;
     private boolean bound;
     private String reported = "";
@@ -57,7 +60,10 @@ public final class Task {
     }
 
     ActivityRecord find(IBinder token) {
-        return stack.stream().filter(activity -> activity.token == token).findFirst().orElse(null);
+        return stack.stream()
+                .filter(activity -> activity.token == token)
+                .findFirst()
+                .orElse(null);
     }
 
     /** Without those that are finishing. */
@@ -99,7 +105,11 @@ public final class Task {
         SystemServer.VSYNC.noteViewer();
         ActivityRecord top = top();
         // A result or a new intent reaches an activity only while it is paused.
-        if (resumed != null && (resumed != top || allowed != State.RESUMED || !top.results.isEmpty() || !top.newIntents.isEmpty())) {
+        if (resumed != null
+                && (resumed != top
+                        || allowed != State.RESUMED
+                        || !top.results.isEmpty()
+                        || !top.newIntents.isEmpty())) {
             pauseResumed(resumed != top || allowed != State.RESUMED);
             // The app's onPause may start or finish an activity.
             changed();
@@ -134,7 +144,7 @@ public final class Task {
             boolean noHistory = (activity.info.flags & ActivityInfo.FLAG_NO_HISTORY) != 0
                     || (activity.intent.getFlags() & Intent.FLAG_ACTIVITY_NO_HISTORY) != 0;
             if (noHistory && activity.state == State.PAUSED) {
-                finish(activity, android.app.Activity.RESULT_CANCELED, null);
+                finish(activity, Activity.RESULT_CANCELED, null);
             }
             if (activity.finishing) {
                 if (activity.state != State.NOT_RUNNING) {

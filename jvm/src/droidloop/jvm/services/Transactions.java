@@ -22,17 +22,36 @@ final class Transactions {
         Configuration global = SystemServer.DISPLAY.configuration();
         int identity = System.identityHashCode(activity);
         int device = 0;
-        send(activity,
-                item(LaunchActivityItem.class, activity, Binders.copy(activity.intent), identity, activity.info, global,
-                        new Configuration(global), device, TOP, Binders.copy(activity.savedState), drain(activity.results),
-                        drain(activity.newIntents), new Binder(), new Binder()),
+        send(
+                activity,
+                item(
+                        LaunchActivityItem.class,
+                        activity,
+                        Binders.copy(activity.intent),
+                        identity,
+                        activity.info,
+                        global,
+                        new Configuration(global),
+                        device,
+                        TOP,
+                        Binders.copy(activity.savedState),
+                        drain(activity.results),
+                        drain(activity.newIntents),
+                        new Binder(),
+                        new Binder()),
                 settled(activity, resume));
     }
 
     static void relaunch(ActivityRecord activity, int changes, boolean resume) {
         Configuration global = SystemServer.DISPLAY.configuration();
-        send(activity,
-                item(ActivityRelaunchItem.class, activity, drain(activity.results), drain(activity.newIntents), changes,
+        send(
+                activity,
+                item(
+                        ActivityRelaunchItem.class,
+                        activity,
+                        drain(activity.results),
+                        drain(activity.newIntents),
+                        changes,
                         new MergedConfiguration(global, global)),
                 settled(activity, resume));
     }
@@ -79,7 +98,8 @@ final class Transactions {
     }
 
     /** From Android 15 each item names its activity. Before, the transaction does. */
-    private static ClientTransactionItem item(Class<? extends ClientTransactionItem> type, ActivityRecord activity, Object... arguments) {
+    private static ClientTransactionItem item(
+            Class<? extends ClientTransactionItem> type, ActivityRecord activity, Object... arguments) {
         List<Object> all = new ArrayList<>(Arrays.asList(arguments));
         if (activity != null && Build.VERSION.SDK_INT >= 35) {
             all.add(0, activity.token);
@@ -88,7 +108,8 @@ final class Transactions {
     }
 
     private static void send(ActivityRecord activity, ClientTransactionItem... items) {
-        ClientTransaction transaction = Hidden.create(ClientTransaction.class, AppProcess.client(), activity == null ? null : activity.token);
+        ClientTransaction transaction =
+                Hidden.create(ClientTransaction.class, AppProcess.client(), activity == null ? null : activity.token);
         for (ClientTransactionItem item : items) {
             String old = item instanceof ActivityLifecycleItem ? "setLifecycleStateRequest" : "addCallback";
             Hidden.call(transaction, Build.VERSION.SDK_INT >= 35 ? "addTransactionItem" : old, item);

@@ -14,7 +14,8 @@ public final class Vsync {
     private static final long UNWATCHED_FRAME_NS = 15 * FRAME_NS;
     private static final long WATCHED_FOR_NS = TimeUnit.SECONDS.toNanos(3);
 
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "vsync"));
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "vsync"));
     private volatile long lastViewed = System.nanoTime();
     private int frame;
 

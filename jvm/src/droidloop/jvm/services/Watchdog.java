@@ -22,6 +22,7 @@ public final class Watchdog {
 
     /** Odd while the main thread handles a message. */
     private volatile long phase;
+
     private volatile boolean debugged;
     private volatile long blockedMs;
 
@@ -62,7 +63,8 @@ public final class Watchdog {
                 ThreadInfo info = threads.getThreadInfo(main.getId(), Integer.MAX_VALUE);
                 long usedNs = threads.getThreadCpuTime(main.getId()) - cpuNs;
                 if (Stream.of(info.getStackTrace()).noneMatch(Watchdog::isDeviceWork)) {
-                    boolean computes = info.getThreadState() == Thread.State.RUNNABLE && (usedNs > 0 || !info.isInNative());
+                    boolean computes =
+                            info.getThreadState() == Thread.State.RUNNABLE && (usedNs > 0 || !info.isInNative());
                     blockedMs += computes ? usedNs / 1_000_000 : SAMPLE_MS;
                 }
                 if (blockedMs >= LIMIT_MS) {
@@ -73,28 +75,36 @@ public final class Watchdog {
     }
 
     private static boolean isDeviceWork(StackTraceElement frame) {
-        return frame.getMethodName().equals("loadClass") || frame.getMethodName().equals("linkCallSite")
-                || frame.getClassName().equals(Compositor.class.getName()) && frame.getMethodName().equals("render");
+        return frame.getMethodName().equals("loadClass")
+                || frame.getMethodName().equals("linkCallSite")
+                || frame.getClassName().equals(Compositor.class.getName())
+                        && frame.getMethodName().equals("render");
     }
 
     /** In ART's format, where the main thread has the id 1. */
     private static String dump(ThreadMXBean threads, Thread main) {
         ThreadInfo[] all = threads.dumpAllThreads(true, false);
         StringBuilder text = new StringBuilder("DALVIK THREADS (" + all.length + "):\n");
-        Stream.of(all).sorted(Comparator.comparing(thread -> thread.getThreadId() != main.getId())).forEach(thread -> {
-            long id = thread.getThreadId();
-            text.append("\"%s\" prio=%d tid=%d %s\n".formatted(thread.getThreadName(), thread.getPriority(), id, state(thread)));
-            text.append("  | sysTid=%d\n".formatted(Process.myPid() + (id == main.getId() ? 0 : id)));
-            StackTraceElement[] frames = Stacks.asOnAndroid(thread.getStackTrace());
-            for (int at = 0; at < frames.length; at++) {
-                text.append("  at ").append(frames[at]).append('\n');
-                if (at == 0 && thread.getThreadState() == Thread.State.BLOCKED) {
-                    text.append("  - waiting to lock <0x%08x> (a %s) held by thread %d\n".formatted(
-                            thread.getLockInfo().getIdentityHashCode(), thread.getLockInfo().getClassName(), thread.getLockOwnerId()));
-                }
-            }
-            text.append('\n');
-        });
+        Stream.of(all)
+                .sorted(Comparator.comparing(thread -> thread.getThreadId() != main.getId()))
+                .forEach(thread -> {
+                    long id = thread.getThreadId();
+                    text.append("\"%s\" prio=%d tid=%d %s\n"
+                            .formatted(thread.getThreadName(), thread.getPriority(), id, state(thread)));
+                    text.append("  | sysTid=%d\n".formatted(Process.myPid() + (id == main.getId() ? 0 : id)));
+                    StackTraceElement[] frames = Stacks.asOnAndroid(thread.getStackTrace());
+                    for (int at = 0; at < frames.length; at++) {
+                        text.append("  at ").append(frames[at]).append('\n');
+                        if (at == 0 && thread.getThreadState() == Thread.State.BLOCKED) {
+                            text.append("  - waiting to lock <0x%08x> (a %s) held by thread %d\n"
+                                    .formatted(
+                                            thread.getLockInfo().getIdentityHashCode(),
+                                            thread.getLockInfo().getClassName(),
+                                            thread.getLockOwnerId()));
+                        }
+                    }
+                    text.append('\n');
+                });
         return text.toString();
     }
 
@@ -103,7 +113,9 @@ public final class Watchdog {
         return switch (thread.getThreadState()) {
             case BLOCKED -> "Blocked";
             case WAITING -> "Waiting";
-            case TIMED_WAITING -> frames.length > 0 && frames[0].getMethodName().startsWith("sleep") ? "Sleeping" : "TimedWaiting";
+            case TIMED_WAITING -> frames.length > 0 && frames[0].getMethodName().startsWith("sleep")
+                    ? "Sleeping"
+                    : "TimedWaiting";
             default -> thread.isInNative() ? "Native" : "Runnable";
         };
     }

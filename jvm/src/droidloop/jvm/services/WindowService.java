@@ -7,12 +7,14 @@ import android.app.WindowConfiguration;
 import android.content.res.Configuration;
 import android.graphics.Rect;
 import android.os.IBinder;
+import android.util.Log;
 import android.util.MergedConfiguration;
 import android.view.IWindow;
 import android.view.IWindowId;
 import android.view.IWindowSession;
 import android.view.InsetsState;
 import android.view.View;
+import android.view.ViewRootImpl;
 import android.view.WindowLayout;
 import android.view.WindowManager;
 import android.view.WindowManagerGlobal;
@@ -28,6 +30,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class WindowService {
     /** In the order in which they were added. */
     private final List<WindowState> windows = new CopyOnWriteArrayList<>();
+
     private volatile List<WindowState> shown = List.of();
     private volatile WindowState focused;
     private volatile boolean touchMode = true;
@@ -42,11 +45,17 @@ public final class WindowService {
     }
 
     WindowState find(IBinder token) {
-        return windows.stream().filter(window -> window.client.asBinder() == token).findFirst().orElse(null);
+        return windows.stream()
+                .filter(window -> window.client.asBinder() == token)
+                .findFirst()
+                .orElse(null);
     }
 
-    WindowState find(android.view.ViewRootImpl root) {
-        return windows.stream().filter(window -> window.root == root).findFirst().orElse(null);
+    WindowState find(ViewRootImpl root) {
+        return windows.stream()
+                .filter(window -> window.root == root)
+                .findFirst()
+                .orElse(null);
     }
 
     void setVisible(ActivityRecord activity, boolean visible) {
@@ -129,6 +138,10 @@ public final class WindowService {
         });
     }
 
+    void performDrag(Call call) {
+        Log.w("JvmDevice", "The JVM device has no system drag and drop.");
+    }
+
     int addToDisplayAsUser(Call call) {
         WindowManager.LayoutParams attributes = call.at(1);
         WindowState parent = null;
@@ -164,9 +177,11 @@ public final class WindowService {
         }
         // From Android 15 the answers are fields of the last argument.
         Object result = call.arguments().length == 9 ? call.at(8) : null;
-        ClientWindowFrames frames = result == null ? call.first(ClientWindowFrames.class) : Hidden.get(result, "frames");
+        ClientWindowFrames frames =
+                result == null ? call.first(ClientWindowFrames.class) : Hidden.get(result, "frames");
         InsetsState insets = result == null ? call.first(InsetsState.class) : Hidden.get(result, "insetsState");
-        MergedConfiguration merged = result == null ? call.first(MergedConfiguration.class) : Hidden.get(result, "mergedConfiguration");
+        MergedConfiguration merged =
+                result == null ? call.first(MergedConfiguration.class) : Hidden.get(result, "mergedConfiguration");
         frames.frame.set(window.frames.frame);
         frames.displayFrame.set(window.frames.displayFrame);
         frames.parentFrame.set(window.frames.parentFrame);
@@ -226,9 +241,18 @@ public final class WindowService {
         insets.getDisplayCutoutSafe(safe);
         ClientWindowFrames frames = new ClientWindowFrames();
         frames.attachedFrame = window.parent == null ? null : new Rect(window.parent.frame());
-        new WindowLayout().computeFrames(
-                window.attributes, insets, safe, SystemServer.DISPLAY.bounds(), WindowConfiguration.WINDOWING_MODE_FULLSCREEN,
-                window.requestedWidth, window.requestedHeight, window.visibleInsetTypes, 1, frames);
+        new WindowLayout()
+                .computeFrames(
+                        window.attributes,
+                        insets,
+                        safe,
+                        SystemServer.DISPLAY.bounds(),
+                        WindowConfiguration.WINDOWING_MODE_FULLSCREEN,
+                        window.requestedWidth,
+                        window.requestedHeight,
+                        window.visibleInsetTypes,
+                        1,
+                        frames);
         boolean moved = !frames.frame.equals(window.frame());
         window.frames = frames;
         return moved;
@@ -238,8 +262,14 @@ public final class WindowService {
         layOut(window);
         boolean reportDraw = false;
         boolean forceLayout = true;
-        Hidden.call(window.client, "resized", new ClientWindowFrames(window.frames), reportDraw, configurationOf(window),
-                SystemServer.DISPLAY.insets(), forceLayout);
+        Hidden.call(
+                window.client,
+                "resized",
+                new ClientWindowFrames(window.frames),
+                reportDraw,
+                configurationOf(window),
+                SystemServer.DISPLAY.insets(),
+                forceLayout);
     }
 
     /** A stopped activity keeps its configuration until it comes back. */

@@ -6,6 +6,7 @@ import android.graphics.Rect;
 import android.graphics.RenderNode;
 import android.view.IWindow;
 import android.view.ViewRootImpl;
+import android.view.WindowLayout;
 import android.view.WindowManager;
 import android.window.ClientWindowFrames;
 import droidloop.jvm.Hidden;
@@ -20,12 +21,14 @@ final class WindowState {
     final WindowState parent;
     /** Null for a window that belongs to no activity, such as a toast. */
     final ActivityRecord activity;
+
     volatile ClientWindowFrames frames = new ClientWindowFrames();
     volatile boolean viewVisible;
     /** What it last drew, or null. */
     volatile RenderNode content;
-    int requestedWidth = android.view.WindowLayout.UNSPECIFIED_LENGTH;
-    int requestedHeight = android.view.WindowLayout.UNSPECIFIED_LENGTH;
+
+    int requestedWidth = WindowLayout.UNSPECIFIED_LENGTH;
+    int requestedHeight = WindowLayout.UNSPECIFIED_LENGTH;
     int visibleInsetTypes;
 
     WindowState(IWindow client, WindowState parent, ActivityRecord activity) {
@@ -40,7 +43,10 @@ final class WindowState {
     }
 
     boolean isShown() {
-        return viewVisible && content != null && (activity == null || activity.visible) && (parent == null || parent.isShown());
+        return viewVisible
+                && content != null
+                && (activity == null || activity.visible)
+                && (parent == null || parent.isShown());
     }
 
     boolean has(int flag) {

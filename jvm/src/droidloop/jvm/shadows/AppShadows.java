@@ -10,7 +10,6 @@ import android.content.ContentResolver;
 import android.content.pm.ApplicationInfo;
 import android.content.pm.PackageManager;
 import android.os.Environment;
-import android.provider.Settings;
 import droidloop.jvm.AppProcess;
 import droidloop.jvm.Hidden;
 import droidloop.jvm.services.SystemServer;
@@ -53,7 +52,8 @@ public final class AppShadows {
         /** The real one loads dex files. */
         @Implementation
         protected void createOrUpdateClassLoaderLocked(List<String> addedPaths) {
-            boolean isApp = AppProcess.classLoader != null && apk.getPackageName().equals(AppProcess.packageName);
+            boolean isApp =
+                    AppProcess.classLoader != null && apk.getPackageName().equals(AppProcess.packageName);
             ClassLoader loader = isApp ? AppProcess.classLoader : LoadedApk.class.getClassLoader();
             Hidden.set(apk, "mDefaultClassLoader", loader);
             Hidden.set(apk, "mClassLoader", loader);
@@ -82,7 +82,8 @@ public final class AppShadows {
         /** Robolectric would copy every component of the package, for each label or icon that is loaded. */
         @Implementation
         @Override
-        protected ApplicationInfo getApplicationInfo(String packageName, int flags) throws PackageManager.NameNotFoundException {
+        protected ApplicationInfo getApplicationInfo(String packageName, int flags)
+                throws PackageManager.NameNotFoundException {
             return packageName.equals(AppProcess.packageName) && AppProcess.classLoader != null
                     ? new ApplicationInfo(getInternalMutablePackageInfo(packageName).applicationInfo)
                     : super.getApplicationInfo(packageName, flags);
@@ -147,7 +148,8 @@ public final class AppShadows {
 
         @Implementation
         protected static boolean isExternalStorageManager(File path) {
-            return SystemServer.PERMISSIONS.check(Manifest.permission.MANAGE_EXTERNAL_STORAGE) == PackageManager.PERMISSION_GRANTED;
+            return SystemServer.PERMISSIONS.check(Manifest.permission.MANAGE_EXTERNAL_STORAGE)
+                    == PackageManager.PERMISSION_GRANTED;
         }
     }
 }

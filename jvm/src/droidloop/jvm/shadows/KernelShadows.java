@@ -3,11 +3,14 @@ package droidloop.jvm.shadows;
 import android.os.Looper;
 import android.os.MessageQueue;
 import android.os.Process;
+import android.os.StatFs;
 import android.os.SystemClock;
+import android.system.StructStatVfs;
 import android.util.Log;
 import droidloop.jvm.Device;
 import droidloop.jvm.Logcat;
 import droidloop.jvm.services.SystemServer;
+import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -138,6 +141,30 @@ public final class KernelShadows {
                 Device.send("exit");
                 Runtime.getRuntime().halt(137);
             }
+        }
+    }
+
+    /** Robolectric would report a disk with no room. */
+    @Implements(StatFs.class)
+    public static class StatFsShadow {
+        private static final long BLOCK = 4096;
+
+        @Implementation
+        protected static StructStatVfs doStat(String path) {
+            File file = new File(path);
+            File disk = file.exists() ? file : new File("").getAbsoluteFile();
+            return new StructStatVfs(
+                    BLOCK,
+                    BLOCK,
+                    disk.getTotalSpace() / BLOCK,
+                    disk.getFreeSpace() / BLOCK,
+                    disk.getUsableSpace() / BLOCK,
+                    0,
+                    0,
+                    0,
+                    0,
+                    0,
+                    255);
         }
     }
 

@@ -46,28 +46,34 @@ public final class MissingShadows {
             }
             WebViewProvider idle = ReflectionHelpers.createDeepProxy(WebViewProvider.class);
             Class<?>[] types = {WebViewProvider.class, WebViewProvider.ViewDelegate.class};
-            Hidden.set(view, "mProvider", Proxy.newProxyInstance(WebView.class.getClassLoader(), types, (self, method, arguments) -> {
-                WebView.PrivateAccess access = view.new PrivateAccess();
-                switch (method.getName()) {
-                    case "getViewDelegate":
-                        return self;
-                    case "setFrame":
-                        return access.super_setFrame((int) arguments[0], (int) arguments[1], (int) arguments[2], (int) arguments[3]);
-                    case "onMeasure":
-                        access.setMeasuredDimension(View.getDefaultSize(0, (int) arguments[0]), View.getDefaultSize(0, (int) arguments[1]));
-                        return null;
-                    case "onInitializeAccessibilityNodeInfo":
-                        ((AccessibilityNodeInfo) arguments[0]).setText(NOTICE);
-                        return null;
-                    case "onDraw":
-                        drawNotice((Canvas) arguments[0]);
-                        return null;
-                    default:
-                        return method.getDeclaringClass() == WebViewProvider.ViewDelegate.class
-                                ? Hidden.zero(method.getReturnType())
-                                : method.invoke(idle, arguments);
-                }
-            }));
+            Hidden.set(
+                    view,
+                    "mProvider",
+                    Proxy.newProxyInstance(WebView.class.getClassLoader(), types, (self, method, arguments) -> {
+                        WebView.PrivateAccess access = view.new PrivateAccess();
+                        switch (method.getName()) {
+                            case "getViewDelegate":
+                                return self;
+                            case "setFrame":
+                                return access.super_setFrame(
+                                        (int) arguments[0], (int) arguments[1], (int) arguments[2], (int) arguments[3]);
+                            case "onMeasure":
+                                access.setMeasuredDimension(
+                                        View.getDefaultSize(0, (int) arguments[0]),
+                                        View.getDefaultSize(0, (int) arguments[1]));
+                                return null;
+                            case "onInitializeAccessibilityNodeInfo":
+                                ((AccessibilityNodeInfo) arguments[0]).setText(NOTICE);
+                                return null;
+                            case "onDraw":
+                                drawNotice((Canvas) arguments[0]);
+                                return null;
+                            default:
+                                return method.getDeclaringClass() == WebViewProvider.ViewDelegate.class
+                                        ? Hidden.zero(method.getReturnType())
+                                        : method.invoke(idle, arguments);
+                        }
+                    }));
             view.setWillNotDraw(false);
             Log.w(TAG, NOTICE + ".");
         }

@@ -1,18 +1,20 @@
 package droidloop.jvm.shadows;
 
+import android.animation.Animator;
+import android.animation.ValueAnimator;
 import android.app.UiAutomation;
-import android.content.res.Resources;
 import android.graphics.Bitmap;
 import android.graphics.Canvas;
 import android.graphics.drawable.AnimatedVectorDrawable;
 import android.view.DisplayEventReceiver;
 import android.view.KeyCharacterMap;
 import android.view.KeyEvent;
+import android.view.View;
+import android.view.ViewAnimationUtils;
 import android.view.ViewRootImpl;
 import android.window.SurfaceSyncGroup;
 import droidloop.jvm.Hidden;
 import droidloop.jvm.services.SystemServer;
-import org.robolectric.annotation.ClassName;
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
 import org.robolectric.annotation.RealObject;
@@ -20,7 +22,7 @@ import org.robolectric.shadow.api.Shadow;
 import org.robolectric.shadows.ShadowKeyCharacterMap;
 import org.robolectric.shadows.ShadowNativeAnimatedVectorDrawable;
 
-/** Connects views to the compositor. No render thread runs between screenshots, so all animation is on the UI thread. */
+/** Connects views to the compositor. The render thread runs only for screenshots, so it animates nothing. */
 public final class ViewShadows {
     private ViewShadows() {}
 
@@ -77,6 +79,15 @@ public final class ViewShadows {
                 drawable.forceAnimationOnUI();
             }
             Shadow.directlyOn(drawable, AnimatedVectorDrawable.class, "ensureAnimatorSet");
+        }
+    }
+
+    /** It takes its time and tells its listeners, but shows no circle. */
+    @Implements(ViewAnimationUtils.class)
+    public static class RevealShadow {
+        @Implementation
+        protected static Animator createCircularReveal(View view, int x, int y, float startRadius, float endRadius) {
+            return ValueAnimator.ofFloat(startRadius, endRadius);
         }
     }
 
