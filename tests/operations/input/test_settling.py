@@ -85,11 +85,12 @@ def test_a_spinner_that_outlasts_the_wait_is_not_called_settled(droid, phone):
     assert droid.click_element(target="Go").settled is False
 
 
-def test_a_shimmer_is_not_waited_out(droid, phone, caplog):
+@pytest.mark.parametrize("sweeps_a_second", [2, 0.05], ids=["shimmer", "drifting background"])
+def test_decoration_is_not_waited_out(droid, phone, caplog, sweeps_a_second):
     def shimmering(area, seconds):
-        bars = [label(area.band(600 + 100 * row, 80), "") for row in range(5)]
+        bars = [label(area.band(600 + 100 * row, 80), "") for row in range(10)]
         for row, bar in enumerate(bars):
-            bar.opacity = lambda row=row: (seconds * 2 + row / 5) % 1
+            bar.opacity = lambda row=row: (seconds * sweeps_a_second + row / 13) % 1
         return [result(area), *bars]
 
     caplog.set_level(logging.DEBUG, "droidloop.settle")

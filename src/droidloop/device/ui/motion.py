@@ -12,8 +12,10 @@ from droidloop.formats.screen.view import View
 STILL_SECONDS = 0.05
 # An animation eases out, so its last frames look alike, and the screen that it replaces goes only after them.
 _STILL_AFTER_ANIMATION_SECONDS = 0.15
-# A transition is over by then, unless it goes on in one direction. Compose Navigation's cross-fade takes 0.7 s.
+# Motion that leaves the tree alone for this long is decoration. Compose Navigation's cross-fade takes 0.7 s.
 _ENDLESS_SECONDS = 1.0
+# Motion in one direction may still be a slow fade, but it may also be a background that drifts for minutes.
+_ENDLESS_DRIFT_SECONDS = 2.0
 # How much more a picture must have changed, frame by frame, than from its first frame to its last.
 _BACK_AND_FORTH = 1.5
 _NUMBERS = re.compile(r"\d+")
@@ -22,11 +24,13 @@ _NUMBERS = re.compile(r"\d+")
 class Motion:
     def __init__(self, first: Reading) -> None:
         self._last, self._picture = first, picture_of(first)
+        self.reads = 1
         self._changes = 0
         self._changed_at = self._tree_changed_at = first.ended
         self._start_over(first)
 
     def add(self, reading: Reading) -> None:
+        self.reads += 1
         picture = picture_of(reading)
         same_tree = reading.view.looks_like(self._last.view)
         if not same_tree or picture != self._picture:
@@ -49,9 +53,9 @@ class Motion:
     @property
     def is_endless(self) -> bool:
         """What moves is a shimmer, a video or a running clock, and no wait would see the end of it."""
-        if self._last.started - self._same_elements_since < _ENDLESS_SECONDS:
-            return False
-        return self._travelled >= _BACK_AND_FORTH * _distance(self._first_picture, self._picture)
+        repeats = self._travelled >= _BACK_AND_FORTH * _distance(self._first_picture, self._picture)
+        lasted = self._last.started - self._same_elements_since
+        return lasted >= (_ENDLESS_SECONDS if repeats else _ENDLESS_DRIFT_SECONDS)
 
     @property
     def numbers_are_running(self) -> bool:

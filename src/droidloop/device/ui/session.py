@@ -24,6 +24,9 @@ _NO_WINDOW_SECONDS = 1.5
 _FIRST_TREE_SECONDS = 1.5
 _REREAD_SECONDS = 0.1
 _FRESH_SECONDS = 0.15
+# On a slow device a few reads use up the time to settle, and they prove nothing yet.
+_FEWEST_READS = 6
+_SLOW_SETTLE_SECONDS = 8.0
 _LONG_READ_SECONDS = 1
 _FROZEN_SECONDS = 9
 
@@ -120,10 +123,12 @@ class Session:
             elapsed = time.monotonic() - start
             debug("settle", "%d ms: %s; %s", elapsed * 1000, state if reading.is_usable else "no window", more.reason)
             left = more.seconds - elapsed
+            needs_more_reads = reading.is_usable and not is_over and motion.reads < _FEWEST_READS
+            is_out_of_time = elapsed > (_SLOW_SETTLE_SECONDS if needs_more_reads else SETTLE_SECONDS)
             if self._may_recover(reading):
                 # The time to settle starts when the app answers again.
                 start = time.monotonic()
-            elif elapsed > SETTLE_SECONDS or (is_over and (left <= 0 or not self.wait_for_change(left))):
+            elif is_out_of_time or (is_over and (left <= 0 or not self.wait_for_change(left))):
                 is_running = more is SPINNER or (motion.numbers_are_running and not is_still)
                 reading.at_rest = is_over and not is_running
                 return reading
