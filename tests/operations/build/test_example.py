@@ -195,7 +195,7 @@ def test_a_task_that_depends_on_an_uninstall_is_refused(example_copy, builder):
 if os.environ.get("DROIDLOOP_RELEASE_BUILD"):  # R8 takes minutes.
 
     def test_a_release_build_leaves_its_mapping_where_it_is_looked_for(example_copy, builder):
-        builder.run_gradle_task(task=":app:assembleRelease")
+        builder.run_gradle_task(task=":app:assembleRelease", extra_args=["-x", "lintVitalRelease"])
         mapping = mapping_for(find_built(example_copy, None, "release").file_for([]))
         name = re.search(rf"^{GROCERIES}\.GroceriesViewModel -> (\S+):", mapping.read_text(), re.MULTILINE)[1]
         assert not name.endswith("GroceriesViewModel")
