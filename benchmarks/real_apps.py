@@ -22,7 +22,7 @@ _API = 35
 
 @contextmanager
 def real_apps(*, api_demos: bool = True) -> Iterator[AndroidService]:
-    """A client in a copy of the example, so that no flow is saved in the repository."""
+    """A client in a copy of the example, so that no flow is saved in the repository. Animations are off."""
     with tempfile.TemporaryDirectory() as scratch:
         project, deadline = Path(scratch, "groceries"), Deadline(3600)
         shutil.copytree(REPOSITORY / "examples/groceries", project, ignore=shutil.ignore_patterns("build", ".gradle"))
@@ -34,6 +34,7 @@ def real_apps(*, api_demos: bool = True) -> Iterator[AndroidService]:
         settings = with_build_tools(Settings.from_env(environ, project), project, deadline, print)
         with temporary_device(settings, project, deadline, api=_API), AndroidService(settings) as android:
             android.run_app(timeout=1800)
+            android.configure_device(animations=False)
             if api_demos:
                 install_api_demos(dict(settings.environ), Path(scratch, "api-demos"))
             yield android

@@ -19,7 +19,7 @@ _BY_LABEL = (
     (r"amount|price|quantity|number|count|\bage\b|days|minutes|weight|height|budget", "12"),
 )
 _WORDS = ("apple", "garden", "window", "river", "pencil", "Monday")
-_ODD_VALUES = ("-1", "0", "99999999999999999999", "1.5", " ", "a'b\"<c>%s", "é😀 שלום", "long " * 60)
+_ODD_VALUES = ("-1", "0", "99999999999999999999", "1.5", " ", "a'b\"<c>%s", "long " * 30)
 
 
 def values_for(field: Element, random: Random, *, odd: bool) -> list[str]:

@@ -89,7 +89,10 @@ class Walker:
             case "scroll":
                 node = self.controls[move.control].node
                 return attempt("scroll", target=target, direction="left" if node.runs_sideways else "up")
-            case "type" | "slide":
+            case "type":
+                # A field for digits refuses a letter's key, but would take it as set text and crash as for no user.
+                return attempt("input_text", expect_change=False, target=target, text=move.text, keys=True)
+            case "slide":
                 return attempt("input_text", expect_change=False, target=target, text=move.text)
             case _:
                 return attempt("long_press" if move.verb == "hold" else "click_element", target=target)
