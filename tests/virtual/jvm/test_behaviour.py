@@ -176,6 +176,21 @@ def test_a_killed_task_comes_back_from_its_saved_state(probe):
     assert "Main 1" in probe.screen
 
 
+def test_a_result_restarts_an_app_that_was_killed_behind_another(probe):
+    probe.tap("Count", "Browse")
+    probe.heard("Main.save")
+    probe.shell("am", "kill", probe.package)
+    assert "https://example.com/a" in probe.screen
+    probe.droid.press_key(key="back")
+    assert probe.heard("Main.resume")[2:] == [
+        "Main.create from state",
+        "Main.start",
+        "Main.result 6 0 null",
+        "Main.resume",
+    ]
+    assert "Main 1" in probe.screen
+
+
 def test_a_crash_ends_the_process_and_only_the_activity_in_front(probe):
     probe.tap("Count", "To Second")
     probe.heard("Main.save")

@@ -9,6 +9,7 @@ import android.os.Handler;
 import android.os.Looper;
 import android.os.SystemProperties;
 import droidloop.HelperHost;
+import droidloop.jvm.boot.Preloader;
 import droidloop.jvm.services.SystemServer;
 import droidloop.jvm.shadows.MissingShadows;
 import java.nio.file.Path;
@@ -42,6 +43,7 @@ public final class Zygote {
         SystemServer.WATCHDOG.start();
         Device.listen();
         Device.send("ready");
+        Preloader.start(framework, Zygote.class.getClassLoader());
         try {
             Looper.loop();
         } catch (Throwable thrown) {

@@ -141,7 +141,10 @@ class JvmActivities(Activities):
     def _end(self, process: Process, reason: int, description: str, keep_task: bool) -> None:
         super()._end(process, reason, description, keep_task)
         if task := self._task_of(process.name):
-            task.activities = [each for each in self._stack(process.name) if each.record and each.record["restorable"]]
+            kept = [each for each in self._stack(process.name) if each.record and each.record["restorable"]]
+            # A screen that the app had opened stays, and its result starts the app again.
+            above = [each for each in task.activities if not isinstance(each, AppActivity)]
+            task.activities = [*kept, *above] if kept else []
             self._resume()
 
     def _log_displayed(self, package: Package, name: str, milliseconds: int) -> None:

@@ -4,9 +4,11 @@ While an app has the screen, requests go to the real helper's code in that app's
 helper answers. Events and toasts are counted here, so they run on from one process to the next.
 """
 
+import asyncio
 import json
 import time
-from typing import TYPE_CHECKING, cast
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, cast
 
 from droidloop.virtual.helper import ALREADY_REGISTERED, Answer, Helper
 from droidloop.virtual.jvm.process import JvmEndedError
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 _READS = ("dump", "get_text", "characters", "screenshot")
 _SYSTEM_KEYS = {CODES[name] for name in ("HOME", "POWER", "SLEEP", "WAKEUP", "APP_SWITCH")}
 _DRAWING_SECONDS = 45
+_READING_SECONDS = 120
 
 
 async def run_helper(call: Call) -> None:
@@ -39,14 +42,22 @@ async def ask_app(android: "JvmAndroid", request: Answer) -> Answer | None:
         await app.wait(lambda: app.drawn, app.blank_since + _DRAWING_SECONDS - time.monotonic())
         if android.screen.app is not app:
             continue
-        try:
-            answer = await app.jvm.ask("helper", request=request)
-        except JvmEndedError:
-            if method not in _READS:
+        reply = app.jvm.ask("helper", request=request)
+        if method not in _READS:
+            try:
+                return await reply
+            except JvmEndedError:
                 return {"done": True}
-        else:
-            if method not in _READS or android.screen.app is app:
-                return answer
+        # A read of a blocked app takes seconds, and is of no use once the system's dialog covers the app.
+        covered = asyncio.ensure_future(app.wait(lambda: False, _READING_SECONDS))
+        either: list[asyncio.Future[Any]] = [reply, covered]
+        try:
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            covered.cancel()
+        if android.screen.app is app:
+            with suppress(JvmEndedError):
+                return await reply
     return None
 
 

@@ -88,7 +88,11 @@ class JvmPackages(Packages):
 
     def restore(self, saved: list[dict[str, Any]]) -> None:
         for app in saved:
-            package = read_apks([(self._directory / "apks" / app["apk"]).read_bytes()])
+            try:
+                package = read_apks([(self._directory / "apks" / app["apk"]).read_bytes()])
+            except (OSError, InstallFailure):
+                # Its APK was deleted or damaged. Its data stays for the next install.
+                continue
             self._code[package.name] = Code(app["apk"], app["classes"])
             package.granted = frozenset(app["granted"])
             self.install(package)

@@ -65,6 +65,7 @@ public final class FrameworkLoader extends SandboxClassLoader {
         if (shadowed != null) {
             code = DirectCalls.restore(code, shadowed);
         }
+        Preloader.note(name);
         return defineClass(name, code, 0, code.length);
     }
 }

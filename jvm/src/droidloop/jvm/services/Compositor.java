@@ -18,6 +18,7 @@ import android.view.ViewTreeObserver;
 import android.view.WindowManager;
 import droidloop.jvm.AppProcess;
 import droidloop.jvm.Hidden;
+import droidloop.jvm.boot.Preloader;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -67,6 +68,7 @@ public final class Compositor {
         }
         if (first) {
             SystemServer.WINDOWS.update();
+            Preloader.launchEnded();
         }
     }
 
