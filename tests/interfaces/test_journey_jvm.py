@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import mcp
 import pytest
@@ -73,6 +74,12 @@ def test_in_python(variables, project):
                 return android.text(error), True
 
         walk(call, project, "Python")
+
+        logs = Path(variables["ANDROID_MCP_ARTIFACTS_DIR"], "gradle")
+        earlier = set(logs.iterdir())
+        assert not android.run_app().installed
+        [only_build] = set(logs.iterdir()) - earlier
+        assert "Reusing configuration cache" in only_build.read_text(encoding="utf-8")
 
 
 def test_through_the_cli(variables, project):
