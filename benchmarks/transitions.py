@@ -26,6 +26,8 @@ sys.path.append(str(REPOSITORY / "tests"))
 from jvm_device import LOOPBACK_ONLY, make_api_demos_project
 
 TRANSITIONS = 70
+# Some screens have no way out, such as one that swallows the back key.
+TRANSITIONS_PER_LAUNCH = 12
 LOOK_AGAIN_SECONDS = 1
 SHARE_OF_BACK_PRESSES = 0.25
 # The example's planted bugs, its screens that never rest, and the way out to its sign-in form.
@@ -107,6 +109,8 @@ def _walk(android: AndroidService, package: str, transitions: int, verbose: bool
                 walk.unsettled += 1
             elif late:
                 walk.late += 1
+            if len(walk.seconds) % TRANSITIONS_PER_LAUNCH == 0:
+                lines = _launch(android, package)
     return walk
 
 
