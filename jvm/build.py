@@ -29,7 +29,7 @@ _FRAMEWORK_PACKAGES = (
     "org/json/",
     "org/xmlpull/",
 )
-_MANIFEST = "Manifest-Version: 1.0\nPremain-Class: droidloop.jvm.boot.Firewall\nCan-Retransform-Classes: true\n"
+_MANIFEST = "Manifest-Version: 1.0\nPremain-Class: droidloop.jvm.boot.JdkHooks\nCan-Retransform-Classes: true\n"
 
 
 def build_jar() -> bytes:

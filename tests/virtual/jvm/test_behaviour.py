@@ -157,6 +157,11 @@ def test_what_is_printed_reaches_the_log_whole(probe):
     assert "printed é😀" in log
 
 
+def test_what_a_jvm_lacks_of_androids_libraries_is_there(probe):
+    probe.tap("Library")
+    assert probe.heard("block") == ["width 7", "room true", "block 16"]
+
+
 def test_a_webview_says_that_it_is_empty(probe):
     probe.tap("Web")
     assert "shows no WebView content" in probe.screen
@@ -209,6 +214,14 @@ def test_a_crash_ends_the_process_and_only_the_activity_in_front(probe):
 def test_a_crash_on_another_thread_is_reported(probe):
     assert "in the background" in probe.droid.text("click_element", target="Thread")
     assert "FATAL EXCEPTION: worker" in probe.shell("logcat", "-d", "-b", "crash")
+
+
+def test_an_exception_is_logged_even_if_the_apps_handler_keeps_it(probe):
+    pid = probe.pid
+    probe.droid.text("click_element", target="Handled")
+    assert probe.heard("handler called")
+    assert "FATAL EXCEPTION: handled" in probe.shell("logcat", "-d", "-b", "crash")
+    assert probe.pid == pid
 
 
 def test_the_network_is_refused_on_the_main_thread(probe):

@@ -4,6 +4,7 @@ import android.app.ApplicationErrorReport;
 import android.os.Process;
 import android.util.Log;
 import com.android.internal.os.RuntimeInit;
+import droidloop.jvm.boot.JdkHooks;
 
 /** What {@code RuntimeInit} does with an exception that nothing caught: log it, tell the system, and die. */
 final class Crashes {
@@ -11,12 +12,14 @@ final class Crashes {
 
     private Crashes() {}
 
+    /** Android logs the exception even if the app has a handler of its own. */
     static void install() {
+        JdkHooks.before(
+                "dispatchUncaughtException", arguments -> log(Thread.currentThread(), (Throwable) arguments[0]));
         Thread.setDefaultUncaughtExceptionHandler(Crashes::die);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> Device.send("exit")));
     }
 
-    /** Android logs the exception even if the app has a handler of its own. */
     static void onMainThread(Throwable thrown) {
         Log.d("AndroidRuntime", "Shutting down VM");
         Thread thread = Thread.currentThread();
@@ -36,8 +39,18 @@ final class Crashes {
         try {
             log(thread, thrown);
             ApplicationErrorReport.CrashInfo crash = new ApplicationErrorReport.CrashInfo(thrown);
-            Device.send("crash", "exception", crash.exceptionClassName, "message", crash.exceptionMessage,
-                    "file", crash.throwFileName, "line", crash.throwLineNumber, "trace", crash.stackTrace);
+            Device.send(
+                    "crash",
+                    "exception",
+                    crash.exceptionClassName,
+                    "message",
+                    crash.exceptionMessage,
+                    "file",
+                    crash.throwFileName,
+                    "line",
+                    crash.throwLineNumber,
+                    "trace",
+                    crash.stackTrace);
         } finally {
             Runtime.getRuntime().halt(10);
         }

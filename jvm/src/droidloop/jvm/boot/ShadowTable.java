@@ -67,6 +67,7 @@ final class ShadowTable implements ShadowProvider {
             Map.entry("android.os.SystemClock", "KernelShadows$SystemClockShadow"),
             Map.entry("android.util.Log", "KernelShadows$LogShadow"),
             Map.entry("android.app.UiAutomation", "ViewShadows$UiAutomationShadow"),
+            Map.entry("android.graphics.ImageDecoder", "ViewShadows$ImageDecoderShadow"),
             Map.entry("android.graphics.drawable.AnimatedVectorDrawable", "ViewShadows$AnimatedVectorShadow"),
             Map.entry("android.graphics.drawable.RippleAnimationSession", "ViewShadows$RippleShadow"),
             Map.entry("android.view.DisplayEventReceiver", "ViewShadows$VsyncShadow"),

@@ -4,7 +4,7 @@ import android.Manifest;
 import android.content.pm.PackageManager;
 import dalvik.system.BlockGuard;
 import droidloop.jvm.Hidden;
-import droidloop.jvm.boot.Firewall;
+import droidloop.jvm.boot.JdkHooks;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -36,7 +36,9 @@ final class NetworkRules {
     private volatile boolean online = true;
 
     void enforce() {
-        Hidden.run(() -> Firewall.setRule((method, arguments) -> Hidden.run(() -> check(method, arguments))));
+        for (String method : List.of("getAllByName", "localAddress", "connect", "send")) {
+            JdkHooks.before(method, arguments -> Hidden.run(() -> check(method, arguments)));
+        }
     }
 
     /** Going offline also breaks the connections that are open. */

@@ -3,8 +3,10 @@ package droidloop.jvm.shadows;
 import android.animation.Animator;
 import android.animation.ValueAnimator;
 import android.app.UiAutomation;
+import android.content.res.AssetFileDescriptor;
 import android.graphics.Bitmap;
 import android.graphics.Canvas;
+import android.graphics.ImageDecoder;
 import android.graphics.drawable.AnimatedVectorDrawable;
 import android.view.DisplayEventReceiver;
 import android.view.KeyCharacterMap;
@@ -15,12 +17,16 @@ import android.view.ViewRootImpl;
 import android.window.SurfaceSyncGroup;
 import droidloop.jvm.Hidden;
 import droidloop.jvm.services.SystemServer;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
 import org.robolectric.annotation.RealObject;
 import org.robolectric.shadow.api.Shadow;
 import org.robolectric.shadows.ShadowKeyCharacterMap;
 import org.robolectric.shadows.ShadowNativeAnimatedVectorDrawable;
+import org.robolectric.shadows.ShadowNativeImageDecoder;
 
 /** Connects views to the compositor. The render thread runs only for screenshots, so it animates nothing. */
 public final class ViewShadows {
@@ -88,6 +94,24 @@ public final class ViewShadows {
         @Implementation
         protected static Animator createCircularReveal(View view, int x, int y, float startRadius, float endRadius) {
             return ValueAnimator.ofFloat(startRadius, endRadius);
+        }
+    }
+
+    /** The host's native decoder cannot read from a file descriptor, so it is given a stream. */
+    @Implements(value = ImageDecoder.class, callNativeMethodsByDefault = true)
+    public static class ImageDecoderShadow extends ShadowNativeImageDecoder {
+        @Implementation
+        protected static ImageDecoder createFromFile(File file, boolean animated, ImageDecoder.Source source)
+                throws IOException {
+            return Hidden.call(
+                    ImageDecoder.class, "createFromStream", new FileInputStream(file), true, animated, source);
+        }
+
+        @Implementation
+        protected static ImageDecoder createFromAssetFileDescriptor(
+                AssetFileDescriptor file, boolean animated, ImageDecoder.Source source) throws IOException {
+            return Hidden.call(
+                    ImageDecoder.class, "createFromStream", file.createInputStream(), true, animated, source);
         }
     }
 

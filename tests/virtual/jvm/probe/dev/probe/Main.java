@@ -17,21 +17,27 @@ import android.content.ServiceConnection;
 import android.content.res.Configuration;
 import android.database.ContentObserver;
 import android.database.Cursor;
+import android.graphics.Bitmap;
+import android.graphics.ImageDecoder;
 import android.net.ConnectivityManager;
 import android.net.Network;
 import android.net.Uri;
 import android.os.Bundle;
 import android.os.Handler;
 import android.os.IBinder;
+import android.os.StatFs;
 import android.os.SystemClock;
 import android.webkit.WebView;
 import android.widget.PopupMenu;
 import android.widget.Toast;
 import java.io.File;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.util.Arrays;
+import javax.crypto.Cipher;
 
 /** One button for each thing that an app can ask of the system. */
 public class Main extends Screen {
@@ -85,6 +91,22 @@ public class Main extends Screen {
         button("Thread", () -> new Thread(() -> {
             throw new ArithmeticException("in the background");
         }, "worker").start());
+        button("Handled", () -> {
+            Thread thread = new Thread(() -> {
+                throw new ArithmeticException("seen by the app");
+            }, "handled");
+            thread.setUncaughtExceptionHandler((source, thrown) -> say("handler called"));
+            thread.start();
+        });
+        button("Library", () -> {
+            File picture = new File(getCacheDir(), "picture.png");
+            try (OutputStream out = new FileOutputStream(picture)) {
+                Bitmap.createBitmap(7, 7, Bitmap.Config.ARGB_8888).compress(Bitmap.CompressFormat.PNG, 100, out);
+            }
+            say("width " + ImageDecoder.decodeBitmap(ImageDecoder.createSource(picture)).getWidth());
+            say("room " + (new StatFs(picture.getParent()).getAvailableBytes() > 0));
+            say("block " + Cipher.getInstance("AES/CBC/PKCS7Padding").getBlockSize());
+        });
         button("Freeze", () -> SystemClock.sleep(60_000));
         button("Exit", () -> System.exit(0));
         button("Print", () -> System.out.println("printed \u00e9\ud83d\ude00"));

@@ -6,7 +6,10 @@ import java.lang.invoke.MethodHandles;
 import java.net.InetAddress;
 import java.security.ProtectionDomain;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
@@ -15,18 +18,19 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
 /**
- * A Java agent that lets the device see, and refuse, whatever the app does on the network. Every socket of the JDK goes
- * through the few methods that it patches, whichever HTTP client the app uses.
+ * A Java agent for the places where Android has changed Java's own library: the network, and uncaught exceptions.
+ * Every socket goes through the few methods that it patches, whichever HTTP client the app uses.
  */
-public final class Firewall {
-    /** The JDK's classes can refer only to their own, so the rule is kept in a class that is added to them. */
-    private static final String HOLDER = "sun/nio/ch/DroidloopFirewall";
+public final class JdkHooks {
+    /** The JDK's classes see only their own, so they reach the hooks through a class that is added to them. */
+    private static final String HOLDER = "sun/nio/ch/DroidloopJdkHooks";
 
     private static final String RULE_TYPE = Type.getDescriptor(BiConsumer.class);
 
     private record Patch(String owner, String method, String parameters) {}
 
     private static final List<Patch> PATCHES = List.of(
+            new Patch("java/lang/Thread", "dispatchUncaughtException", "(Ljava/lang/Throwable;)"),
             new Patch("java/net/InetAddress", "getAllByName", "(Ljava/lang/String;)"),
             new Patch(
                     "sun/nio/ch/Net",
@@ -35,9 +39,9 @@ public final class Firewall {
             new Patch("sun/nio/ch/Net", "localAddress", "(Ljava/io/FileDescriptor;)"),
             new Patch("sun/nio/ch/DatagramChannelImpl", "send", "(Ljava/nio/ByteBuffer;Ljava/net/SocketAddress;)"));
 
-    private static Class<?> holder;
+    private static final Map<String, Consumer<Object[]>> HOOKS = new ConcurrentHashMap<>();
 
-    private Firewall() {}
+    private JdkHooks() {}
 
     public static void premain(String options, Instrumentation jvm) throws Exception {
         ClassWriter writer = new ClassWriter(0);
@@ -45,8 +49,12 @@ public final class Firewall {
         writer.visitField(
                 Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC | Opcodes.ACC_VOLATILE, "rule", RULE_TYPE, null, null);
         Class<?> net = Class.forName("sun.nio.ch.Net");
-        holder = MethodHandles.privateLookupIn(net, MethodHandles.lookup()).defineClass(writer.toByteArray());
-        setRule((method, arguments) -> {});
+        BiConsumer<String, Object[]> rule =
+                (method, arguments) -> HOOKS.getOrDefault(method, none -> {}).accept(arguments);
+        MethodHandles.privateLookupIn(net, MethodHandles.lookup())
+                .defineClass(writer.toByteArray())
+                .getField("rule")
+                .set(null, rule);
         ClassFileTransformer patcher = new ClassFileTransformer() {
             @Override
             public byte[] transform(
@@ -55,13 +63,13 @@ public final class Firewall {
             }
         };
         jvm.addTransformer(patcher, true);
-        jvm.retransformClasses(InetAddress.class, net, Class.forName("sun.nio.ch.DatagramChannelImpl"));
+        jvm.retransformClasses(Thread.class, InetAddress.class, net, Class.forName("sun.nio.ch.DatagramChannelImpl"));
         jvm.removeTransformer(patcher);
     }
 
-    /** The rule gets a method's name and its arguments. It may replace an argument that is an object, or throw. */
-    public static void setRule(BiConsumer<String, Object[]> rule) throws ReflectiveOperationException {
-        holder.getField("rule").set(null, rule);
+    /** The hook gets the arguments of a patched method. It may replace one that is an object, or throw. */
+    public static void before(String method, Consumer<Object[]> hook) {
+        HOOKS.put(method, hook);
     }
 
     private static byte[] patch(String owner, byte[] code) {
