@@ -72,7 +72,7 @@ def test_no_step_that_submits_is_repeated(droid, phone, monkeypatch):
     sign_in(droid)
     before = len(phone.inputs)
     assert "the app is now on another screen" in droid.text("check_screen", under=["process_death"])
-    assert [each.kind for each in phone.inputs[before:]] == ["key"], "only Home"
+    assert [each.kind for each in phone.inputs[before:]] == ["key", "key"], "only Home and Back"
 
 
 def test_a_condition_that_the_device_lacks_is_an_error_only_if_it_was_asked_for(client, environ, adb_server, attach):

@@ -91,7 +91,7 @@ def _pushed_off(elements: list[Element], pairs: dict[Element, Element], after: V
         # Compose keeps a control's touch target at full size, though nothing of it is drawn.
         is_blank = bool(was.labels) and not now.labels and not was.node.editable
         is_sliver = was.actionable and min(new.width, new.height) < smallest
-        if (is_blank or is_sliver) and not _meets_scrolling_edge(now.node):
+        if (is_blank or is_sliver) and not meets_scrolling_edge(now.node):
             yield LayoutFault("off_screen", f"{was.name} is squeezed out of sight", was, [new])
 
 
@@ -124,7 +124,7 @@ def _is_in_overflow_menu(missing: Element, after: View) -> bool:
     )
 
 
-def _meets_scrolling_edge(node: Node) -> bool:
+def meets_scrolling_edge(node: Node) -> bool:
     for area in _scroll_areas(node):
         start, end = (0, 2) if area.runs_sideways else (1, 3)
         if area.scrollable and (node.bounds[start] <= area.bounds[start] or node.bounds[end] >= area.bounds[end]):
@@ -155,9 +155,12 @@ def _overlaps(before: Layout, after: Layout, pairs: dict[Element, Element]) -> I
 def _cut_texts(before: Layout, after: Layout, pairs: dict[Element, Element]) -> Iterator[LayoutFault]:
     for element, was, now in text_pairs(pairs):
         old, new = before.boxes(was), after.boxes(now)
-        # A row shortens its text by design, and a tap on it shows the rest.
+        # A toolbar shortens its title by design. So does a row, and a tap on that shows the rest.
+        is_title = was.parent is not None and was.parent.short_id in ("action_bar", "toolbar")
         is_row = list_around(was) is not None and element.actionable
-        if not (old and new) or is_row or _meets_scrolling_edge(now) or _meets_scrolling_edge(was) or _lacks_end(old):
+        if is_title or is_row:
+            continue
+        if not (old and new) or meets_scrolling_edge(now) or meets_scrolling_edge(was) or _lacks_end(old):
             continue
         if _lacks_end(new) or _last_line_shape(new) < _CLIPPED * _last_line_shape(old):
             name = " ".join(filter(None, (element.ref, quoted(was.text, 60))))

@@ -154,7 +154,7 @@ class Checker:
     def _faults(self, before: _Snapshot, during: _Snapshot, restless_ones: set[Element]) -> list[LayoutFault]:
         faults = find_layout_faults(before.layout, during.layout)
         if before.png and during.png:
-            faults += find_unreadable(before.layout, before.png, during.layout, during.png)
+            faults += find_unreadable(before.view, before.png, during.view, during.png)
         # A control that is still missing with the old settings was lost, not pushed away.
         kept = pair(in_front(before.view), in_front(self._app.view))
         return [
@@ -165,11 +165,9 @@ class Checker:
 
     def _compare_state(self, condition: Condition) -> bool:
         """Report what was lost, and put it back. False if that was the screen itself."""
-        app = self._app
-        app.hide_keyboard()
-        with app.watching():
-            app.driver.wait(lambda: not self._losses(app.driver.view()), _LOADING_SECONDS)
-        losses = self._losses(app.view)
+        losses = self._lasting_losses()
+        if condition == "process_death" and self._is_elsewhere() and self._was_beneath():
+            losses = self._lasting_losses()
         for loss in losses:
             is_password = loss.element is not None and loss.element.node.password
             # Every change of settings loses what a rotation loses, so that is said once.
@@ -181,6 +179,21 @@ class Checker:
         if losses:
             self._put_back(condition)
         return is_same_screen
+
+    def _lasting_losses(self) -> list[Loss]:
+        app = self._app
+        app.hide_keyboard()
+        with app.watching():
+            app.driver.wait(lambda: not self._losses(app.driver.view()), _LOADING_SECONDS)
+        return self._losses(app.view)
+
+    def _was_beneath(self) -> bool:
+        """A link or a notification can give a task another intent, and a launch then puts a new activity on top."""
+        app = self._app
+        if app.do("press_key", key="back").screen.package != app.package:
+            app.do("launch_app", package=app.package, **changes.task_intent(self._start))
+            return False
+        return not any(loss.element is None for loss in self._lasting_losses())
 
     def _put_back(self, condition: Condition | None) -> None:
         app, before = self._app, self._baseline.view

@@ -64,7 +64,8 @@ class _Crawler:
         self._start: Screen | None = None
         self._shown: set[int] = set()
         self._tried: set[tuple[Screen, object]] = set()
-        self._dead_ends: set[tuple[Screen, Move]] = set()
+        self._not_again: set[tuple[Screen, Move]] = set()
+        """Fields that refuse every text, and screens on which Back has been tried as a way out."""
         self._audits: dict[Screen, list[Finding]] = {}
         self._audited: set[tuple[str, str]] = set()
         self.failures: dict[object, Failure] = {}
@@ -126,7 +127,8 @@ class _Crawler:
             self._round += 1
             self._agenda = Agenda(self._random, tries_back=True)
             self._agenda.add(here, walker.controls)
-        elif BACK not in here.ways and (here, BACK) not in self._dead_ends:
+        elif BACK not in here.ways and (here, BACK) not in self._not_again:
+            self._not_again.add((here, BACK))
             self._follow(here, [BACK])
         else:
             walker.screen = None
@@ -156,7 +158,7 @@ class _Crawler:
                 continue
             if is_form_box(control):
                 options = [Move("tick", control)]
-            elif control.role not in FIELDS or (screen, Move("type", control)) in self._dead_ends:
+            elif control.role not in FIELDS or (screen, Move("type", control)) in self._not_again:
                 continue
             elif typed := [
                 each.move for each in walker.history if each.screen is screen and each.move.control == control
@@ -170,14 +172,14 @@ class _Crawler:
             if made := next((move for move in options if walker.screen is screen and self._make(move)), None):
                 moves.append(made)
             else:
-                self._dead_ends.add((screen, Move("type", control)))
+                self._not_again.add((screen, Move("type", control)))
             self._arrive()
         return moves
 
     def _follow(self, screen: Screen, moves: list[Move]) -> None:
+        """Go a known way. It is forgotten first, so that one that fails or crashes is not taken again."""
         walker = self._walker
         old = screen.ways.pop(moves[-1], None)
-        self._dead_ends.add((screen, moves[-1]))
         if all(walker.screen is screen and self._make(move) for move in moves) and walker.screen:
             screen.ways |= {moves[-1]: old} if old else {}
             self._graph.connect(screen, moves, walker.screen)

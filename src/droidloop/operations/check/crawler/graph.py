@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Collection
 
 from msgspec import Struct, field
@@ -49,8 +49,10 @@ class Graph:
         named = [each for each in kin if title in each.titles and shares[each] >= 0.5]
         if named:
             screen = max(named, key=lambda each: shares[each])
-        elif like in lookalikes or (len(lookalikes) >= _MOST_LOOKALIKES and len(controls) > 1):
-            screen = like if like and like in lookalikes else lookalikes[-1]
+        elif like and like in lookalikes:
+            screen = like
+        elif len(lookalikes) >= _MOST_LOOKALIKES and len(controls) > 1:
+            screen = lookalikes[-1]
         else:
             name = marks.title or next((each.label for each in controls if each.label), activity)
             screen = Screen(name, activity, marks.is_dialog, set())
@@ -82,8 +84,8 @@ class Graph:
 
 def _share(now: Collection[Control], known: set[Control]) -> float:
     """How much of a screen is known. Rows come and go, so they count only where there is little else."""
-    kinds = Counter(each.rows is None and not each.is_way_out and each.role != "list" for each in now)
-    counted = [each for each in now if each.rows is None] if kinds[True] else now
+    fixed = [each for each in now if each.rows is None]
+    counted = fixed if any(not each.is_way_out and each.role != "list" for each in fixed) else now
     if not counted:
         return float(not known)
     return sum(each in known for each in counted) / len(counted)
