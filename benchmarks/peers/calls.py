@@ -40,7 +40,7 @@ def _screenshot(number: int) -> dict[str, tuple[str, Arguments]]:
 
 
 def _actions(observe: bool) -> list[Job]:
-    ours, suffix = {"observe": observe}, ", ours observed" * observe
+    ours, suffix = {"observe": observe}, ", ours observed" if observe else ""
 
     def tap_label(number: int) -> dict[str, tuple[str, Arguments]]:
         return {

@@ -21,3 +21,17 @@ Serial = Annotated[str, matching(r"[^\x00-\x1f]*", 255)]
 HostPath = Annotated[str, matching(r"[^\x00]+", 4096)]
 Coordinate = Annotated[int, Meta(ge=0, le=100_000)]
 Seconds = Annotated[float, Meta(ge=0, le=1800)]
+
+# For builds. No pattern admits a character that cmd.exe would act on.
+Task = Annotated[str, matching(r"[\w:][\w:.-]*", 128)]
+GradleArgument = Annotated[str, matching(r"[\w .=:/+#,*$\[\]-]+", 256)]
+Module = Annotated[str, matching(r"[\w:][\w:./-]*", 128)]
+Variant = Annotated[str, matching(r"\w[\w-]*", 128)]
+BuildSeconds = Annotated[float, Meta(gt=0, le=1800)]
+TailBytes = Annotated[int, Meta(ge=1, le=2 * 1024 * 1024)]
+
+# For flows.
+FlowName = Annotated[str, matching(r"[^\x00-\x1f]+", 512)]
+_Variable = Annotated[str, matching(r"[A-Za-z_][A-Za-z0-9_]*", 64)]
+_Value = Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=8192)]
+Params = Annotated[dict[_Variable, _Value], Meta(max_length=200)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
@@ -146,7 +147,6 @@ class OperationDispatcher:
         return error
 
     def _log_traceback(self, cause: Exception, name: str) -> str:
-        import time
         import traceback
 
         log = self.settings.state_root() / "errors.log"

@@ -12,7 +12,7 @@ from droidloop.core.errors import AndroidError
 from droidloop.core.settings import Settings
 from droidloop.formats.maestro.suite import has_wanted_tags, read_settings, suite_files
 from droidloop.formats.maestro.yaml_tree import FlowError
-from droidloop.operations.flow.files import open_library
+from droidloop.project.flows import open_library
 from droidloop.project.workspace import Workspace
 from droidloop.service import AndroidService
 

@@ -72,7 +72,7 @@ class InstallApk(DeviceOperation[Installed], kw_only=True):
         with device.lock("install"):
             apks = self._apks(ctx)
             if device.is_jvm:
-                from droidloop.operations.device.jvm.install import send_classes
+                from droidloop.operations.build.engine.jvm_classes import send_classes
 
                 apks = [send_classes(ctx, apks)]
             base = read_base(apks)

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta, structs
 
 from droidloop.core.errors import AndroidError, Code
+from droidloop.core.params import BuildSeconds, Module, Params, Variant
 from droidloop.core.result import Reply
 from droidloop.core.settings import Settings
 from droidloop.device.apps.install import mark_current
 from droidloop.operations.app.install import InstallApk
 from droidloop.operations.app.launch import LaunchApp
 from droidloop.operations.build.engine.results import GradleResult
-from droidloop.operations.build.params import BuildSeconds, Module, Variant
-from droidloop.operations.flow.params import Params
 from droidloop.operations.flow.resume.route import Resumed, keeping_route, plan_resume, replay
 from droidloop.project.gradle.classes import LIST_CLASSES
 from droidloop.project.gradle.outputs import BuiltApk

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from droidloop.core.params import BuildSeconds, GradleArgument, TailBytes, Task
 from droidloop.core.settings import Settings
 from droidloop.operations.build.engine.results import GradleOutput, GradleResult
-from droidloop.operations.build.params import BuildSeconds, GradleArgument, TailBytes, Task
 from droidloop.project.gradle.tasks import check_arguments, uses_device
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, Need, ProjectName
 

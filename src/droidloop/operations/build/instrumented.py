@@ -5,10 +5,9 @@ from __future__ import annotations
 from typing import Annotated
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.core.params import matching
+from droidloop.core.params import BuildSeconds, Module, TailBytes, Variant, matching
 from droidloop.core.settings import Settings
 from droidloop.operations.build.engine.results import InstrumentedRun
-from droidloop.operations.build.params import BuildSeconds, Module, TailBytes, Variant
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
 # The runner reads commas and # as its own syntax.

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from droidloop.core.params import BuildSeconds, Module, Variant
 from droidloop.core.settings import Settings
-from droidloop.operations.build.params import BuildSeconds, Module, Variant
 from droidloop.operations.build.previews.results import RenderedPreviews
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 

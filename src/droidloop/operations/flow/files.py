@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from droidloop.core.params import FlowName
 from droidloop.core.result import Record, Reply, Result, counted, quoted
 from droidloop.core.textfile import open_text
 from droidloop.operations.flow.engine.outcome import Validation
-from droidloop.operations.flow.params import FlowName
-from droidloop.project.workspace import Workspace
+from droidloop.project.flows import open_library
 from droidloop.runtime.operation import Context, Effect, ProjectOperation
-
-if TYPE_CHECKING:
-    from droidloop.formats.maestro.library import Library
 
 _PREVIEW_LINES = 5
 _PREVIEW_CHARACTERS = 1000
@@ -72,12 +68,3 @@ class ValidateMaestroFlow(ProjectOperation[Validation], kw_only=True):
 
         library = open_library(ctx.workspace)
         return validate(self.name, library, load_suite(library, library.find(self.name)), ctx.settings)
-
-
-def open_library(workspace: Workspace) -> Library:
-    from droidloop.formats.maestro.library import Library
-
-    setting = workspace.settings.flows_root
-    # The user may put the root anywhere, but a link in a cloned project must not lead out of the allowed roots.
-    root = setting.resolve() if setting.is_absolute() else workspace.confine(workspace.home / setting)
-    return Library(root, workspace.confine)

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Meta
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.core.params import Seconds
+from droidloop.core.params import FlowName, Params, Seconds
 from droidloop.core.result import DeviceResult, Reply, quoted
 from droidloop.core.secrets import Secrets
 from droidloop.core.settings import Settings
 from droidloop.operations.flow.engine.outcome import FlowOutcome
-from droidloop.operations.flow.files import open_library
-from droidloop.operations.flow.params import FlowName, Params
+from droidloop.project.flows import open_library
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
 
 if TYPE_CHECKING:
@@ -81,8 +80,8 @@ class RunMaestroFlow(DeviceOperation[FlowRun], kw_only=True):
             return plan.wipes
 
     def run(self, ctx: Context) -> FlowRun:
-        from droidloop.operations.flow.engine.driver import SOFT_CODES
         from droidloop.operations.flow.engine.suite import run_plan
+        from droidloop.runtime.flow_driver import SOFT_CODES
 
         with self._planned(ctx) as plan:
             plan.permit(ctx)

@@ -9,7 +9,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.core.params import matching
+from droidloop.core.params import Params, matching
 from droidloop.core.result import DeviceResult, Reply, counted, quoted
 from droidloop.core.settings import Settings
 from droidloop.core.store import write_atomically
@@ -19,9 +19,8 @@ from droidloop.formats.screen.landmarks import landmarks_of, screen_difference
 from droidloop.formats.screen.match import matching_nodes, not_found
 from droidloop.formats.screen.view import View
 from droidloop.operations.flow.engine.outcome import Failure
-from droidloop.operations.flow.files import open_library
-from droidloop.operations.flow.params import Params
 from droidloop.operations.flow.run import FlowRun, RunMaestroFlow
+from droidloop.project.flows import open_library
 from droidloop.runtime.assertion import assertion_step
 from droidloop.runtime.operation import Context, Effect, ProjectName, ScreenOperation
 

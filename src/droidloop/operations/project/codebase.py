@@ -8,9 +8,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.core.result import Reply, Result
-from droidloop.operations.project.scope import NARROW, ModuleFilter, ScanOperation, describe_skipped, folder_of
 from droidloop.project.compose.model import ColorLiteral, Symbol
 from droidloop.runtime.operation import Context
+from droidloop.runtime.scanning import NARROW, ModuleFilter, ScanOperation, describe_skipped, folder_of
 
 
 class ComposeCodebase(Result, kw_only=True):

@@ -14,7 +14,10 @@ from droidloop.core.credentials import redact
 from droidloop.core.errors import AndroidError, Code, did_you_mean
 from droidloop.core.params import HostPath
 from droidloop.core.result import Record, Reply, Result, counted, quoted
-from droidloop.operations.project.scope import (
+from droidloop.project.compose.model import Preview
+from droidloop.project.scripts.modules import ModuleType
+from droidloop.runtime.operation import Context
+from droidloop.runtime.scanning import (
     NARROW,
     ModuleFilter,
     ScanOperation,
@@ -22,9 +25,6 @@ from droidloop.operations.project.scope import (
     folder_of,
     path_in_project,
 )
-from droidloop.project.compose.model import Preview
-from droidloop.project.scripts.modules import ModuleType
-from droidloop.runtime.operation import Context
 
 if TYPE_CHECKING:
     from droidloop.project.compose.previews import PreviewScan

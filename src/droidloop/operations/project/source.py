@@ -8,9 +8,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.core.result import Reply, Result, counted
-from droidloop.operations.project.scope import SCAN_SECONDS
 from droidloop.project.source.frames import Definition
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
+from droidloop.runtime.scanning import SCAN_SECONDS
 
 _USES_SHOWN = 6
 

@@ -8,9 +8,9 @@ from itertools import groupby
 from msgspec import structs
 
 from droidloop.core.result import Reply, Result, counted, quoted
-from droidloop.operations.project.scope import ScanOperation
 from droidloop.project.scripts.modules import Module, Structure, Variant
 from droidloop.runtime.operation import Context
+from droidloop.runtime.scanning import ScanOperation
 
 _NAMES_PER_LINE = 12
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from droidloop.core.params import Activity, Package
 from droidloop.device.apps.foreground import App, current_app, full_activity, process_ids
-from droidloop.operations.wait.waiting import PollInterval, Wait
 from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.observer import Observation, Observer
+from droidloop.runtime.waiting import PollInterval, Wait
 
 
 class AppInFront(Observation, kw_only=True):

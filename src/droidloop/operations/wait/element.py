@@ -14,10 +14,10 @@ from droidloop.formats.screen.match import matching_nodes, near_misses
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.selector import Selector
 from droidloop.formats.screen.view import View
-from droidloop.operations.wait.waiting import PollInterval, Wait
 from droidloop.runtime.assertion import assertion_step
 from droidloop.runtime.element import Match, MatchResult, Target, check_choice, naming
 from droidloop.runtime.observer import Observer
+from droidloop.runtime.waiting import PollInterval, Wait
 
 State = Literal["exists", "gone", "clickable", "text"]
 

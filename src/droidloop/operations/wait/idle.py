@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from droidloop.device.journal import Step
 from droidloop.formats.screen.view import View
-from droidloop.operations.wait.waiting import Wait
 from droidloop.runtime.observer import Observation, Observer
+from droidloop.runtime.waiting import Wait
 
 _SAMPLE_SECONDS = 0.2
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from html import unescape
 from pathlib import Path
 from typing import NamedTuple
 
@@ -192,8 +193,6 @@ class SourceSearch:
                     yield _Found(True, fit, "resource", is_translation, source.path, value.line, name)
 
     def _in_layout(self, label: Label, source: _Source) -> Iterator[_Found]:
-        from html import unescape
-
         for number, line in enumerate(without_comments(source.text).split("\n"), 1):
             for value in _XML_LABEL.findall(line):
                 if (fit := label.fit(shown_text(unescape(value[1:-1])), FORMAT_ARGUMENT)) is not None:

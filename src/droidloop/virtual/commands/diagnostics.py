@@ -26,7 +26,9 @@ def dropbox(call: Call) -> None:
     options, terms = call.options("p", "print")
     entries = call.android.crashes.dropbox
     call.print(f"Drop box contents: {len(entries)} entries", "Max entries: 1000")
-    call.print(*[f"Searching for: {' '.join(terms)}"] * bool(terms), "")
+    if terms:
+        call.print(f"Searching for: {' '.join(terms)}")
+    call.print("")
     stamped = [(time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(entry.time)), entry) for entry in entries]
     found = [(date, entry) for date, entry in stamped if all(t in date or t == entry.tag for t in terms)]
     for date, entry in found:
@@ -57,11 +59,11 @@ def meminfo(call: Call) -> None:
     for name, *cells in table:
         shown = cells if with_rss else cells[:4] + cells[5:]
         call.print(f"{name:>13}" + "".join(f" {cell:>8}" for cell in shown))
-    call.print(" ", " App Summary", f"{'Pss(KB)':>30}" + f"{'Rss(KB)':>31}" * with_rss)
-    call.print(f"{'------':>30}" + f"{'------':>31}" * with_rss)
+    call.print(" ", " App Summary", f"{'Pss(KB)':>30}" + (f"{'Rss(KB)':>31}" if with_rss else ""))
+    call.print(f"{'------':>30}" + (f"{'------':>31}" if with_rss else ""))
     for name, (own, resident) in MEMORY.items():
         if own or with_rss:
-            call.print(f"{name:>20}: {own or '':>8}" + f"{resident:>31}" * bool(with_rss and resident))
+            call.print(f"{name:>20}: {own or '':>8}" + (f"{resident:>31}" if with_rss and resident else ""))
     total = f"{'TOTAL PSS':>20}: {pss:8} {'TOTAL RSS':>20}: {rss:8}" if with_rss else f"{'TOTAL':>20}: {pss:8}"
     call.print(" ", f"{total} {'TOTAL SWAP PSS':>20}: {42:8}", " ", " Objects")
     call.print(f"{'Views':>20}: {58:8} {'ViewRootImpl':>20}: {1:8}")

@@ -86,9 +86,10 @@ class _Printer:
         pattern = "%Y-%m-%d %H:%M:%S" if "year" in formats else "%m-%d %H:%M:%S"
         clock = f"{seconds:19}" if "epoch" in formats else time.strftime(pattern, time.gmtime(seconds))
         clock += f".{nanoseconds:09}"[: 10 if "nsec" in formats else 7 if "usec" in formats else 4]
-        clock += " +0000" * ("UTC" in formats and "epoch" not in formats)
+        if "UTC" in formats and "epoch" not in formats:
+            clock += " +0000"
         name = user_name(entry.uid)
-        uid = f"{name if len(name) <= 5 else entry.uid:>5} " * ("uid" in formats)
+        uid = f"{name if len(name) <= 5 else entry.uid:>5} " if "uid" in formats else ""
         brief = f"{entry.level}/{entry.tag:<8}({uid}{entry.pid:5}): "
         layouts = {"time": f"{clock} {brief}", "brief": brief, "raw": "", "tag": f"{entry.level}/{entry.tag:<8}: "}
         threadtime = f"{clock} {uid}{entry.pid:5} {entry.tid:5} {entry.level} {entry.tag:<8}: "
@@ -145,4 +146,4 @@ def _manage(call: Call, options: dict[str, str], buffers: list[str]) -> None:
 def _size(size: int, api: int) -> str:
     unit = "M" if size >= 1 << 20 else "K" if size >= 1 << 10 and size not in (5120, MAX_PAYLOAD) else ""
     amount = size // SIZE_UNITS[unit]
-    return f"{amount}{unit}b" if api < 29 else f"{amount} {unit}{'i' * bool(unit)}B"
+    return f"{amount}{unit}b" if api < 29 else f"{amount} {unit}{'i' if unit else ''}B"

@@ -14,12 +14,12 @@ from droidloop.operations.build.previews.renderer import Renderer, result_for
 from droidloop.operations.build.previews.results import RenderedPreview, RenderedPreviews
 from droidloop.operations.build.previews.selection import select_previews
 from droidloop.operations.build.previews.stage import Stage
-from droidloop.operations.project.scope import folder_of
 from droidloop.project.compose.model import Preview
 from droidloop.project.gradle.layout import module_path
 from droidloop.project.scripts.structure import read_structure
 from droidloop.runtime.fatal import raise_if_fatal
 from droidloop.runtime.operation import Context
+from droidloop.runtime.scanning import folder_of
 
 MAX_PREVIEWS = 40
 _MAX_SEPARATE_PICTURES = 6

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Literal, get_args
 
 from droidloop.core.result import DeviceResult, Record, Reply, quoted
@@ -53,8 +54,6 @@ class ScreenCheck(DeviceResult, kw_only=True):
 
     def illustrate(self, reply: Reply) -> None:
         if self.contact_sheet:
-            from pathlib import Path
-
             from droidloop.formats.screen.picture import show
 
             show(reply, Path(self.contact_sheet).read_bytes())

@@ -18,8 +18,8 @@ from droidloop.operations.check.crawler.values import PASSWORD
 from droidloop.operations.check.crawler.walker import Visit, Walker
 from droidloop.operations.check.engine.app import AppFailedError
 from droidloop.operations.flow.export.commands import write_flow
-from droidloop.operations.flow.files import open_library
 from droidloop.operations.flow.run import FlowRun, RunMaestroFlow
+from droidloop.project.flows import open_library
 from droidloop.runtime.fatal import fatal_event
 
 _MOST_REPLAYS = 20

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from droidloop.core.errors import AndroidError, Code
 from droidloop.formats.logs.events import Event
 from droidloop.formats.screen.view import View
-from droidloop.operations.flow.engine.driver import FlowDriver
 from droidloop.runtime.fatal import FATAL_KINDS, fatal_event
+from droidloop.runtime.flow_driver import FlowDriver
 from droidloop.runtime.operation import Context
 
 # The screen did not allow the action. Any other error is about the device or the call.

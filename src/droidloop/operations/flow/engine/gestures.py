@@ -10,9 +10,9 @@ from droidloop.formats.maestro.commands import Query
 from droidloop.formats.maestro.yaml_tree import FlowError
 from droidloop.formats.screen.model import Node, Rect
 from droidloop.formats.screen.touch import find_spot, touch_point
-from droidloop.operations.flow.engine.driver import FlowDriver, not_visible
 from droidloop.operations.input.touch import LongPress, Swipe, Tap
 from droidloop.runtime.aiming import bring_into_view
+from droidloop.runtime.flow_driver import FlowDriver, not_visible
 
 # Longer than the slowest setting of Android's touch-and-hold delay.
 _LONG_PRESS_SECONDS = 1.6

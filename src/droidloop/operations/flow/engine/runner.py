@@ -16,7 +16,6 @@ from droidloop.formats.maestro.variables import Scope, expressions
 from droidloop.formats.maestro.walk import ScopedCommand, is_for_another_platform
 from droidloop.formats.maestro.yaml_tree import FlowError
 from droidloop.formats.screen.match import near_misses
-from droidloop.operations.flow.engine.driver import SOFT_CODES, FlowDriver
 from droidloop.operations.flow.engine.needs import is_package
 from droidloop.operations.flow.engine.outcome import Failure
 from droidloop.operations.flow.engine.scripts.engine import ScriptError
@@ -25,6 +24,7 @@ from droidloop.operations.flow.engine.steps.step import FlowState, Step
 from droidloop.operations.flow.engine.steps.table import STEPS
 from droidloop.operations.screen.record import RecordScreen
 from droidloop.operations.screen.screenshot import TakeScreenshot
+from droidloop.runtime.flow_driver import SOFT_CODES, FlowDriver
 from droidloop.runtime.operation import Context
 
 _TRACE_LINES = 30

@@ -18,7 +18,7 @@ from droidloop.formats.screen.match import near_misses
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.touch import touch_point
 from droidloop.formats.screen.view import View
-from droidloop.operations.flow.engine.driver import FlowDriver
+from droidloop.runtime.flow_driver import FlowDriver
 from droidloop.runtime.operation import Context
 
 T = TypeVar("T")

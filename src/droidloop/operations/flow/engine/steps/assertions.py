@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from droidloop.formats.maestro import commands, values
 from droidloop.formats.maestro.yaml_tree import FlowError
-from droidloop.operations.flow.engine.driver import not_visible
 from droidloop.operations.flow.engine.steps.step import Step
+from droidloop.runtime.flow_driver import not_visible
 
 
 def assert_visible(step: Step, query: commands.Query, seconds: float | None = None) -> None:

@@ -14,8 +14,8 @@ from droidloop.formats.maestro import commands, values
 from droidloop.formats.maestro.yaml_tree import FlowError
 from droidloop.formats.screen.model import Rect
 from droidloop.operations.flow.engine.steps.step import FlowState, Step
-from droidloop.operations.flow.files import open_library
 from droidloop.operations.screen.record import MAX_SECONDS, RecordScreen
+from droidloop.project.flows import open_library
 from droidloop.runtime.comparing import compare_screen
 from droidloop.runtime.operation import Context
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from droidloop.core.secrets import Secrets
 from droidloop.formats.maestro.walk import ScopedCommand
-from droidloop.operations.flow.engine.driver import FlowDriver
 from droidloop.operations.flow.engine.scripts.engine import ScriptEngine
+from droidloop.runtime.flow_driver import FlowDriver
 
 _MAX_WARNINGS = 50
 
