@@ -37,7 +37,7 @@ _JOURNEY: list[Step] = [
 def run_jvm_demo(show: Callable[[str], None]) -> None:
     project = _find_example()
     show(f"This builds {project} and runs it on a JVM device: Android's framework code, but not Android.")
-    show("The first run downloads over 1 GB and takes several minutes. Each reply is what an agent would read.")
+    show("The first run takes minutes, to download and build. Each reply is what an agent would read.")
     deadline = Deadline(_SETUP_SECONDS)
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         settings = with_build_tools(Settings.from_env(demo_environ(scratch), project), project, deadline, show)

@@ -67,7 +67,8 @@ def test_a_device_outlives_the_call_and_needs_no_adb(no_adb, state, client, work
     device, *_ = running = processes(state / "jvm/jvm-35")
     if sys.platform != "win32":
         assert stat.S_IMODE((state / "jvm/jvm-35").stat().st_mode) == 0o700
-        assert not [each for process in running for each in process.net_connections() if each.status == "LISTEN"]
+        assert (state / "jvm/jvm-35/adb.sock").is_socket()
+        assert not [each for jvm in running[1:] for each in jvm.net_connections() if each.status == "LISTEN"]
     assert droid.release_device(shutdown=True).shut_down
     assert all(map(has_ended, running[1:]))
     until(lambda: has_ended(device))

@@ -18,7 +18,7 @@ def install_jdks(tmp_path, monkeypatch):
         homes = [tmp_path / f"jdk-{version}" for version in versions]
         for home, version in zip(homes, versions, strict=True):
             (home / "bin").mkdir(parents=True)
-            (home / "bin" / ("java.exe" if sys.platform == "win32" else "java")).touch()
+            (home / "bin" / ("javac.exe" if sys.platform == "win32" else "javac")).touch()
             (home / "release").write_text(f'JAVA_VERSION="{version}.0.1"\n')
         monkeypatch.setattr(jdk, "_installed", lambda settings: iter(homes))
 
