@@ -26,7 +26,7 @@ _DAEMON_CLASS = "org.gradle.launcher.daemon.bootstrap.GradleDaemon"
 _WATCHDOG = """import sys
 sys.stdin.read()
 from droidloop.core.processes import end_orphan
-end_orphan(int(sys.argv[1]), float(sys.argv[2]))"""
+end_orphan(int(sys.argv[1]), float(sys.argv[2]), sys.argv[3])"""
 
 if sys.platform == "win32":
     # A server under a desktop host has no console, and each child would open one.
@@ -40,7 +40,8 @@ _running: set[Child] = set()
 class Child:
     """A running program, as a context manager. Both its streams go to the file `log`, which `lines` follows.
 
-    A pipe would not do: a daemon that the program leaves behind can hold one open for hours.
+    A pipe would not do: a daemon that the program leaves behind can hold one open for hours. If we are killed
+    before the block ends, the log is deleted, since nobody is left to redact it.
     """
 
     def __init__(
@@ -55,7 +56,7 @@ class Child:
                 argv, cwd=cwd, env=environ, stdin=subprocess.DEVNULL, stdout=output, stderr=output, creationflags=_FLAGS
             )
         _running.add(self)
-        self._watchdog = _start_watchdog(self._process.pid)
+        self._watchdog = _start_watchdog(self._process.pid, log)
         self._started = time.monotonic()
         debug("process", "started %d in %s: %s", self._process.pid, cwd, " ".join(argv))
 
@@ -83,11 +84,14 @@ class Child:
         if not finished:
             self._deadline.check()
 
-    def end(self) -> None:
+    def stop(self) -> None:
         """End the program and its descendants, but not a Gradle daemon. If it has exited, what it started stays."""
         if self.exit_code is None:
             _end_tree(self._process.pid)
             self._process.wait()
+
+    def end(self) -> None:
+        self.stop()
         if self._watchdog:
             with self._watchdog:
                 self._watchdog.kill()
@@ -106,11 +110,11 @@ def _decode(line: bytes) -> str:
     return line[:MAX_LINE_BYTES].decode(errors="replace").rstrip("\r")
 
 
-def _start_watchdog(pid: int) -> subprocess.Popen[bytes] | None:
+def _start_watchdog(pid: int, log: Path) -> subprocess.Popen[bytes] | None:
     """None if the program has already gone, or no further process can be started."""
     try:
         return subprocess.Popen(
-            [sys.executable, "-P", "-c", _WATCHDOG, str(pid), str(psutil.Process(pid).create_time())],
+            [sys.executable, "-P", "-c", _WATCHDOG, str(pid), str(psutil.Process(pid).create_time()), str(log)],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -121,11 +125,12 @@ def _start_watchdog(pid: int) -> subprocess.Popen[bytes] | None:
         return None
 
 
-def end_orphan(pid: int, created: float) -> None:
+def end_orphan(pid: int, created: float, log: str) -> None:
     """The time of creation tells the process from a later one with the same id."""
     with suppress(psutil.Error):
         if abs(psutil.Process(pid).create_time() - created) < _GRACE_SECONDS:
             _end_tree(pid)
+    Path(log).unlink(missing_ok=True)
 
 
 def _tree(pid: int) -> list[psutil.Process]:

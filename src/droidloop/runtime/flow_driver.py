@@ -1,4 +1,4 @@
-"""The device as a running flow sees it. A screen is read once after an action, and serves every step until the next."""
+"""Driving an app for flows, replays and checks. The screen is read once after an action, and reused until the next."""
 
 from __future__ import annotations
 
@@ -44,16 +44,18 @@ class FlowDriver:
         self.packages: set[str] = set()
         """The apps whose crash fails the flow."""
         self.events: list[Event] = []
+        self.events_left_out = 0
+        """How many older events have been dropped from `events`."""
         self._started = self._acted_at = time.monotonic()
         self._read_at = 0.0
         self._nodes: tuple[View, list[Node]] | None = None
 
     def begin(self, packages: set[str]) -> list[Event]:
-        """Start to watch these apps. Returns their crashes from before, and a `log_gap` if the log cannot be read."""
+        """Start to watch these apps. Returns their earlier events, and a `log_gap` if the log cannot be read."""
         self.packages = packages
         self._log.begin()
-        crashes = [event for event in self._log.collect(packages) if event.crash]
-        return crashes + [Event("log_gap", note) for note in self._log.notes]
+        earlier = self._log.collect(packages)
+        return earlier + [Event("log_gap", note) for note in self._log.notes]
 
     def view(self) -> View:
         if self.session.last is None or time.monotonic() - self._read_at > _FRESH_SECONDS:
@@ -100,6 +102,7 @@ class FlowDriver:
             # The flow began with no warning, so it must not pass as if it had been watched to the end.
             self.ctx.deadline.check()
             raise AndroidError(Code.ADB_COMMAND_FAILED, f"The flow stopped: {self._log.notes[0]}", "Run doctor.")
+        self.events_left_out += len(self.events[:-_MAX_EVENTS])
         self.events = [*self.events[-_MAX_EVENTS:], *with_sources(self.ctx, events)]
         raise_if_fatal(events)
 

@@ -72,15 +72,16 @@ def test_our_exit_ends_a_build_on_another_thread(project, environ):
     assert survivors(project) == []
 
 
-def test_a_build_ends_when_we_are_killed(project, environ):
+def test_a_build_ends_and_its_unredacted_log_goes_when_we_are_killed(project, environ):
     project.gradle(SO_FAR, hangs=True)
     pids = project.root / "pids"
     with subprocess.Popen(
         [script("android-cli"), "run_gradle_task", "--task", "a"], cwd=project.root, env=environ
     ) as cli:
         assert Deadline(60).poll(lambda: pids.exists() and len(psutil.Process(cli.pid).children()) == 2, 50)
+        (log,) = (project.root / ".droidloop/gradle").glob("*.log")
         cli.kill()
-    assert Deadline(60).poll(lambda: not survivors(project), 30)
+    assert Deadline(60).poll(lambda: not survivors(project) and not log.exists(), 30)
 
 
 def test_a_build_may_not_take_over_half_an_hour(project, offline):

@@ -209,6 +209,27 @@ def test_a_recording_is_saved_when_the_flow_fails(droid, flow):
     assert Path(video).stat().st_size
 
 
+def test_a_long_recording_goes_on_in_a_new_file(droid, flow, monkeypatch):
+    monkeypatch.setattr("droidloop.operations.flow.engine.steps.captures._PART_SECONDS", 0)
+    name = flow("- startRecording: run\n- launchApp\n- stopRecording")
+    first, second = droid.run_maestro_flow(name=name).flows[0].artifacts
+    assert first != second and Path(first).stat().st_size and Path(second).stat().st_size
+
+
+def test_a_flow_that_passes_reports_its_http_calls_once(owner, flow, sign_in):
+    result = owner.run_maestro_flow(name=flow(SIGN_IN))
+    assert [event.kind for event in result.flows[0].events] == ["http"]
+    assert "http POST" in owner.text(result)
+    assert not [event for event in owner.wait_for_idle().events if event.kind == "http"]
+
+
+def test_a_flow_says_how_many_older_events_it_left_out(owner, flow, sign_in, monkeypatch):
+    monkeypatch.setattr("droidloop.runtime.flow_driver._MAX_EVENTS", 1)
+    attempt = "- tapOn: Password\n- inputText: wrong\n- pressKey: Enter\n- pressKey: Enter\n"
+    gap, call = owner.run_maestro_flow(name=flow("- launchApp: {permissions: {}}\n" + attempt)).flows[0].events
+    assert (gap.kind, call.kind) == ("log_gap", "http") and "1 left out" in gap.message
+
+
 def test_a_batch_refuses_a_forbidden_flow_before_its_first_step(droid, flow, phone):
     run = {"name": "run_maestro_flow", "input": {"name": flow("- evalScript: ${http.get(URL)}")}}
     error = droid.fails("PERMISSION_DENIED", "batch", actions=[{"name": "wake_device"}, run])

@@ -13,6 +13,7 @@ from droidloop.core.params import FlowName, Params, Seconds
 from droidloop.core.result import DeviceResult, Reply, quoted
 from droidloop.core.secrets import Secrets
 from droidloop.core.settings import Settings
+from droidloop.formats.logs.events import describe_events
 from droidloop.operations.flow.engine.outcome import FlowOutcome
 from droidloop.project.flows import open_library
 from droidloop.runtime.operation import Context, DeviceOperation, Effect, ProjectName
@@ -43,6 +44,7 @@ class FlowRun(DeviceResult, kw_only=True):
             reply.lines((f"also {failure.headline}" for failure in failures[1:]), more="the report has them all")
         if any(flow.failure and flow.engine == "maestro" for flow in self.flows):
             reply.verbatim(self.raw_output_tail, keep="last")
+        describe_events((event for flow in self.flows for event in flow.events), reply)
         reply.lines((f"console {line}" for flow in self.flows for line in flow.console), more="see the JSON")
         reply.lines(f"warning: {each}" for flow in self.flows for each in flow.warnings)
         reply.lines(f"saved {quoted(each)}" for flow in self.flows for each in flow.artifacts)

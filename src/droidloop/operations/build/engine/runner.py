@@ -48,16 +48,16 @@ def run_gradle(
     output = BuildOutput()
     stop: AndroidError | None = None
     ctx.progress(f"gradle {task}")
-    try:
-        with Child(command, cwd=project, environ=environ, log=log, deadline=ctx.deadline) as gradle:
-            try:
-                for line in gradle.lines():
-                    if running := output.feed(line):
-                        ctx.progress(running)
-            except AndroidError as error:
-                stop = error
-    finally:
-        redact_file(log, ctx.settings.known_secrets)
+    with Child(command, cwd=project, environ=environ, log=log, deadline=ctx.deadline) as gradle:
+        try:
+            for line in gradle.lines():
+                if running := output.feed(line):
+                    ctx.progress(running)
+        except AndroidError as error:
+            stop = error
+        finally:
+            gradle.stop()
+            redact_file(log, ctx.settings.known_secrets)
     output.finish()
     if gradle.exit_code and not stop:
         _raise_if_guarded(task, output)

@@ -47,6 +47,8 @@ class FlowOutcome(Record, kw_only=True):
     steps: int | None = None
     """The commands carried out. Maestro does not report it."""
     failure: Failure | None = None
+    events: list[Event] = []
+    """The app's error lines and HTTP calls. Those that led up to a failure are in `failure`."""
     warnings: list[str] = []
     artifacts: list[str] = []
     console: list[str] = []

@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 from msgspec import Struct
 
 from droidloop.core.errors import AndroidError, Code
+from droidloop.core.secrets import Secrets
 from droidloop.core.settings import Settings
 from droidloop.device.apps.packages import find_package
 from droidloop.device.jvm.servers import is_jvm_serial
@@ -48,6 +49,12 @@ class PlannedFlow(Struct):
     """The places that need the permission to run scripts."""
     for_maestro: str | None
     """Why it goes to Maestro."""
+
+    @property
+    def hidden(self) -> Secrets:
+        """The values that no reply, report or file name may show."""
+        inherited = (value for name, value in self.variables.items() if name.endswith(("KEY", "TOKEN", "PASSWORD")))
+        return Secrets([*self.params.values(), *inherited])
 
 
 class Plan(Struct):

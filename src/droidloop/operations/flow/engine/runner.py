@@ -9,7 +9,9 @@ from itertools import count
 
 from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
+from droidloop.core.secrets import Secrets
 from droidloop.device import journal, restore
+from droidloop.formats.logs.events import Event
 from droidloop.formats.maestro import commands, values
 from droidloop.formats.maestro.commands import Command, Flow
 from droidloop.formats.maestro.variables import Scope, expressions
@@ -19,7 +21,7 @@ from droidloop.formats.screen.match import near_misses
 from droidloop.operations.flow.engine.needs import is_package
 from droidloop.operations.flow.engine.outcome import Failure
 from droidloop.operations.flow.engine.scripts.engine import ScriptError
-from droidloop.operations.flow.engine.steps.captures import stop_recording
+from droidloop.operations.flow.engine.steps.captures import split_long_recording, stop_recording
 from droidloop.operations.flow.engine.steps.step import FlowState, Step
 from droidloop.operations.flow.engine.steps.table import STEPS
 from droidloop.operations.screen.record import RecordScreen
@@ -60,18 +62,22 @@ class _StepFailed(Exception):
 class Runner:
     """Runs one flow, once."""
 
-    def __init__(self, ctx: Context, element_timeout: float, params: Mapping[str, str]) -> None:
+    def __init__(self, ctx: Context, element_timeout: float, params: Mapping[str, str], hidden: Secrets) -> None:
         self._ctx = ctx
         self._params = params
         self._driver = FlowDriver(ctx, element_timeout)
         self._last: Command | None = None
-        self.state = FlowState(self._driver, params)
+        self._earlier_events: list[Event] = []
+        self.state = FlowState(self._driver, hidden)
         self.count = 0
         self.trace: deque[str] = deque(maxlen=_TRACE_LINES)
 
     def run(self, flow: Flow, variables: Mapping[str, str], commands: list[ScopedCommand]) -> Failure | None:
         for event in self._driver.begin(set(filter(is_package, {scoped.app_id for scoped in commands}))):
-            self.state.warn(f"before the flow began: {event.message}")
+            if event.crash or event.kind == "log_gap":
+                self.state.warn(f"before the flow began: {event.message}")
+            else:
+                self._earlier_events.append(event)
         restore.set_checkpoint(self._ctx.device)
         cut_short = True
         try:
@@ -86,6 +92,14 @@ class Runner:
         finally:
             self._clean_up(cut_short=cut_short)
         return None
+
+    def events(self, *, failed: bool) -> list[Event]:
+        """The events for the reply. A failure carries those of the run itself."""
+        events = list(self._earlier_events)
+        if left_out := self._driver.events_left_out:
+            message = f"of older events: {left_out} left out; get_app_errors and get_network_calls have them"
+            events.append(Event("log_gap", message))
+        return events if failed else events + self._driver.events
 
     def _clean_up(self, *, cut_short: bool) -> None:
         """Save an open recording. A flow that was cut short could not undo its settings, so that is done for it."""
@@ -180,6 +194,8 @@ class Runner:
         if not isinstance(options, commands.AssertTrue):
             for name in scope.missing:
                 step.warn(f'${{{name}}} has no value, so it reads "undefined"')
+        if scoped.command.name != "stopRecording":
+            split_long_recording(step)
         STEPS[scoped.command.name](step, options)
 
     def _eval_script(self, text: str, scoped: ScopedCommand) -> None:

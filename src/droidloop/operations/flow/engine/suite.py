@@ -9,7 +9,6 @@ from msgspec import structs
 
 from droidloop.core.errors import Code
 from droidloop.core.result import Reply, quoted
-from droidloop.core.secrets import Secrets
 from droidloop.device.ui.selection import release_helper
 from droidloop.formats.maestro.report import Case, junit_report
 from droidloop.operations.flow.engine.outcome import Failure, FlowOutcome
@@ -48,25 +47,22 @@ def _run_flow(ctx: Context, plan: Plan, planned: PlannedFlow, outcome: FlowOutco
     if plan.maestro and planned.for_maestro:
         output = _run_in_maestro(ctx, plan.maestro, planned, outcome)
     else:
-        runner = Runner(ctx, plan.request.element_timeout, planned.params)
+        runner = Runner(ctx, plan.request.element_timeout, planned.params, planned.hidden)
         outcome.failure = runner.run(planned.flow, planned.variables, planned.commands)
         outcome.steps, outcome.warnings, outcome.artifacts = runner.count, runner.state.warnings, runner.state.artifacts
         outcome.console = list(runner.state.scripts.console)
+        outcome.events = runner.events(failed=outcome.failure is not None)
         output = list(runner.trace)
     outcome.status = "failed" if outcome.failure else "passed"
     outcome.duration_ms = round((time.monotonic() - start) * 1000)
-    hide = _hidden_values(planned).hide
+    hide = planned.hidden.hide
     outcome.warnings, outcome.console = hide(outcome.warnings), hide(outcome.console)
+    outcome.events = hide(outcome.events)
     if failure := outcome.failure:
         outcome.failure = structs.replace(
             hide(failure), file=failure.file, screenshot=failure.screenshot, code=failure.code
         )
     return hide(output)
-
-
-def _hidden_values(planned: PlannedFlow) -> Secrets:
-    inherited = (value for name, value in planned.variables.items() if name.endswith(("KEY", "TOKEN", "PASSWORD")))
-    return Secrets([*planned.params.values(), *inherited])
 
 
 def _run_in_maestro(ctx: Context, maestro: Path, planned: PlannedFlow, outcome: FlowOutcome) -> list[str]:
@@ -79,7 +75,7 @@ def _run_in_maestro(ctx: Context, maestro: Path, planned: PlannedFlow, outcome: 
         )
     outcome.artifacts = list(map(str, run.captures))
     if run.failure is not None:
-        message = quoted(_hidden_values(planned).hide(run.failure), 1000)
+        message = quoted(planned.hidden.hide(run.failure), 1000)
         outcome.failure = Failure(message=message, code=Code.FLOW_FAILED, file=planned.flow.file)
     elif run.exit_code or not run.reported:
         message = f"Maestro exited with {run.exit_code} and reported no {'failure' if run.reported else 'result'}."

@@ -21,6 +21,8 @@ from droidloop.runtime.operation import Context
 
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tiff", ".webp")
 _NAMED_PARTS = 5
+# A recording this long goes on in a new file, which leaves the step in progress a minute before Android's limit.
+_PART_SECONDS = MAX_SECONDS - 60
 
 
 def take_screenshot(step: Step, options: commands.TakeScreenshot) -> None:
@@ -74,6 +76,18 @@ def _reference_path(step: Step, name: str) -> Path:
 
 
 def start_recording(step: Step, options: commands.Capture) -> None:
+    _start_recorder(step)
+
+
+def split_long_recording(step: Step) -> None:
+    """Android's recorder stops at its time limit, so between steps a long recording is saved and started again."""
+    since = step.state.recording_since
+    if since is not None and time.monotonic() - since > _PART_SECONDS:
+        stop_recording(step.driver.ctx, step.state)
+        _start_recorder(step)
+
+
+def _start_recorder(step: Step) -> None:
     try:
         step.driver.ctx.call(RecordScreen(mode="start"))
     except AndroidError as error:
@@ -88,6 +102,6 @@ def stop_recording(ctx: Context, state: FlowState) -> None:
     if state.recording_since is None:
         return
     if time.monotonic() - state.recording_since > MAX_SECONDS:
-        state.warn(f"the recording has only the first {MAX_SECONDS} s, which is Android's limit")
+        state.warn(f"the end of a long step was not recorded, since Android stops a recording after {MAX_SECONDS} s")
     state.artifacts.append(str(ctx.call(RecordScreen(mode="stop")).local_path))
     state.recording_since = None

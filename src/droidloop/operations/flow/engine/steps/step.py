@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -18,8 +17,8 @@ _MAX_WARNINGS = 50
 class FlowState:
     """What the steps of one run share."""
 
-    def __init__(self, driver: FlowDriver, params: Mapping[str, str]) -> None:
-        self.hidden = Secrets(params.values())
+    def __init__(self, driver: FlowDriver, hidden: Secrets) -> None:
+        self.hidden = hidden
         self.scripts = ScriptEngine(driver.ctx, self.hidden)
         self.recording_since: float | None = None
         self.warnings: list[str] = []
