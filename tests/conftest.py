@@ -153,7 +153,7 @@ def droid(client, device_environ):
 
 @pytest.fixture
 def owner(client, device_environ):
-    """A client to whom the notes app is an own app."""
+    """A client that treats the notes app as its project's app."""
     return client(device_environ, OWN_PACKAGES=NOTES)
 
 
