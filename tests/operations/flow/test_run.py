@@ -217,9 +217,7 @@ def test_a_long_recording_goes_on_in_a_new_file(droid, flow, monkeypatch):
 
 
 def test_a_flow_that_passes_reports_its_http_calls_once(owner, flow, sign_in):
-    result = owner.run_maestro_flow(name=flow(SIGN_IN))
-    assert [event.kind for event in result.flows[0].events] == ["http"]
-    assert "http POST" in owner.text(result)
+    assert owner.text("run_maestro_flow", name=flow(SIGN_IN)).count("http POST") == 1
     assert not [event for event in owner.wait_for_idle().events if event.kind == "http"]
 
 
