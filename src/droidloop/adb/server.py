@@ -174,7 +174,7 @@ def _refusal(service: str, reason: str) -> AndroidError:
             return not_ready(serial, "unauthorized")
         if reason.startswith("insufficient permissions"):
             return not_ready(serial, "no permissions")
-        # The device was listed as ready a moment ago.
+        # It was listed as ready a moment ago, so it has just disconnected.
         return connection_lost()
     if reason.startswith("device offline"):
         return connection_lost()

@@ -107,7 +107,7 @@ def _print(stream: TextIO, output: object, line: CommandLine) -> None:
     except OSError as error:
         # Without this, Python tries the write again at exit, and complains.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        # A reader that has left, such as `head`, has what it wants.
+        # A closed pipe, as after `| head`, is no error.
         if not isinstance(error, BrokenPipeError):
             message = f"The command ran, but its output could not be written: {error.strerror}."
             raise AndroidError(Code.HOST_FILE_FAILED, message, "Check where the output is sent.") from None

@@ -54,7 +54,7 @@ def is_secret(name: str, value: object) -> bool:
 
 
 def redact_file(path: Path, *known: Secrets) -> None:
-    """Redact a program's output where it lies, whatever its size."""
+    """Redact a file in place, whatever its size."""
     redacted = path.with_name(f"{path.name}.redacted")
     try:
         redacted.touch(0o600)

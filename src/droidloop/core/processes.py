@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.01
 _GRACE_SECONDS = 2
 # A Gradle daemon serves later builds too. When its client ends, it cancels the build by itself.
 _DAEMON_CLASS = "org.gradle.launcher.daemon.bootstrap.GradleDaemon"
-# Its input ends only if we die without ending it, as by SIGKILL. It imports nothing until then.
+# A watchdog process. Its stdin closes only if we are killed, as by SIGKILL. It imports nothing until then.
 _WATCHDOG = """import sys
 sys.stdin.read()
 from droidloop.core.processes import end_orphan

@@ -1,4 +1,4 @@
-"""The device settings that change how an app looks and behaves. Each change is made with a way back."""
+"""The device settings that change how an app looks and behaves. Each change records how to undo it."""
 
 from __future__ import annotations
 

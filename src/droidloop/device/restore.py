@@ -1,4 +1,4 @@
-"""The way back from each device setting that an operation changed, kept across processes."""
+"""How to undo each device setting that an operation changed, kept across processes."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _Undo = dict[str, list[list[str]]]
 
 
 def remember_undo(device: Device, name: str, *commands: list[str]) -> None:
-    """Call this before a change. The first way back is kept, since only it leads to the user's own value."""
+    """Call this before a change. Only the first undo is kept, since it has the user's own value."""
     with device.lock("restore"):
         undo = _read_undo(device)
         if name not in undo:
@@ -34,7 +34,7 @@ def get_setting(device: Device, namespace: str, key: str) -> str | None:
 
 
 def put_setting(device: Device, namespace: str, key: str, value: str, *, default: str | None = None) -> None:
-    """Change a setting, with a way back. Give `default` for one whose last value stays in force once it is deleted."""
+    """Change a setting and record its undo. Give `default` if its last value stays in force once it is deleted."""
     old = get_setting(device, namespace, key)
     put_back = default if old is None else old
     undo = [] if put_back is None else [["settings", "put", namespace, key, put_back]]

@@ -23,7 +23,7 @@ from droidloop.project.workspace import Workspace
 from droidloop.runtime.operation import Context, Effect, Need, Operation, R
 
 _RECONNECT_SECONDS = 0.3
-# With these a device turns a call away. Any other error may have come after the call's commands went out.
+# These errors come before anything is sent. After any other, the call may already have acted.
 _REFUSALS = (Code.DEVICE_BUSY, Code.DEVICE_NOT_READY, Code.UIAUTOMATOR_CONNECT_FAILED)
 
 
@@ -163,7 +163,7 @@ class OperationDispatcher:
 def _warn_against_repeating(error: AndroidError) -> None:
     """The text of a reply has no `retryable`, so the next step says it too."""
     interrupted = error.code.retryable or error.code in (Code.ADB_NOT_FOUND, Code.HOST_FILE_FAILED)
-    # A wait or a search that ran its course says for itself where it stopped.
+    # A wait or a search that ran out already says where it stopped.
     if interrupted and not error.last_observation:
         warning = "Some or all of the call may have been carried out: look before repeating it."
         error.next_step = " ".join(filter(None, (warning, error.next_step)))

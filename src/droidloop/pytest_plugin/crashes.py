@@ -1,4 +1,4 @@
-"""Failing a test whose app crashed or froze when no call was left to say so."""
+"""Failing a test whose app crashed or froze after the test's last call."""
 
 from __future__ import annotations
 
@@ -33,8 +33,8 @@ class CrashWatcher(OperationDispatcher):
         with suppress(AndroidError):
             self._observer().begin()
 
-    def fail_on_untold_crash(self) -> None:
-        """A crash that a call has reported is the test's own business: it may have expected it."""
+    def fail_on_unreported_crash(self) -> None:
+        """A crash that a call has reported does not count: the test may have expected it."""
         try:
             observer = self._observer()
         except AndroidError:

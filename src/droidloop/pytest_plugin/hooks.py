@@ -102,7 +102,7 @@ def android(request: pytest.FixtureRequest, _android_leases: DeviceLeases) -> It
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     yield
     if lease := item.stash.get(_LEASE, None):
-        lease.watcher.fail_on_untold_crash()
+        lease.watcher.fail_on_unreported_crash()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -114,7 +114,7 @@ def _find_again(before: View, node: Node, after: View) -> Node:
 
 
 def _require_same_subject(match: Match, told: list[str]) -> None:
-    """A ref outlives a change of title, but not one that its holder has not seen: that may be another record."""
+    """Refuse a ref if the title has changed since the client last saw it: this may be another record."""
     view, element = match.view, match.view.element_of(match.node)
     if element is None or element.role == "tab" or not any(line.startswith(f"{element.ref} ") for line in told):
         return

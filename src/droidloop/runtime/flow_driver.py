@@ -99,7 +99,7 @@ class FlowDriver:
         was_readable = not self._log.notes
         events = self._log.collect(self.packages)
         if was_readable and self._log.notes:
-            # The flow began with no warning, so it must not pass as if it had been watched to the end.
+            # The log was readable at the start. Fail now, or the flow could pass with a crash unseen.
             self.ctx.deadline.check()
             raise AndroidError(Code.ADB_COMMAND_FAILED, f"The flow stopped: {self._log.notes[0]}", "Run doctor.")
         self.events_left_out += len(self.events[:-_MAX_EVENTS])

@@ -13,7 +13,7 @@ from droidloop.device.device import Device
 
 
 def lost_injections(device: Device, package: str) -> list[str]:
-    """Notes for a reply, if the app's process is one that started without us."""
+    """Notes for a reply, if the app's process has restarted without its mocks or swapped code."""
     mocks, swapped = load_mocks(device, package), load_swapped(device, package)
     try:
         pids = process_ids(device, package) if mocks or swapped else []

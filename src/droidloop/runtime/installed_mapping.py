@@ -33,7 +33,7 @@ def retrace_crash(ctx: Context, crash: Crash) -> Crash:
     try:
         return retrace_with(path, crash) if path else crash
     except AndroidError as error:
-        # A build may be rewriting the file, and the crash must still be told.
+        # A build may be rewriting the file, and the crash must still be reported.
         if error.code is not Code.INVALID_INPUT:
             raise
         return crash

@@ -140,7 +140,7 @@ class Observer:
     def _with_screen(self, result: Observed, view: View, whole_screen: bool) -> Observed:
         client, lines = self.client, self.device.typed_passwords.hide(view.lines())
         if self.fatal_event() and is_system_ui(view.screen.package) and "dialog" not in lines:
-            # The launcher is all that a crash leaves, and nobody needs to read it.
+            # After a crash only the launcher shows, so the screen is left out.
             client.lines = None
             return result
         result = structs.replace(result, changes=compare(client.lines or [], lines))

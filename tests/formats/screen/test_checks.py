@@ -4,7 +4,7 @@ import pytest
 from rig import dump, node, row
 
 from droidloop.formats.screen.layout_faults import Layout, find_layout_faults
-from droidloop.formats.screen.losses import find_losses, restless
+from droidloop.formats.screen.losses import find_losses, self_changing
 from droidloop.formats.screen.model import Rect
 from droidloop.formats.screen.parse import parse_dump
 from droidloop.formats.screen.risk import is_risky, submits
@@ -63,7 +63,7 @@ def test_clocks_and_what_was_seen_changing_are_no_loss():
         return view(text(tip, 1), text(clock, 2), text(f"Count: {count}", 3))
 
     first, second = screen("One tip", "Synced 9:41", 3), screen("Another", "Synced 9:41", 3)
-    assert lost(second, screen("A third", "Synced 9:42", 0), restless(first, second)) == [
+    assert lost(second, screen("A third", "Synced 9:42", 0), self_changing(first, second)) == [
         'lost "Count: 3", now "Count: 0"'
     ]
 

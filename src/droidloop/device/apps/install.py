@@ -101,7 +101,7 @@ def install(device: Device, apks: Sequence[Path], progress: Callable[[str], None
             progress(f"sending {apk.name}")
             _send(device.adb, session[1], f"{index}.apk", apk)
     except BaseException:
-        # An open session keeps its bytes on the device for days. The call's own time may be over.
+        # An open session keeps its bytes on the device for days. The call's deadline may have passed.
         with suppress(AndroidError):
             _ask(Adb(device.adb.server, device.serial, Deadline(_ABANDON_SECONDS)), "install-abandon", session[1])
         raise

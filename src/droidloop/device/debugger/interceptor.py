@@ -97,7 +97,7 @@ def _new_loader(main: MainThread) -> Value:
         buffer = main.call_static(main.load("java.nio.ByteBuffer"), "wrap([B)", dex)
         in_memory = main.load("dalvik.system.InMemoryDexClassLoader")
         return main.construct(in_memory, "(Ljava/nio/ByteBuffer;Ljava/lang/ClassLoader;)", buffer, main.app_loader)
-    # The JVM device runs on this computer, so it can read our jar where it lies.
+    # The JVM device runs on this computer, so it can read our jar in place.
     url = main.construct(main.load("java.net.URL"), "(Ljava/lang/String;)", JAR.as_uri())
     urls = main.call_static(
         main.load("java.lang.reflect.Array"),

@@ -14,7 +14,7 @@ _COMPOSITION = "androidx.compose.runtime.CompositionImpl"
 
 
 def swap_classes(device: Device, package: str, pid: int, classes: Mapping[str, bytes], *, recreate: bool) -> None:
-    """All or none. `recreate` also makes the activities again, since Views cannot be told to run their code anew."""
+    """All or none. `recreate` also recreates the activities, since Views cannot be told to run their code anew."""
     with attached(device, pid) as vm:
         if not vm.can_redefine():
             raise AndroidError(Code.UNSUPPORTED, "Android 8 cannot replace code in a running app.")

@@ -1,4 +1,4 @@
-"""Signs that a screen which stands still has more to come, and how long each is worth waiting for."""
+"""Extra waits for a screen that has stopped moving but may still change, as when a spinner shows."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def _signs(
     )
     if newly_focused and _KEYBOARD not in new and has_keyboard():
         yield Expectation(_REACTION_SECONDS, "a field has taken the focus, and the keyboard is not up yet")
-    if expect_change and before is not None and not newly_focused and _is_only_a_prelude(old, new):
+    if expect_change and before is not None and not newly_focused and _is_only_a_first_reaction(old, new):
         yield Expectation(_REACTION_SECONDS, "nothing new has appeared yet")
     # During a cross-fade the tree holds both screens, and nothing in it moves.
     may_hold_both = added and (old & new).total() * 2 > old.total()
@@ -62,8 +62,8 @@ def _is_spinner(element: Element) -> bool:
     return element.role == "progress" and (node.indeterminate or not (node.range or node.text))
 
 
-def _is_only_a_prelude(old: Counter[str], new: Counter[str]) -> bool:
-    """Whether all that has happened is what apps do first: remove something, disable it or move the keyboard."""
+def _is_only_a_first_reaction(old: Counter[str], new: Counter[str]) -> bool:
+    """Whether the app has only removed or disabled something, or moved the keyboard. More usually follows."""
     if _has_dialog(old) and not _has_dialog(new):
         return True
     if _KEYBOARD in old and list(old - new) == [_KEYBOARD]:

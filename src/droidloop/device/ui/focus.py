@@ -11,14 +11,14 @@ from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.view import View
 
 _FOCUS_SECONDS = 2.0
-# By then a tap that was going to give the focus has given it.
+# How long a tap may take to give a field the focus.
 _TAP_SECONDS = 0.5
 _POLL_SECONDS = 0.03
 _HIDDEN_PIXELS = 16
 
 
 def is_hidden(field: Node) -> bool:
-    """A field that no finger can hit, as lies behind the boxes of a one-time code."""
+    """A field that cannot be tapped, such as the one behind the boxes of a one-time code."""
     return field.identity is not None and min(field.bounds.width, field.bounds.height) < _HIDDEN_PIXELS
 
 
@@ -37,7 +37,7 @@ def await_focus(session: Session, before: View, field: Node) -> tuple[View, Node
         waited = time.monotonic() - start
         if waited > _FOCUS_SECONDS:
             return None
-        # A screen that has changed has answered the tap in its own way, such as with a date picker.
+        # If the screen has changed, the tap opened something else, such as a date picker.
         if waited > _TAP_SECONDS and field.identity and not has_asked and view.looks_like(before):
             has_asked = True
             session.ui.perform(field.identity, "focus")

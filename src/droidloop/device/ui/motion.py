@@ -46,7 +46,7 @@ class Motion:
 
     @property
     def is_still(self) -> bool:
-        # One change is the app's answer to the action. More are an animation.
+        # One change is the app's response to the action. Several in a row are an animation.
         needed = STILL_SECONDS if self._changes <= 1 else _STILL_AFTER_ANIMATION_SECONDS
         return self._last.started - self._changed_at >= needed
 
@@ -84,7 +84,7 @@ def _distance(one: bytes, other: bytes) -> int:
 
 
 def _only_numbers_differ(view: View, other: View) -> bool:
-    """As on a stopwatch. Not on a progress bar, which will end."""
+    """True for a stopwatch. False for a progress bar, which will end."""
     if len(view.elements) != len(other.elements):
         return False
     for one, two in zip(view.elements, other.elements, strict=True):

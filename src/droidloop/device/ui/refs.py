@@ -6,7 +6,7 @@ from droidloop.core.store import FileStore
 from droidloop.formats.screen.refs import RefTable
 from droidloop.formats.screen.view import View
 
-# The name of an empty file records a limit that no number has reached yet, so a lost table reuses no ref.
+# An empty file's name holds an upper bound on the refs in use, so none is reused if the table is lost.
 _BLOCK = 100
 _MARK = "refs-below-"
 

@@ -38,7 +38,7 @@ def open_ui(device: Device) -> UiBackend:
             try:
                 stream = process.find_or_start(device)
             except process.CannotStart as error:
-                # A start that came too early says nothing about the next one.
+                # A start that failed while the device was booting is not remembered.
                 if device.adb.run("getprop", "sys.boot_completed").strip() != "1":
                     raise still_booting() from None
                 failure = _FailedStart(error.message, device.connection.boot_id, files.version(), time.time())

@@ -24,7 +24,7 @@ _NO_WINDOW_SECONDS = 1.5
 _FIRST_TREE_SECONDS = 1.5
 _REREAD_SECONDS = 0.1
 _FRESH_SECONDS = 0.15
-# On a slow device a few reads use up the time to settle, and they prove nothing yet.
+# A slow device gets more time, since a few reads are too few to show that the screen is at rest.
 _FEWEST_READS = 6
 _SLOW_SETTLE_SECONDS = 8.0
 _LONG_READ_SECONDS = 1

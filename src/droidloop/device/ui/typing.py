@@ -19,7 +19,7 @@ _ALIGNMENT_PIXELS = 4
 FIELD_HAS_GONE = "not read back, since the field has gone"
 
 
-class Typist:
+class TextEntry:
     """Types one text into one field."""
 
     def __init__(self, session: Session, field: FocusedField, text: str, *, keys: bool, secret: bool) -> None:
@@ -61,7 +61,7 @@ class Typist:
         return self._read_back(head + text + tail, whole=True)
 
     def _read_back(self, wanted: str, *, whole: bool) -> str | None:
-        """Not at once: Flutter reports whatever was set until its next frame, even text that it goes on to refuse."""
+        """After settling, since Flutter reports any text that was set until its next frame, even text it refuses."""
         give_up, may_fill_boxes = time.monotonic() + _READ_BACK_SECONDS, True
         while True:
             self.settled = self._session.settle(self._before, expect_change=False)
@@ -105,7 +105,7 @@ class Typist:
         )
 
     def _boxes(self, screen: Screen) -> list[Node]:
-        """The row of like fields that this one is in, if it has one for each character, as for a one-time code."""
+        """The row of similar fields around this one, if it has one for each character, as for a one-time code."""
         node = self._node_on(screen)
         if node is None or len(self._text) < _FEWEST_BOXES:
             return []

@@ -16,7 +16,7 @@ from droidloop.formats.logs.http.log import HttpLog
 from droidloop.formats.logs.redact import Redactor
 from droidloop.formats.logs.reports import Report, find_reports, is_report_heading, is_written
 
-# A call that takes longer is still told, but without its request.
+# A call that takes longer is still reported, but without its request.
 _LONGEST_CALL = 120 * SECOND
 _REMEMBER_TOLD = 900 * SECOND
 _MAX_CRASHES = 10
@@ -104,7 +104,7 @@ class EventCollector:
             yield report.first, Event("anr" if crash.kind == "anr" else "crash", message, package, crash, count=count)
 
     def _calls(self, package: str) -> Iterator[tuple[Entry, Event]]:
-        """A call is told as soon as its status or failure is known."""
+        """A call is reported as soon as its status or failure is known."""
         for exchange in self._exchanges[package]:
             if exchange.outcome:
                 call = exchange.to_call(self._redactor)

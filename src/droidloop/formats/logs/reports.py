@@ -49,7 +49,7 @@ class Report(Struct, kw_only=True):
 
 
 def is_written(report: Report, now: int) -> bool:
-    """Whether the report is complete, or has gone silent. `now` is the device's time, in nanoseconds."""
+    """Whether the report is complete, or has stopped growing. `now` is the device's time, in nanoseconds."""
     if report.ended or report.kind == "anr":
         return True
     # An app's crash reporter can hold up the system's event for seconds.

@@ -88,7 +88,7 @@ class TextLog:
         self._has_text = self._has_tags = self._has_owners = False
 
     @property
-    def is_foreign(self) -> bool:
+    def has_unknown_format(self) -> bool:
         """Whether there was text, but no line of a known format."""
         return self._has_text and self._head is None
 

@@ -15,7 +15,7 @@ def compare(before: list[str], after: list[str]) -> list[str]:
     removed = _without(before, after)
     added = _without(after, before)
     changed = {_ref(line) for line in removed} & {_ref(line) for line in added} - {None}
-    # That another field has the focus now says all there is to say about the one that lost it.
+    # Losing the focus is not listed when another field has gained it.
     blurred = {line.removesuffix(" focused") for line in removed} if any(map(_is_focused, added)) else set()
     changes = [f"{'~' if _ref(line) in changed else '+'} {line}" for line in added if line not in blurred]
     gone = [line for line in removed if _ref(line) not in changed]
@@ -25,7 +25,7 @@ def compare(before: list[str], after: list[str]) -> list[str]:
 
 
 def is_mostly_new(changes: list[str], after: list[str]) -> bool:
-    """Whether the whole screen says it better than the changes do."""
+    """Whether so much has changed that the reply should show the whole screen."""
     added = sum(change.startswith("+") for change in changes)
     return added * 2 > len(after) or sum(map(len, changes)) > sum(map(len, after))
 

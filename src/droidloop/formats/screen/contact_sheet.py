@@ -62,7 +62,7 @@ def _largest_layout(sizes: list[tuple[int, int]], rooms: list[int]) -> tuple[flo
     while True:
         scaled = [(max(1, round(width * scale)), max(1, round(height * scale))) for width, height in sizes]
         layouts = (_in_rows(scaled, rooms, row_width) for row_width in range(400, 1600, 100))
-        # The squarest of the smallest.
+        # Take the layout that needs the least shrinking, then the one nearest to a square.
         best = min(layouts, key=lambda each: (scale_for_model(*each.size), max(each.size)))
         if scale_for_model(*best.size) == 1 or scale < 0.02:
             return scale, best

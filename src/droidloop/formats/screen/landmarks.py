@@ -9,7 +9,7 @@ from droidloop.core.result import Record, quoted
 from droidloop.core.store import short_hash
 from droidloop.formats.screen.elements import Element
 from droidloop.formats.screen.folding import BEHIND
-from droidloop.formats.screen.sameness import is_passing, subject
+from droidloop.formats.screen.sameness import is_in_snackbar, subject
 from droidloop.formats.screen.view import View
 
 _MOST_MARKS = 40
@@ -77,7 +77,9 @@ def screen_difference(recorded: Landmarks, view: View, ignoring: Iterable[str] =
 def _in_sight(view: View) -> list[Element]:
     """The front window's elements, without a snackbar's, or those behind a sheet or a drawer."""
     elements = view.by_window.get(view.screen.front, []) if view.screen.front else []
-    return [each for each in elements if each.node.bounds.area and each.folded != BEHIND and not is_passing(each.node)]
+    return [
+        each for each in elements if each.node.bounds.area and each.folded != BEHIND and not is_in_snackbar(each.node)
+    ]
 
 
 def _scrolls(element: Element) -> bool:

@@ -102,7 +102,7 @@ class Layers:
         # React Navigation keeps earlier screens in the tree, and hides them from screen readers only.
         if all(each.node.unimportant for each in theirs) and not all(each.node.unimportant for each in mine):
             return True
-        # A dump may not say so. But no app draws one title over another.
+        # A dump may not mark the hidden screen, but two overlapping titles mean two screens.
         titles = [next((each.node for each in part if each.role == "text"), None) for part in (mine, theirs)]
         new, old = titles
         return bool(new and old and len(mine) > 1 and not old.scroller and new.bounds.meets(old.bounds))

@@ -16,11 +16,11 @@ from droidloop.formats.screen.pairing import in_front, list_around, pair
 from droidloop.formats.screen.view import View
 
 LayoutKind = Literal["off_screen", "overlap", "cut_text", "unreadable"]
-# Of its earlier width or height.
+# As a share of its earlier width or height.
 _SQUEEZED = 0.4
-# Of the smaller of the two. Compose widens small touch targets, so neighbours may share an edge.
+# As a share of the smaller one. Compose widens small touch targets, so neighbours may share an edge.
 _OVERLAP = 0.15
-# Of a character's height for its width.
+# As a share of the earlier ratio of a character's height to its width.
 _CLIPPED = 0.7
 # How many of the next elements down the screen each is compared with, so that the time stays linear.
 _NEIGHBOURS = 50

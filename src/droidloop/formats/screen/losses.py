@@ -29,7 +29,7 @@ class Loss(Struct):
     now: Element | None = None
 
 
-def restless(first: View, second: View) -> set[Element]:
+def self_changing(first: View, second: View) -> set[Element]:
     """The elements of the second of two reads, between which nothing was done, that differ from the first."""
     elements = in_front(second)
     earlier = pair(elements, in_front(first))
@@ -74,7 +74,7 @@ def _lost_screen(before: View, after: View, values: list[Loss], ignoring: Collec
     if difference is None:
         return None
     if (now.package, now.is_dialog) == (was.package, was.is_dialog):
-        # Another tab also makes it another screen, but to name the tab says more.
+        # A changed tab also counts as another screen, but naming the tab is more useful.
         if now.title == was.title and (tab := next((each for each in values if each.kind == "selection"), None)):
             return tab
         if any(was.title in each.labels for each in ignoring):
@@ -104,7 +104,7 @@ def _lost_value(was: Element, now: Element) -> Loss | None:
         return None
     if was.role in TOGGLES and was.role != "radio":
         return Loss("check", f"lost {was.name} {'checked' if is_on(was) else 'unchecked'}", was, now)
-    # The choice that has come in its place needs no line of its own.
+    # The option that is now selected instead is not reported as a second loss.
     if is_on(was) and was.role in (*CHOICES, "radio", "button"):
         return Loss("selection", f"lost {was.name} selected", was, now)
     return None

@@ -246,7 +246,7 @@ class Screen(Struct, eq=False):
 
     @property
     def changes_silently(self) -> bool:
-        """Compose sends UiAutomation no events, and a WebView may not. Only their like give a plain View children."""
+        """Compose sends UiAutomation no events, and a WebView may not. Only their plain Views have children."""
         nodes = self.front.nodes if self.front else []
         return any(node.short_class == "WebView" or (node.short_class == "View" and node.children) for node in nodes)
 

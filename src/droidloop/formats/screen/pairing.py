@@ -1,4 +1,4 @@
-"""Which element is which on two reads of a screen whose views were made anew in between."""
+"""Matching elements between two reads of a screen whose views were recreated in between."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from droidloop.formats.screen.elements import Element
 from droidloop.formats.screen.folding import BEHIND, FRAME
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.roles import FIELDS
-from droidloop.formats.screen.sameness import is_passing
+from droidloop.formats.screen.sameness import is_in_snackbar
 from droidloop.formats.screen.view import View
 
 
@@ -22,7 +22,7 @@ def in_front(view: View) -> list[Element]:
         if each.node.bounds.area
         and each.folded not in (BEHIND, FRAME)
         and each.role != "progress"
-        and not is_passing(each.node)
+        and not is_in_snackbar(each.node)
     ]
 
 
@@ -31,7 +31,7 @@ def list_around(node: Node) -> Node | None:
 
 
 def pair(before: list[Element], after: list[Element]) -> dict[Element, Element]:
-    """Each earlier element's later self. One whose label has changed is known by its id, or else by its order."""
+    """Each earlier element's later match. One whose label has changed is known by its id, or else by its order."""
     pairs: dict[Element, Element] = {}
     keys: tuple[Callable[[Element], Hashable], ...] = (_by_label, _by_id, _by_kind)
     for key in keys:

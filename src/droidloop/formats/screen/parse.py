@@ -23,7 +23,7 @@ _BAR_PROPORTION = 5
 _MOST_RECTANGLES = 200
 _FIELD_CLASSES = ("EditText", "AutoCompleteTextView", "SearchAutoComplete")
 _RANGE_CLASSES = ("SeekBar", "RatingBar", "ProgressBar")
-# Before Android 15, `uiautomator dump` does not mark a hint. Only text that reads like one is let out of a password.
+# Before Android 15, `uiautomator dump` does not mark a hint. A password's text is shown only if it reads like one.
 _PASSWORD_HINT = re.compile(
     r"(?i)(?=.{0,40}(?:pass(?:word|code|e\b|wort)|\bpin\b|密码|密碼|パスワード|비밀번호|пароль|contraseña|senha))[^\d•]{,60}"
 )

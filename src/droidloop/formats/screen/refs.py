@@ -42,7 +42,7 @@ class RefTable(Struct):
                 self._keep_label(element, number)
                 changed |= self.field_labels.get(number) != earlier
                 if element.labels != labels and not element.short_id:
-                    # Without its label, its description would also fit the next field that is filled in.
+                    # Without its label, its key would also fit the next field that is filled in.
                     del names[0]
             for key in filter(None, names):
                 changed |= self.numbers.pop(key, None) != number

@@ -64,16 +64,18 @@ class _WindowKeys:
         self.elements = elements
         self.package = window.root.package
         self.ids = Counter(element.short_id for element in elements)
-        self.texts = [each for each in elements if each.role == "text" and not (each.folded or is_passing(each.node))]
+        self.texts = [
+            each for each in elements if each.role == "text" and not (each.folded or is_in_snackbar(each.node))
+        ]
         fixed = [each for each in self.texts if not _list_of(each.node)]
         self.title = next((each for each in fixed if not each.node.scroller), None)
         headings = [subject(each.labels[0]) for each in fixed[:_HEADING_LINES]]
         self.record: list[str] = [number for text in headings for number in _RECORD_NUMBER.findall(text)]
         self.place = [subject(self.title.labels[0])] if self.title else []
         if view.is_dialog(window):
-            # One question's "OK" is never another's.
+            # "OK" in a dialog with another question is another element.
             self.place = self.record = ["dialog", *(each.labels[0] for each in self.texts[:2])]
-        shown = (each for each in elements if each.role in ("text", "field") and not is_passing(each.node))
+        shown = (each for each in elements if each.role in ("text", "field") and not is_in_snackbar(each.node))
         self.content = [each.node.text or each.labels for each in islice(shown, _RECORD_LINES)]
 
     def keys(self) -> dict[Element, Keys]:
@@ -114,7 +116,7 @@ class _WindowKeys:
         if element.role == "tab":
             return Keys(self._hash(what, self.place), identity and self._hash(what, identity))
         if element.role == "button" and DESTRUCTIVE.search(" ".join([*element.labels[:1], element.short_id])):
-            # A mistake cannot be undone, so any change in what the screen is about counts.
+            # A wrong delete cannot be undone, so any change in the screen's first texts makes the ref stale.
             has_row = repeated or _is_in_labelled_row(self.elements, index)
             return Keys(self._hash(what, self.place, self.record, has_row or self.content), None)
         return Keys(self._hash(what, self.place, self.record), identity and self._hash(what, self.record, identity))
@@ -135,8 +137,8 @@ class _WindowKeys:
         return short_hash(repr((self.package, parts)))
 
 
-def is_passing(node: Node) -> bool:
-    """A snackbar's text."""
+def is_in_snackbar(node: Node) -> bool:
+    """Such text goes by itself, so it does not identify a screen."""
     return node.short_id == "snackbar_text" or any("dismiss" in each.actions for each in islice(node.ancestors(), 3))
 
 

@@ -83,7 +83,7 @@ def _controls_around(
     near = [each for each in layers.controls_at(whole.bounds) if each is not control] if layers else []
     over = [each for each in near if is_drawn_over(each.node, whole)]
     if control is None:
-        return [each for each in over if not _is_glass(each, node)], [], []
+        return [each for each in over if not _is_tap_overlay(each, node)], [], []
     inner = sorted((each for each in near if whole.holds(each.node)), key=lambda each: each.node.id)
     undecided = (each.node for each in near if not is_drawn_over(whole, each.node))
     others = [each.bounds for each in undecided if each.bounds.area < whole.bounds.area]
@@ -92,7 +92,7 @@ def _controls_around(
     return over, inner, others
 
 
-def _is_glass(control: Element, text: Node) -> bool:
+def _is_tap_overlay(control: Element, text: Node) -> bool:
     """An empty view that an app lays over a card to take its taps."""
     node = control.node
     return (

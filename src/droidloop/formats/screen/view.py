@@ -37,7 +37,7 @@ class View:
         self.elements = [element for elements in self.by_window.values() for element in elements]
 
     def lines(self) -> list[str]:
-        """The app in front, then one line an element. The status bar is apart, since its clock is never news."""
+        """The app in front, then one line an element. The status bar is kept apart, since its clock changes."""
         return self._lines
 
     @cached_property

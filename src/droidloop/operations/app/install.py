@@ -32,7 +32,7 @@ class Installed(DeviceResult, kw_only=True):
 
 
 class InstallApk(DeviceOperation[Installed], kw_only=True):
-    """Install a built APK, by local_path or by module and variant. Keeps the app's data. Your project's apps only.
+    """Install a built APK, by local_path or by module and variant. Keeps the app's data. Your project's app only.
 
     It never builds (see run_app) and never uninstalls. A module's APK is the one that suits the device's processor;
     the variant is debug unless given. Test-only APKs are accepted, and so is an older build of a debuggable app.

@@ -47,14 +47,14 @@ class ExploreApp(DeviceOperation[Exploration], kw_only=True):
 
     def run(self, ctx: Context) -> Exploration:
         from droidloop.operations.check.crawler.explorer import explore
-        from droidloop.operations.check.crawler.moves import Fence
+        from droidloop.operations.check.crawler.moves import ControlFilter
         from droidloop.operations.check.crawler.walker import Walker
 
         package = resolve_package(ctx, self.package)
         # The app in front can change after the dispatcher's check.
         ctx.permit(OwnApp(package, "Exploring"))
         with ctx.device.lock():
-            walker = Walker(ctx, package, Fence(self.avoid, self.allow_risky), self.deep_link, clean=self.clean)
+            walker = Walker(ctx, package, ControlFilter(self.avoid, self.allow_risky), self.deep_link, clean=self.clean)
             result = explore(walker, self.max_steps, self.seed)
         if result.crashes:
             has_crash = any(each.event.kind == "crash" for each in result.crashes)

@@ -24,7 +24,7 @@ class CheckScreen(ScreenOperation[ScreenCheck], kw_only=True):
     under: Annotated[list[Condition], Meta(max_length=len(CONDITIONS))] = []
 
     def time_limit(self, settings: Settings) -> float:
-        # Each makes the activity anew twice, and may have to find the way back to the screen.
+        # Each recreates the activity twice, and may have to find the way back to the screen.
         return 3 * super().time_limit(settings) * len(self.under or CONDITIONS)
 
     def run(self, ctx: Context) -> ScreenCheck:

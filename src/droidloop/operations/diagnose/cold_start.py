@@ -73,7 +73,7 @@ class MeasureColdStart(DeviceOperation[ColdStart], kw_only=True):
             earlier_pids = set(process_ids(ctx.device, app.package))
             launch = self._launch(ctx, result)
             survived = not earlier_pids.isdisjoint(process_ids(ctx.device, app.package))
-            if flaw := _flaw(launch, survived):
+            if flaw := _why_not_counted(launch, survived):
                 result.discarded.append(f"run {number}: {flaw}")
             else:
                 result.activity = launch.activity
@@ -98,7 +98,7 @@ class MeasureColdStart(DeviceOperation[ColdStart], kw_only=True):
         return launched
 
 
-def _flaw(launch: Launched, process_survived: bool) -> str | None:
+def _why_not_counted(launch: Launched, process_survived: bool) -> str | None:
     """Why a launch does not count. Android 8 and 9 give no launch state, so there its process is checked."""
     if process_survived or launch.launch_state in ("WARM", "HOT", "RELAUNCH"):
         return "the app was already running"

@@ -50,7 +50,7 @@ class BatchResult(Result):
 
 
 def _in_brief(result: Observation) -> Observation:
-    """What still matters of a step on a screen that is gone: the texts that it brought up, and its own element."""
+    """For a step whose screen was later replaced, keep only the new texts and the step's own element."""
     if result.screen:
         return structs.replace(result, screen=[f"new screen {title_of(result.screen)}"])
     # Typing has read its field back, and its summary says so.

@@ -22,14 +22,14 @@ from droidloop.operations.input.touch import Duration
 from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.element import Match, MatchResult, Target, check_choice, find
 
-# Where a list is once a finger that moves this way no longer moves it.
+# The end of the list that each direction of the finger leads to.
 _ENDS: dict[Direction, str] = {"up": "bottom", "down": "top", "left": "right end", "right": "left end"}
 # Android measures a fling's speed over the last 100 ms, so a finger that rests for longer starts none.
 _REST_SECONDS = 0.15
 # Plain ADB cannot rest. At this pace, its stroke and the fling together stay within one page.
 _SEARCH_AMOUNT, _SEARCH_SECONDS = 0.6, 0.5
 _NUDGE_AMOUNT = 0.25
-# In narrowest targets. A stroke within the touch slop would be a press on whatever is there.
+# In multiples of the narrowest touch target. A stroke within the touch slop would be a press on whatever is there.
 _SHORTEST_STROKE = 3
 
 

@@ -14,7 +14,7 @@ from droidloop.core.settings import Settings
 from droidloop.device.ui.backend import FocusedField
 from droidloop.device.ui.focus import await_focus, focused_node, is_hidden
 from droidloop.device.ui.sliders import set_slider
-from droidloop.device.ui.typing import FIELD_HAS_GONE, Typist, type_keys
+from droidloop.device.ui.typing import FIELD_HAS_GONE, TextEntry, type_keys
 from droidloop.formats.screen.match import field_behind
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.selector import Selector
@@ -98,11 +98,11 @@ class InputText(Action[Typed], kw_only=True):
     def _type(
         self, action: ActionContext, view: View, field: FocusedField, text: str, name: str, result: Typed
     ) -> None:
-        typist = Typist(action.session, field, text, keys=self.keys, secret=bool(action.secret))
+        entry = TextEntry(action.session, field, text, keys=self.keys, secret=bool(action.secret))
         with withheld(bool(action.secret)):
             replace = bool(self.target or self.selector or self.clear or not text)
-            note = typist.enter(view.screen, action.before, replace=replace)
-        action.settled = typist.settled
+            note = entry.enter(view.screen, action.before, replace=replace)
+        action.settled = entry.settled
         result.summary = f"typed {counted(len(text), 'character')} into {name}" if text else f"cleared {name}"
         result.notes += [note] if note else []
 
@@ -120,7 +120,7 @@ class InputText(Action[Typed], kw_only=True):
     def _submit(self, action: ActionContext, result: Typed) -> None:
         session, typed = action.session, action.session.recent_view()
         if FIELD_HAS_GONE in result.notes:
-            # The key would go to whatever has come in its place.
+            # The field has gone, so the action key would go to something else.
             result.notes.append("not submitted")
             return
         session.ui.submit()

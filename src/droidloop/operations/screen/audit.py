@@ -118,7 +118,7 @@ def _sources(ctx: Context, elements: list[Element], package: str) -> dict[Elemen
     if not (project and elements):
         return {}
     from droidloop.project.gradle.outputs import built_packages
-    from droidloop.project.source.definitions import Clue, SourceSearch
+    from droidloop.project.source.definitions import ElementQuery, SourceSearch
 
     if package not in (built_packages(project) or {package}):
         return {}
@@ -128,7 +128,7 @@ def _sources(ctx: Context, elements: list[Element], package: str) -> dict[Elemen
 
     @cache
     def place(resource_id: str, labels: tuple[str, ...]) -> str | None:
-        found = search().find(Clue(resource_id or None, list(labels))) if resource_id or labels else []
+        found = search().find(ElementQuery(resource_id or None, list(labels))) if resource_id or labels else []
         best = next((each for each in found if each.match == "exact"), None)
         # A string resource is not where the control's size is set, but its only use is.
         line = best.uses[0] if best and best.kind == "resource" and len(best.uses) == 1 else best

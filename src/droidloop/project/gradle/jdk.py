@@ -42,7 +42,7 @@ def find_jdk(settings: Settings, project: Path | None) -> Path | None:
     chosen = _named_in(project, ".gradle/config.properties", "java.home") if project else None
     gradle = gradle_version(project) if project else None
     jdks = [*([chosen] if chosen else []), *installed_jdks(settings)]
-    return min(jdks, key=lambda jdk: _misfit(jdk, gradle), default=None)
+    return min(jdks, key=lambda jdk: _version_distance(jdk, gradle), default=None)
 
 
 def jdk_problem(settings: Settings, project: Path) -> str | None:
@@ -52,7 +52,7 @@ def jdk_problem(settings: Settings, project: Path) -> str | None:
     jdk, gradle = find_jdk(settings, project), gradle_version(project)
     if jdk is None:
         return "No JDK was found, and a JRE cannot compile. Install a JDK, or set JAVA_HOME to one."
-    if not gradle or not _misfit(jdk, gradle):
+    if not gradle or not _version_distance(jdk, gradle):
         return None
     oldest, newest = _java_range(gradle)
     return (
@@ -118,7 +118,7 @@ def _java_range(gradle: tuple[int, int]) -> tuple[int, int]:
     return oldest, max((java for java, first in _FIRST_GRADLE.items() if first <= gradle), default=8)
 
 
-def _misfit(jdk: Path, gradle: tuple[int, int] | None) -> int:
+def _version_distance(jdk: Path, gradle: tuple[int, int] | None) -> int:
     """0 for a JDK that suits. One that is a little too new often works, and one that is too old never does."""
     java = java_version(jdk)
     if java is None:

@@ -1,4 +1,4 @@
-"""Turning the paths that tools print into places in the project, each with its line of source."""
+"""Turning the paths that tools print into places in the project, each with its source line."""
 
 from __future__ import annotations
 

@@ -52,7 +52,7 @@ class _Found(NamedTuple):
     name: str
 
 
-class Clue(NamedTuple):
+class ElementQuery(NamedTuple):
     """What the screen shows of one element. `resource_id` may be whole, short or a test tag."""
 
     resource_id: str | None
@@ -104,7 +104,7 @@ class SourceSearch:
         """The files that are too large, or not wholly UTF-8 or UTF-16."""
         return [source.path for source in self._sources.values() if not source.is_whole]
 
-    def find(self, element: Clue, around: Sequence[Clue] = ()) -> list[Definition]:
+    def find(self, element: ElementQuery, around: Sequence[ElementQuery] = ()) -> list[Definition]:
         """The likeliest first, each with its uses. A file counts for more the more it has of the elements `around`."""
         definitions = self._definitions(element)
         if len(definitions) > 1 or any(len(definition.uses) > 1 for definition in definitions):
@@ -123,7 +123,7 @@ class SourceSearch:
             listed.update((use.path, use.line) for use in definition.uses)
         return definitions
 
-    def _definitions(self, clue: Clue) -> list[Definition]:
+    def _definitions(self, clue: ElementQuery) -> list[Definition]:
         found = _without_weak_literals(list(self._by_id(clue.resource_id))) if clue.resource_id else []
         for label in dict.fromkeys(clue.labels):
             found += _without_weak_literals(list(self._by_label(Label(label))))

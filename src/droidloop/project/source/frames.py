@@ -72,7 +72,7 @@ def newest_source_time(project: Path) -> float:
 def _locate(class_name: str, line: int | None, candidates: list[tuple[ProjectFile, SourceText]]) -> SourceLine | None:
     package, _, name = class_name.rpartition(".")
     outer = name.removeprefix("ComposableSingletons$").partition("$")[0]
-    fitting = [(file, code) for file, code in candidates if code.package == package and _yields(file, code, outer)]
+    fitting = [(file, code) for file, code in candidates if code.package == package and _compiles_to(file, code, outer)]
     if len(fitting) == 2 and any(_has(code, r"actual\s") for _, code in fitting):
         # What an `expect` declares has no code of its own.
         fitting = [(file, code) for file, code in fitting if not _has(code, r"expect\s")]
@@ -84,7 +84,7 @@ def _locate(class_name: str, line: int | None, candidates: list[tuple[ProjectFil
     return source_line(file.path, code.lines, line) if line and 0 < line <= last else None
 
 
-def _yields(file: ProjectFile, code: SourceText, class_name: str) -> bool:
+def _compiles_to(file: ProjectFile, code: SourceText, class_name: str) -> bool:
     """Whether a file compiles to this top-level class. A library may share a package and a file name with it."""
     if file.name.endswith(".kt"):
         renamed = re.search(r'@file:[^"\n]{0,40}JvmName\s*\([^"\n]{0,20}"([^"\n]+)"', code.plain)

@@ -173,7 +173,7 @@ class Crashes:
         repeated = time.time() - self._last_crash.get(process.name, 0) < REPEAT_SECONDS
         self._last_crash[process.name] = time.time()
         android.activities.died(process, reason, "crash")
-        # From Android 9 a first crash closes the app without a word.
+        # From Android 9 a first crash closes the app without a dialog.
         if in_front and (repeated or android.api < 28):
             problem = "keeps stopping" if repeated else "has stopped"
             android.screen.show_error_dialog(android.packages[process.name], problem)

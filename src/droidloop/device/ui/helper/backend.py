@@ -163,9 +163,9 @@ class HelperBackend:
                 if error.code is not Code.TIMEOUT:
                     raise
             deadline.check()
-            self._require_pulse()
+            self._require_ping()
 
-    def _require_pulse(self) -> None:
+    def _require_ping(self) -> None:
         """A frozen app blocks a request too, but only a hung helper leaves a ping unanswered."""
         device = self._device
         address = device.state.read("helper", Address)

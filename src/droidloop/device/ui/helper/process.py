@@ -43,7 +43,7 @@ class Hung(AndroidError):
 
 
 def connect(adb: Adb, address: Address) -> Stream | None:
-    """A greeted connection, or None if that helper is gone. Raises Hung if it is there but silent."""
+    """A connection, past the greeting, or None if that helper is gone. Raises Hung if it is silent."""
     try:
         stream = adb.open(f"localabstract:{address.socket}")
     except AndroidError as error:
@@ -106,7 +106,7 @@ def stop(device: Device) -> bool:
 
 
 def replace_hung(device: Device, address: Address) -> None:
-    """Make way for a new helper, unless another call already has."""
+    """Stop a hung helper, unless another call has already replaced it."""
     device.connection.close()
     with device.lock("helper"):
         if _published(device.adb) == address:

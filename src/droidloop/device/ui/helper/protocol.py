@@ -82,7 +82,7 @@ class _Failure(Struct):
 
 
 class Disconnected(AndroidError):
-    """Only a new helper can go on."""
+    """The helper has lost UiAutomation, and must be restarted."""
 
     def __init__(self, message: str) -> None:
         super().__init__(Code.CONNECTION_LOST, message, "Try again.")

@@ -94,7 +94,7 @@ def _instrument(
         try:
             instrument(device, runner, arguments, run)
         except BaseException as error:
-            # Tests go on when `am` is hung up on. The call's own time may be over.
+            # Tests keep running after `am` is closed, so stop them. The call's deadline may have passed.
             with suppress(AndroidError):
                 Adb(device.adb.server, device.serial, Deadline(_STOP_SECONDS)).shell("am", "force-stop", packages[0])
             if isinstance(error, AndroidError):

@@ -104,7 +104,7 @@ def swap(ctx: Context, built: BuiltApk, old: BuildSnapshot | None) -> Observatio
         action.session.mark_acted()
         summary = f"swapped {counted(len(change.classes), 'class')}" if change.classes else "no code changed"
         if change.classes and recreate:
-            summary += " and made the activity again"
+            summary += " and recreated the activity"
         result = Observation(serial=device.serial, summary=summary)
         return action.conclude(action.settle(result, expect_change=bool(change.classes)))
 

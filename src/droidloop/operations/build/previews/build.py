@@ -25,8 +25,8 @@ from droidloop.runtime.operation import Context
 _MEMORY = "previews"
 
 
-class _Learned(Struct):
-    """What has been found out about one build, so that the next call need not do it again."""
+class _BuildCache(Struct):
+    """What was read from one build's classes, cached for the next call."""
 
     apk: tuple[str, int, int]
     """Path, time and size."""
@@ -87,8 +87,8 @@ class PreviewBuild:
         """False if the classes of this APK are needed and are not at hand."""
         workspace, file = self._ctx.workspace, apk.files[0].path
         stamp = str(file), file.stat().st_mtime_ns, file.stat().st_size
-        known = workspace.state.read(_MEMORY, _Learned)
-        self._learned = learned = known if known and known.apk == stamp else _Learned(stamp)
+        known = workspace.state.read(_MEMORY, _BuildCache)
+        self._learned = learned = known if known and known.apk == stamp else _BuildCache(stamp)
         if missing := [preview for preview in previews if _key(preview) not in learned.functions]:
             classes = read_class_list(file, apk.variant)
             if not (classes and is_current(classes, file)):

@@ -125,7 +125,7 @@ class Stage:
         self._is_empty = not extras
 
     def _await_rest(self) -> Reading:
-        """Unlike after an action, a spinner or an empty window is all that there will be, so neither is waited for."""
+        """A preview may well be a spinner or an empty window, so neither gets the extra wait of an action."""
         reading = self.session.look(thumbnail=True)
         motion, give_up = Motion(reading), time.monotonic() + _MOVING_SECONDS
         while not (reading.is_usable and (motion.is_still or self.session.ui.is_plain)):

@@ -1,4 +1,4 @@
-"""Making each condition come about, and undoing it."""
+"""Applying each condition, and undoing it."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ def kill_and_reopen(app: WatchedApp, start: Step | None) -> None:
         app.do("launch_app", package=app.package, **intent)
     except AndroidError as error:
         launch = ctx.runner.build("launch_app", {"package": app.package, "observe": False, **intent})
-        # The call's own time may be over, or the call cancelled.
+        # The call may have timed out or been cancelled.
         with suppress(AndroidError):
             Context(ctx.runner, LaunchApp(), Deadline(_CLEANUP_SECONDS), ctx.progress, ctx).call(launch)
         if error.code is Code.ADB_COMMAND_FAILED:

@@ -16,7 +16,7 @@ from droidloop.formats.screen.contrast import find_unreadable
 from droidloop.formats.screen.elements import Element
 from droidloop.formats.screen.landmarks import landmarks_of
 from droidloop.formats.screen.layout_faults import Layout, LayoutFault, find_layout_faults, is_mirrored
-from droidloop.formats.screen.losses import Loss, find_losses, restless
+from droidloop.formats.screen.losses import Loss, find_losses, self_changing
 from droidloop.formats.screen.pairing import in_front, pair
 from droidloop.formats.screen.system import is_system_ui
 from droidloop.formats.screen.view import View
@@ -53,7 +53,7 @@ class Checker:
         self._result = ScreenCheck(serial=ctx.device.serial, package=package, conditions=[], findings=[])
         self._tiles: list[Tile] = []
         self._reported: set[tuple[object, ...]] = set()
-        self._restless: set[Element] = set()
+        self._self_changing: set[Element] = set()
         self._is_on_screen = True
         self._baseline: _Snapshot
 
@@ -83,13 +83,13 @@ class Checker:
         self._ctx.deadline.sleep(_WATCH_SECONDS)
         self._app.rest()
         self._baseline = baseline = self._snapshot()
-        self._restless = restless(first, baseline.view)
+        self._self_changing = self_changing(first, baseline.view)
         self._tiles = [Tile("before", baseline.png)] if baseline.png else []
         fields = [each.node for each in in_front(baseline.view) if each.node.editable]
         if fields and not any(field.text for field in fields):
             self._result.notes.append("every field is empty, so no text could be lost; fill them in and check again")
         if self._app.driver.session.ui.is_plain:
-            self._result.notes.append("plain adb cannot tell whether text is cut, or the activity was made again")
+            self._result.notes.append("plain adb cannot tell whether text is cut, or the activity was recreated")
 
     def _outcome(self, condition: Condition) -> Outcome:
         findings = self._result.findings
@@ -116,63 +116,59 @@ class Checker:
         return Outcome(condition=condition, status="no_effect" if no_effect else "passed", note=no_effect)
 
     def _check(self, condition: Condition) -> str | None:
-        """Adds the findings. Returns why nothing was put to the test, if that is so."""
+        """Adds the findings. Returns the reason if the condition had no effect."""
         if condition == "process_death":
             changes.kill_and_reopen(self._app, self._start)
             self._compare_state(condition)
             return None
         if condition == "rtl":
             configuration.check_locale(self._ctx.device)
-        before, restless_ones = self._baseline, self._restless
+        before, ignored = self._baseline, self._self_changing
         with changes.changed(self._ctx.device, condition, self._app.package) as has_changed:
             if not has_changed and condition == "rotation":
-                return "the app keeps its orientation, so the activity was never made again"
+                return "the app keeps its orientation, so the activity was never recreated"
             if not has_changed:
                 return "the device is set like that already"
             self._app.rest(expect_change=True)
-            was_made_again = _was_made_again(before.view, self._app.hide_keyboard())
+            was_recreated = _was_recreated(before.view, self._app.hide_keyboard())
             is_back = condition == "rotation" or not self._is_elsewhere() or self._reopen()
             during = self._snapshot()
         self._app.rest(expect_change=True)
         is_same_screen = self._compare_state(condition)
         faults = (
-            []
-            if condition == "rotation" or not (is_back or is_same_screen)
-            else self._faults(before, during, restless_ones)
+            [] if condition == "rotation" or not (is_back or is_same_screen) else self._faults(before, during, ignored)
         )
         self._result.findings += [Finding(condition=condition, kind=each.kind, message=each.message) for each in faults]
         if during.png:
             self._tiles.append(Tile(condition, during.png, [place for each in faults for place in each.places]))
         if condition == "rotation":
-            return None if was_made_again else "the activity was never made again, so its saved state was not tested"
+            return None if was_recreated else "the activity was never recreated, so its saved state was not tested"
         if not (is_back or is_same_screen or any(each.condition == condition for each in self._result.findings)):
             raise _not_checked("the change loses the screen, and no step that is safe to repeat leads back to it")
         if condition == "rtl" and not is_mirrored(before.view, during.view):
             return "the layout was not mirrored: the app may lack supportsRtl or a right-to-left language"
         return None
 
-    def _faults(self, before: _Snapshot, during: _Snapshot, restless_ones: set[Element]) -> list[LayoutFault]:
+    def _faults(self, before: _Snapshot, during: _Snapshot, ignored: set[Element]) -> list[LayoutFault]:
         faults = find_layout_faults(before.layout, during.layout)
         if before.png and during.png:
             faults += find_unreadable(before.view, before.png, during.view, during.png)
-        # A control that is still missing with the old settings was lost, not pushed away.
+        # A control that is still missing once the settings are back is lost state, not a layout fault.
         kept = pair(in_front(before.view), in_front(self._app.view))
         return [
-            each
-            for each in faults
-            if (each.element in kept or not self._is_on_screen) and each.element not in restless_ones
+            each for each in faults if (each.element in kept or not self._is_on_screen) and each.element not in ignored
         ]
 
     def _compare_state(self, condition: Condition) -> bool:
-        """Report what was lost, and put it back. False if that was the screen itself."""
+        """Report the lost state, and enter it again. False if the whole screen was lost."""
         losses = self._lasting_losses()
         if condition == "process_death" and self._is_elsewhere() and self._was_beneath():
             losses = self._lasting_losses()
         for loss in losses:
             is_password = loss.element is not None and loss.element.node.password
-            # Every change of settings loses what a rotation loses, so that is said once.
-            is_news = not is_password if condition == "process_death" else _key(loss) not in self._reported
-            if is_news:
+            # Every change of settings recreates the activity, so a loss is reported only once.
+            is_new = not is_password if condition == "process_death" else _key(loss) not in self._reported
+            if is_new:
                 self._result.findings.append(Finding(condition=condition, kind=loss.kind, message=loss.message))
         self._reported |= set(map(_key, losses))
         is_same_screen = not any(loss.element is None for loss in losses)
@@ -206,7 +202,7 @@ class Checker:
             later = "" if condition == "process_death" else ", so later conditions did not test it"
             self._result.notes.append(f"not put back{later}: {names}")
         pairs = pair(in_front(before), in_front(app.view))
-        self._restless = {pairs[each] for each in self._restless if each in pairs}
+        self._self_changing = {pairs[each] for each in self._self_changing if each in pairs}
         self._baseline = self._snapshot()
 
     def _restart(self) -> None:
@@ -219,7 +215,7 @@ class Checker:
             self._is_on_screen = not self._is_elsewhere()
 
     def _losses(self, view: View) -> list[Loss]:
-        return find_losses(self._baseline.view, view, self._restless)
+        return find_losses(self._baseline.view, view, self._self_changing)
 
     def _is_elsewhere(self) -> bool:
         return any(loss.element is None for loss in self._losses(self._app.view))
@@ -251,7 +247,7 @@ def _key(loss: Loss) -> tuple[object, ...]:
     return (loss.kind, loss.element.short_id, *loss.element.labels[:1]) if loss.element else (loss.kind,)
 
 
-def _was_made_again(before: View, after: View) -> bool:
+def _was_recreated(before: View, after: View) -> bool:
     """A view keeps its identity for as long as it lives."""
     old, new = ({each.node.identity for each in in_front(view)} - {None} for view in (before, after))
     return not old & new

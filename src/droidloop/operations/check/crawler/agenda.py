@@ -12,7 +12,7 @@ from droidloop.formats.screen.roles import FIELDS
 from droidloop.operations.check.crawler.graph import Screen
 from droidloop.operations.check.crawler.moves import BACK, Control, Move, is_form_box, moves_of
 
-# Rows are one control once so many have led to the same other screen, or have all left the list in front.
+# Rows count as one control once this many have opened the same screen, or have all stayed on the list.
 _ROWS_THAT_OPEN, _ROWS_THAT_STAY = 2, 4
 _MOST_PRESSES, _MOST_SCROLLS = 4, 3
 
@@ -41,7 +41,7 @@ class Agenda:
         moves = [*moves_of(controls), *([BACK] if self._tries_back else [])]
         submitting = [move for move in moves if _may_read_form(move)]
         new = [Task(move, fills_form=move in submitting) for move in moves]
-        # Apps forget the empty form as often as the full one.
+        # Submit the form empty too, since apps often crash on that.
         new += [Task(move, fills_form=False) for move in submitting if has_blanks]
         if not submitting and any(each.role in FIELDS or is_form_box(each) for each in controls):
             # A search field does its work with no button.
@@ -58,8 +58,8 @@ class Agenda:
         due = (task for task in tasks if self._is_due(screen, task))
         return min(due, key=lambda task: (self._rank(screen, task, in_sight), tasks[task]), default=None)
 
-    def finish(self, screen: Screen, task: Task, end: Screen | None, *, is_news: bool) -> None:
-        """`is_news` when the screen has stayed, and shows something that it never showed before."""
+    def finish(self, screen: Screen, task: Task, end: Screen | None, *, is_new: bool) -> None:
+        """`is_new` when the screen has stayed, and shows something that it never showed before."""
         key, control = (screen, task), task.move.control
         self._done[key] += 1
         self._again.discard(key)
@@ -69,7 +69,7 @@ class Agenda:
             self._row_ends[screen, task.move.verb, control.rows].append(end)
         # "Next" or "More" may reach a limit only after a few presses.
         most = _MOST_SCROLLS if task.move.verb == "scroll" else _MOST_PRESSES if _may_read_form(task.move) else 1
-        if is_news and self._done[key] < most:
+        if is_new and self._done[key] < most:
             self._again.add(key)
 
     def drop(self, screen: Screen, task: Task) -> None:
@@ -86,7 +86,7 @@ class Agenda:
         return control not in self._tabs and not (control.rows and self._are_alike(screen, task.move))
 
     def _are_alike(self, screen: Screen, move: Move) -> bool:
-        """A menu is a list too. Only where its rows lead tells it from a list of records."""
+        """A menu is a list too. Unlike a list of records, its rows open different screens."""
         ends = self._row_ends[screen, move.verb, move.control.rows]
         return any(
             count >= (_ROWS_THAT_STAY if end is screen else _ROWS_THAT_OPEN) and count * 2 > len(ends)

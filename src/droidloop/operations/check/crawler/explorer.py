@@ -88,7 +88,7 @@ class _Crawler:
             pass
 
     def report(self) -> None:
-        self._result.avoided = list(self._walker.fence.avoided)
+        self._result.avoided = list(self._walker.control_filter.avoided)
         self._result.screens = [
             ReachedScreen(
                 name=screen.name,
@@ -139,15 +139,15 @@ class _Crawler:
             filling = self._fill(screen) if task.fills_form else []
             is_done = walker.screen is screen and self._make(task.move)
         except AppFailedError:
-            self._agenda.finish(screen, task, None, is_news=False)
+            self._agenda.finish(screen, task, None, is_new=False)
             raise
         if not is_done:
             self._agenda.drop(screen, task)
             return
         if walker.screen:
             self._graph.connect(screen, [*filling, task.move], walker.screen)
-        is_news = self._arrive() and walker.screen is screen
-        self._agenda.finish(screen, task, walker.screen, is_news=is_news)
+        is_new = self._arrive() and walker.screen is screen
+        self._agenda.finish(screen, task, walker.screen, is_new=is_new)
 
     def _fill(self, screen: Screen) -> list[Move]:
         """Returns the moves that fill the form, also those that an earlier step has made."""

@@ -15,7 +15,7 @@ from droidloop.operations.check.crawler.moves import Control, Move
 _NUMBERS = re.compile(r"\d+(?:[.,]\d+)*")
 # With more titles than this over the same controls, the title is data.
 _MOST_LOOKALIKES = 5
-# A move that leads somewhere else each time, as Back can, is no way to anywhere.
+# A move that leads somewhere else each time, as Back can, is not used in routes.
 _MOST_SURPRISES = 3
 
 
@@ -40,7 +40,7 @@ class Graph:
         self.screens: list[Screen] = []
 
     def screen_of(self, view: View, activity: str, controls: Collection[Control], like: Screen | None) -> Screen:
-        """`like` is where another row of the same list led, whose title will be another."""
+        """`like` is the screen that another row of the same list opened. Its title may differ."""
         marks = landmarks_of(view)
         title = _NUMBERS.sub("0", marks.title)
         kin = [each for each in self.screens if (each.activity, each.is_dialog) == (activity, marks.is_dialog)]
@@ -67,7 +67,7 @@ class Graph:
         start.ways[moves[-1]] = Way(moves, end, surprises)
 
     def route(self, start: Screen, is_goal: Callable[[Screen], bool], *, forward: bool = False) -> list[Way] | None:
-        """The shortest to a goal. Where Back leads depends on the way there, so `forward` leaves it out."""
+        """The shortest route to a goal. Where Back leads depends on the way there, so `forward` leaves it out."""
         routes: dict[Screen, list[Way]] = {start: []}
         pending = deque([start])
         while pending:

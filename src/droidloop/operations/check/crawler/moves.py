@@ -58,7 +58,7 @@ class Move(Struct, frozen=True):
 BACK = Move("back")
 
 
-class Fence:
+class ControlFilter:
     """Which controls are left alone."""
 
     def __init__(self, avoid: list[str], allow_risky: bool) -> None:
@@ -79,7 +79,7 @@ class Fence:
         return True
 
 
-def controls_of(view: View, fence: Fence) -> dict[Control, Element]:
+def controls_of(view: View, control_filter: ControlFilter) -> dict[Control, Element]:
     """Those of the front window that may be used, in the screen's order."""
     front, elements = view.screen.front, in_front(view)
     is_dialog = front is not None and view.is_dialog(front)
@@ -96,7 +96,7 @@ def controls_of(view: View, fence: Fence) -> dict[Control, Element]:
             # Its placeholder goes once it has text.
             label = ""
         name = (element.role, element.short_id, label if rows else _DIGITS.sub("0", label))
-        if fence.allows(element, question):
+        if control_filter.allows(element, question):
             controls[Control(*name, seen[name], rows)] = element
         seen[name] += 1
     return controls

@@ -12,7 +12,7 @@ from droidloop.formats.screen.elements import Element
 from droidloop.formats.screen.losses import is_on
 from droidloop.formats.screen.system import is_system_ui, permission_request
 from droidloop.operations.check.crawler.graph import Graph, Screen
-from droidloop.operations.check.crawler.moves import Control, Fence, Move, controls_of
+from droidloop.operations.check.crawler.moves import Control, ControlFilter, Move, controls_of
 from droidloop.operations.check.engine.app import WatchedApp
 from droidloop.runtime.operation import Context
 
@@ -29,10 +29,12 @@ class Visit(Struct, frozen=True):
 
 
 class Walker:
-    def __init__(self, ctx: Context, package: str, fence: Fence, deep_link: str | None, *, clean: bool) -> None:
+    def __init__(
+        self, ctx: Context, package: str, control_filter: ControlFilter, deep_link: str | None, *, clean: bool
+    ) -> None:
         self.ctx = ctx
         self.app = WatchedApp(ctx, package)
-        self.fence = fence
+        self.control_filter = control_filter
         self.graph = Graph()
         self.screen: Screen | None = None
         """None when the app is not in front."""
@@ -90,7 +92,7 @@ class Walker:
                 node = self.controls[move.control].node
                 return attempt("scroll", target=target, direction="left" if node.runs_sideways else "up")
             case "type":
-                # A field for digits refuses a letter's key, but would take it as set text and crash as for no user.
+                # Type key by key: setting the text would put letters in a digits field, which no user can do.
                 return attempt("input_text", expect_change=False, target=target, text=move.text, keys=True)
             case "slide":
                 return attempt("input_text", expect_change=False, target=target, text=move.text)
@@ -108,7 +110,7 @@ class Walker:
 
     def _stay(self, screen: Screen) -> None:
         """Scrolling shows more of the same screen."""
-        self.screen, self.controls = screen, controls_of(self.app.view, self.fence)
+        self.screen, self.controls = screen, controls_of(self.app.view, self.control_filter)
         screen.controls.update(self.controls)
 
     def _look(self, like: Screen | None) -> Screen | None:
@@ -126,6 +128,6 @@ class Walker:
             return None
         view = app.hide_keyboard()
         activity = short_activity(app.package, current_app(self.ctx.device).activity or "")
-        self.controls = controls_of(view, self.fence)
+        self.controls = controls_of(view, self.control_filter)
         self.screen = self.graph.screen_of(view, activity, self.controls, like)
         return self.screen

@@ -1,4 +1,4 @@
-"""Driving one app, for engines to which a crash is a finding and not the end."""
+"""Driving one app, for engines that record a crash as a finding and carry on."""
 
 from __future__ import annotations
 

@@ -104,7 +104,7 @@ class Runner:
     def _clean_up(self, *, cut_short: bool) -> None:
         """Save an open recording. A flow that was cut short could not undo its settings, so that is done for it."""
         self.state.scripts.close()
-        # The call's own time may be over, or the call cancelled.
+        # The call may have timed out or been cancelled.
         ctx = Context(self._ctx.runner, RecordScreen(), Deadline(_CLEANUP_SECONDS), self._ctx.progress, self._ctx)
         try:
             if cut_short and (names := restore.roll_back(ctx.device)):

@@ -105,7 +105,7 @@ class Replayer:
                 raise
 
     def _wait(self, step: Step) -> None:
-        """Give the app the time that it had. The new build may show something else, so this never fails."""
+        """Wait as the recorded step did. The new build may show something else, so this never fails."""
         driver, element = self._driver, step.element
         seconds = step.arguments.get("timeout") or self._ctx.settings.timeout_seconds
         if element and element.has_name:
@@ -197,7 +197,7 @@ class Replayer:
 
 
 def step_difference(step: Step, view: View) -> str | None:
-    """Why this is not the screen of a step. That it has the step's own element proves nothing."""
+    """Why this is not the screen of a step. Having the step's own element is not enough."""
     own = step.element.names if step.element else ()
     return screen_difference(step.screen, view, own) if step.screen else None
 
@@ -206,7 +206,7 @@ def _why_missing(locator: Locator, view: View) -> str:
     if locator.row:
         return f"its row, {quoted(locator.row.text, 80)}, is not on the screen, or no longer has it"
     if locator.twins:
-        return "only its position told it from its twins, and they have changed"
+        return "it was known only by its position among identical elements, and those have changed"
     misses = near_misses(view, locator.text or locator.id or "")
     return "its element is not on the screen" + (f"; near misses: {'; '.join(misses)}" if misses else "")
 

@@ -189,7 +189,7 @@ def _starting_points(view: View, route: _Route) -> list[int]:
     first = next((step for step in steps if not step.is_wait), None)
     if first is None or first.screen is None or not step_difference(first, view):
         return [0]
-    # Only another title is evidence enough to leave steps out.
+    # Steps are skipped only if the title differs.
     if landmarks_of(view).title in ("", first.screen.title):
         return []
     fitting = [place for place, step in enumerate(steps) if step.screen and not step_difference(step, view)]

@@ -37,7 +37,7 @@ class SavedLog:
                 traces.add_log(entries)
             # With neither a pid nor a package on its lines, a log cannot be narrowed.
             yield only.select(entries) if only and self._log.tells_apps_apart else entries
-        if self._log.is_foreign and not (traces and traces.reports):
+        if self._log.has_unknown_format and not (traces and traces.reports):
             raise AndroidError(
                 Code.INVALID_INPUT,
                 f"{self._name} has no {'stack trace, and no ' if traces else ''}logcat line in the threadtime, time, "

@@ -9,7 +9,7 @@ from droidloop.core.result import quoted
 from droidloop.formats.screen.elements import Element
 from droidloop.formats.screen.match import find_target
 from droidloop.formats.screen.refs import REF
-from droidloop.project.source.definitions import Clue, SourceSearch
+from droidloop.project.source.definitions import ElementQuery, SourceSearch
 from droidloop.project.source.files import MAX_SOURCE_BYTES
 from droidloop.project.source.frames import Definition
 from droidloop.project.source.near_misses import near_misses
@@ -21,38 +21,38 @@ _NEIGHBOURS = 8
 _FILES_NAMED = 3
 
 
-def find_element(ctx: Context, target: str) -> tuple[Clue, list[Definition]]:
+def find_element(ctx: Context, target: str) -> tuple[ElementQuery, list[Definition]]:
     project = ctx.workspace.project
     is_id = target.startswith("#") and len(target) > 1
-    element, around = Clue(target[1:], []) if is_id else Clue(None, [target]), list[Clue]()
+    element, around = ElementQuery(target[1:], []) if is_id else ElementQuery(None, [target]), list[ElementQuery]()
     if REF.fullmatch(target):
         element, around = _from_screen(ctx, target)
     search = SourceSearch(project, ctx.deadline)
     # As on the screen, "#1 pick" is a label when nothing has that id.
-    definitions = search.find(element, around) or (search.find(Clue(None, [target])) if is_id else [])
+    definitions = search.find(element, around) or (search.find(ElementQuery(None, [target])) if is_id else [])
     if not definitions:
         raise _not_found(ctx, search, target, element)
     return element, definitions
 
 
-def _from_screen(ctx: Context, ref: str) -> tuple[Clue, list[Clue]]:
+def _from_screen(ctx: Context, ref: str) -> tuple[ElementQuery, list[ElementQuery]]:
     view = load_view(ctx, None)
     (element,) = view.distinct_elements([find_target(view, ref)])
     in_window = next((elements for elements in view.by_window.values() if element in elements), [])
     nearest = sorted(in_window, key=lambda other: dist(other.node.bounds.center, element.node.bounds.center))
-    own, around = _clue(element), list[Clue]()
+    own, around = _clue(element), list[ElementQuery]()
     for clue in map(_clue, nearest):
         if any(clue) and clue not in (own, *around) and len(around) < _NEIGHBOURS:
             around.append(clue)
     return own, around
 
 
-def _clue(element: Element) -> Clue:
+def _clue(element: Element) -> ElementQuery:
     resource_id = next(filter(None, (member.resource_id for member in element.members)), None)
-    return Clue(resource_id, element.labels[:_MAX_LABELS])
+    return ElementQuery(resource_id, element.labels[:_MAX_LABELS])
 
 
-def _not_found(ctx: Context, search: SourceSearch, target: str, element: Clue) -> AndroidError:
+def _not_found(ctx: Context, search: SourceSearch, target: str, element: ElementQuery) -> AndroidError:
     next_step = "It may come from data, a library or another app. Try a fixed label next to it."
     sought = " or ".join(quoted(each, 80) for each in (element.resource_id, *element.labels) if each)
     if not sought:
