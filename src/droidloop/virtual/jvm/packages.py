@@ -23,7 +23,7 @@ _PACKAGE_NAME = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)+", re.ASCII)
 _SAVED_FIELDS = ("uid", "label", "first_installed", "last_updated", "locales", "all_files_mode", "preferences")
 
 
-class Code(NamedTuple):
+class AppFiles(NamedTuple):
     """The names of an app's files in the folders `apks` and `classes`."""
 
     apk: str
@@ -35,7 +35,7 @@ class JvmPackages(Packages):
         super().__init__(android)
         self._directory = directory
         self._store = directory / "classes"
-        self._code: dict[str, Code] = {}
+        self._code: dict[str, AppFiles] = {}
         self._installing = asyncio.Lock()
 
     def apk_path(self, package: Package) -> Path:
@@ -93,7 +93,7 @@ class JvmPackages(Packages):
             except (OSError, InstallFailure):
                 # Its APK was deleted or damaged. Its data stays for the next install.
                 continue
-            self._code[package.name] = Code(app["apk"], app["classes"])
+            self._code[package.name] = AppFiles(app["apk"], app["classes"])
             package.granted = frozenset(app["granted"])
             self.install(package)
             for field in _SAVED_FIELDS:
@@ -108,13 +108,13 @@ class JvmPackages(Packages):
                 "INSTALL_FAILED_INVALID_APK: a JVM device cannot run dex code, and was not given this APK's classes"
             ) from None
 
-    def _copy(self, apk: bytes, digest: str, sources: list[Path]) -> Code:
+    def _copy(self, apk: bytes, digest: str, sources: list[Path]) -> AppFiles:
         path = self._directory / "apks" / f"{digest[:24]}.apk"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.with_suffix(".part").write_bytes(apk)
             path.with_suffix(".part").replace(path)
-        return Code(path.name, copy_classes(sources, self._store))
+        return AppFiles(path.name, copy_classes(sources, self._store))
 
     def _remove_unused(self) -> None:
         remove_unused(self._store, {name for code in self._code.values() for name in code.classes})

@@ -17,8 +17,8 @@ from droidloop.formats.screen.picture import draw_refs, encode_png, open_png
 from droidloop.formats.screen.preview_area import content_frame, preview_area, preview_elements
 from droidloop.formats.screen.view import View
 from droidloop.operations.build.previews.build import PreviewBuild
+from droidloop.operations.build.previews.host import PreviewHost
 from droidloop.operations.build.previews.results import RenderedPreview
-from droidloop.operations.build.previews.stage import Stage
 from droidloop.operations.build.previews.values import count_values
 from droidloop.project.compose.appearance import Appearance, Variant, read_variant
 from droidloop.project.compose.compiled import CompiledPreview
@@ -33,8 +33,8 @@ _NO_DEBUGGER = (Code.DEVICE_BUSY, Code.DEBUGGER_FAILED, Code.UNSUPPORTED, Code.A
 
 
 class Renderer:
-    def __init__(self, ctx: Context, build: PreviewBuild, stage: Stage, *, refs: bool) -> None:
-        self._ctx, self._build, self._stage, self._refs = ctx, build, stage, refs
+    def __init__(self, ctx: Context, build: PreviewBuild, host: PreviewHost, *, refs: bool) -> None:
+        self._ctx, self._build, self._host, self._refs = ctx, build, host, refs
         self.log = LogWatch(ctx.device)
         self.log.begin()
         self.events: list[Event] = []
@@ -70,9 +70,9 @@ class Renderer:
             return [None], []
         count = self._build.value_count(compiled.provider)
         if count is None:
-            self._stage.show_nothing()
+            self._host.show_nothing()
             try:
-                count = count_values(self._ctx.device, self._stage.package, compiled.provider, MAX_VALUES + 1)
+                count = count_values(self._ctx.device, self._host.package, compiled.provider, MAX_VALUES + 1)
             except AndroidError as error:
                 if error.code not in _NO_DEBUGGER:
                     raise
@@ -93,22 +93,22 @@ class Renderer:
         return variant
 
     def _render_one(self, result: RenderedPreview, variant: Variant, extras: list[str]) -> None:
-        stage = self._stage
-        reading = stage.show(variant.appearance, extras)
-        is_shown = reading.view.screen.package == stage.package and stage.is_in_front()
+        host = self._host
+        reading = host.show(variant.appearance, extras)
+        is_shown = reading.view.screen.package == host.package and host.is_in_front()
         if crash := self._ctx.deadline.poll(self._new_crash, 0 if is_shown else _LATE_CRASH_SECONDS):
             result.error = _headline(crash)
-            stage.after_crash(crash.crash.pid if crash.crash else None)
+            host.after_crash(crash.crash.pid if crash.crash else None)
         elif not is_shown and not reading.dump.unresponsive:
-            result.error = f"it closed, or opened something else: {current_app(stage.device)} is in front"
+            result.error = f"it closed, or opened something else: {current_app(host.device)} is in front"
         else:
             # A second read waits for a slow app, and says what is wrong with a frozen one.
-            self._take_picture(result, variant, reading.view if reading.is_usable else stage.session.read())
+            self._take_picture(result, variant, reading.view if reading.is_usable else host.session.read())
             if not reading.at_rest:
                 result.notes = [*result.notes, "it is moving, so this is one frame"]
 
     def _new_crash(self) -> Event | None:
-        events = with_sources(self._ctx, self.log.collect([self._stage.package]))
+        events = with_sources(self._ctx, self.log.collect([self._host.package]))
         crash = next((event for event in events if event.crash and event.seconds_before is None), None)
         # The variants of a broken preview usually fail alike.
         if crash and _headline(crash) in map(_headline, self.crashes):
@@ -119,24 +119,24 @@ class Renderer:
         return crash
 
     def _take_picture(self, result: RenderedPreview, variant: Variant, view: View) -> None:
-        stage, screen = self._stage, view.screen
+        host, screen = self._host, view.screen
         elements = preview_elements(view)
-        result.screen = stage.device.typed_passwords.hide([element.line() for element in elements])
-        result.not_applied += _size_not_reached(variant.appearance, view, stage.density)
+        result.screen = host.device.typed_passwords.hide([element.line() for element in elements])
+        result.not_applied += _size_not_reached(variant.appearance, view, host.density)
         area = screen.bounds if variant.shows_system_ui else preview_area(screen)
         if area is None:
             return
         is_under_bar = any(window.kind == "status_bar" and window.bounds.meets(area) for window in screen.windows)
-        if is_under_bar and not variant.shows_system_ui and not stage.hide_status_icons():
+        if is_under_bar and not variant.shows_system_ui and not host.hide_status_icons():
             result.notes = [*result.notes, "the status bar lies over it"]
-        png = capture(stage.session).png
+        png = capture(host.session).png
         if self._refs or area != screen.bounds:
             image = open_png(png)
             draw_refs(image, elements if self._refs else [], area)
             png = encode_png(image.crop(area))
         name = "-".join(filter(None, (result.function, result.name)))
         result.path = str(self._ctx.workspace.save_artifact("previews", f"{name}.png", png))
-        result.size_dp = [dp(area.width, stage.density), dp(area.height, stage.density)]
+        result.size_dp = [dp(area.width, host.density), dp(area.height, host.density)]
 
 
 def result_for(preview: Preview, error: str | None = None) -> RenderedPreview:

@@ -10,10 +10,10 @@ from droidloop.formats.logs.events import Event
 from droidloop.formats.screen.contact_sheet import Tile, contact_sheet
 from droidloop.operations.build.engine.choice import choose
 from droidloop.operations.build.previews.build import PreviewBuild
+from droidloop.operations.build.previews.host import PreviewHost
 from droidloop.operations.build.previews.renderer import Renderer, result_for
 from droidloop.operations.build.previews.results import RenderedPreview, RenderedPreviews
 from droidloop.operations.build.previews.selection import select_previews
-from droidloop.operations.build.previews.stage import Stage
 from droidloop.project.compose.model import Preview
 from droidloop.project.gradle.layout import module_path
 from droidloop.project.scripts.structure import read_structure
@@ -38,8 +38,8 @@ def render_previews(
     refused = [result_for(preview, reason) for preview in previews if (reason := _refusal(build, preview))]
     crashes: list[Event] = []
     if len(refused) < len(previews):
-        with device.lock(), Stage(device, package) as stage:
-            renderer = Renderer(ctx, build, stage, refs=refs)
+        with device.lock(), PreviewHost(device, package) as host:
+            renderer = Renderer(ctx, build, host, refs=refs)
             for preview in previews:
                 for compiled in build.compiled(preview):
                     result.previews += renderer.render(preview, compiled) if compiled.variants else []

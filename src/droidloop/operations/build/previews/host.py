@@ -40,7 +40,7 @@ _SMALLEST_SIDE, _LOWEST_DENSITY = 200, 72
 _CLEANUP_SECONDS = 30
 
 
-class Stage:
+class PreviewHost:
     """The caller holds the device's lock."""
 
     def __init__(self, device: Device, package: str) -> None:
