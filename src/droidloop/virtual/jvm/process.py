@@ -139,8 +139,10 @@ class Jvm:
 
     async def _run(self, command: list[str], folder: Path) -> None:
         pipe = asyncio.subprocess.PIPE
+        # With an arena for each thread, glibc keeps tens of megabytes of freed pictures.
+        environ = os.environ | {"MALLOC_ARENA_MAX": "2"}
         process = self._process = await asyncio.create_subprocess_exec(
-            *command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, limit=MAX_LINE_BYTES
+            *command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=environ, limit=MAX_LINE_BYTES
         )
         assert process.stdin and process.stdout and process.stderr
         if self._killed:
