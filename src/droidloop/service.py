@@ -11,8 +11,11 @@ from droidloop.core.result import Result
 from droidloop.core.settings import Settings
 from droidloop.dispatch.dispatcher import OperationDispatcher
 from droidloop.dispatch.render import render
+from droidloop.operations.app.data import ReadAppData
 from droidloop.operations.app.install import InstallApk
+from droidloop.operations.app.intent import SendIntent
 from droidloop.operations.app.launch import LaunchApp, OpenDeepLink
+from droidloop.operations.app.notifications import GetNotifications
 from droidloop.operations.app.packages import GetAppInfo, ListPackages
 from droidloop.operations.app.permissions import SetPermissions
 from droidloop.operations.app.remove import ClearAppData, UninstallApp
@@ -147,6 +150,9 @@ class AndroidService:
     launch_app = method(LaunchApp)
     stop_app = method(StopApp)
     open_deep_link = method(OpenDeepLink)
+    send_intent = method(SendIntent)
+    get_notifications = method(GetNotifications)
+    read_app_data = method(ReadAppData)
     install_apk = method(InstallApk)
     uninstall_app = method(UninstallApp)
     clear_app_data = method(ClearAppData)

@@ -13,6 +13,7 @@ CANNOT_SUCCEED = {
     "start_emulator": "EMULATOR_FAILED",
     "connect_device": "DEVICE_NOT_FOUND",
     "render_preview": "UNSUPPORTED",
+    "watch_code": "DEBUGGER_FAILED",
 }
 PATH_PARAMETERS = ("file", "local_path", "splits", "mapping", "file_path", "module_filter", "project", "compare")
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="making a link takes a privilege")

@@ -18,15 +18,28 @@ _WAL_HEADER_BYTES = 32
 _FRAMING_BYTES = 4096
 
 
-class DatabaseFile(Record):
+class AppFile(Record):
     path: str
     """Relative to the app's data directory."""
     size_bytes: int
-    """With its WAL or journal."""
 
     @property
     def name(self) -> str:
         return self.path.rpartition("/")[2]
+
+
+class DatabaseFile(AppFile):
+    """Its size includes its WAL or journal."""
+
+
+def list_files(device: Device, package: str) -> list[AppFile]:
+    listing = _run_as(device, package, "find . -type f -exec stat -c '%s %n' {} +").text
+    lines = (line.partition(" ./") for line in listing.split("\n"))
+    return [AppFile(path, int(size)) for size, _, path in sorted(lines, key=lambda line: line[2]) if size.isdecimal()]
+
+
+def read_file(device: Device, package: str, path: str, max_bytes: int) -> bytes:
+    return _run_as(device, package, command_line("cat", f"./{path}"), max_bytes).checked("run-as").stdout
 
 
 def list_databases(device: Device, package: str, other: str | None = None) -> list[DatabaseFile]:

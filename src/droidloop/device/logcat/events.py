@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
+from droidloop.device.apps.notifications import posted_events
 from droidloop.device.debugger.mock_rules import read_records
 from droidloop.device.device import Device
 from droidloop.device.logcat.reader import AppIdentity, LogDump, Position, identify, oldest_entry_time, read_clock
@@ -155,6 +156,8 @@ def _read(device: Device, packages: Collection[str]) -> list[Event]:
             cursor.told = collector.told_after(dump.now)
             break
         device.deadline.sleep(_POLL_SECONDS)
+    for package, own in by_app.items():
+        events += posted_events(device, package, filter(cursor.position.is_new, own))
     if device.is_jvm:
         mark_jvm_limits(event.crash for event in events if event.crash)
     events = _without_history(events) + _rollover(device, cursor, dump)
@@ -243,6 +246,6 @@ def _may_hold_an_event(entry: Entry) -> bool:
     """Most actions log nothing of note, and need not load the parsers."""
     return (
         entry.level in ("E", "F")
-        or entry.tag in ("am_anr", "am_crash", "flutter", "droidloop.http")
+        or entry.tag in ("am_anr", "am_crash", "flutter", "droidloop.http", "notification_enqueue")
         or entry.message.startswith(_HTTP_STARTS)
     )

@@ -10,7 +10,16 @@ from droidloop.formats.logs.entry import Entry
 _UIDS_PER_USER = 100_000
 _FIRST_APP_UID = 10_000
 _SYSTEM_TAGS = frozenset(
-    {"ActivityManager", "ActivityTaskManager", "DEBUG", "am_anr", "am_crash", "am_proc_died", "am_proc_start"}
+    {
+        "ActivityManager",
+        "ActivityTaskManager",
+        "DEBUG",
+        "am_anr",
+        "am_crash",
+        "am_proc_died",
+        "am_proc_start",
+        "notification_enqueue",
+    }
 )
 _NAME = r"(?P<name>[\w.:]{1,255}+)"
 _PID = r"(?P<pid>\d{1,9}+)"

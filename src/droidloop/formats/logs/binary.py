@@ -14,12 +14,18 @@ _HEADER = struct.Struct("<HHiIIIII")
 _INT = struct.Struct("<i")
 _EVENTS_BUFFER = 2
 _LEVEL_OF_PRIORITY = "VVVDIWEF".ljust(256, "F")
-_EVENT_TAGS = {30008: "am_anr", 30011: "am_proc_died", 30014: "am_proc_start", 30039: "am_crash"}
+_EVENT_TAGS = {
+    2750: "notification_enqueue",
+    30008: "am_anr",
+    30011: "am_proc_died",
+    30014: "am_proc_start",
+    30039: "am_crash",
+}
 EVENT_NAMES = frozenset(_EVENT_TAGS.values())
 
 
 def decode_entries(chunks: Iterable[bytes], utc_offset: int) -> Iterator[list[Entry]]:
-    """The lines that each chunk completes. Of the events buffer, only the life and death of processes is kept."""
+    """The lines that each chunk completes. Of the events buffer, only processes and notifications are kept."""
     data = b""
     for chunk in chunks:
         data += chunk

@@ -9,7 +9,18 @@ from droidloop.core.result import Record, Reply, quoted
 from droidloop.formats.logs.call import Call
 from droidloop.formats.logs.crash import Crash
 
-Kind = Literal["crash", "anr", "error", "http", "toast", "permission_dialog", "left_app", "not_responding", "log_gap"]
+Kind = Literal[
+    "crash",
+    "anr",
+    "error",
+    "http",
+    "toast",
+    "notification",
+    "permission_dialog",
+    "left_app",
+    "not_responding",
+    "log_gap",
+]
 # A crash this shortly before a call still explains what the call finds. An older one is only news.
 _STALE_SECONDS = 30
 

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, structs
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Activity, Package, Uri
+from droidloop.core.result import quoted
 from droidloop.core.settings import Settings
 from droidloop.device.apps import activities
 from droidloop.device.apps.activities import Launch
@@ -16,6 +17,7 @@ from droidloop.device.apps.foreground import App, current_app, process_ids, read
 from droidloop.device.apps.packages import clear_data, force_stop, require_package
 from droidloop.device.debugger.swapped import load_swapped, save_swapped
 from droidloop.device.jvm.servers import NOT_ANDROID
+from droidloop.formats.links import declared_links
 from droidloop.formats.screen.system import is_system_ui
 from droidloop.runtime.action import Action, ActionContext
 from droidloop.runtime.default_app import last_launched, remember_launch, resolve_package, with_pid
@@ -24,17 +26,21 @@ from droidloop.runtime.metro import connect_metro
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, Effect, Need, OwnApp, ProjectName
 
-_EXTRA_OPTIONS = {"string": "--es", "boolean": "--ez", "int": "--ei", "long": "--el", "float": "--ef"}
+_EXTRA_OPTIONS = {"string": "--es", "boolean": "--ez", "int": "--ei", "long": "--el", "float": "--ef", "uri": "--eu"}
 _VIEW_INTENT = ("-a", "android.intent.action.VIEW")
 _BROWSABLE = ("-c", "android.intent.category.BROWSABLE")
 # A cold start of a debug build can take this long on an emulator.
-_LAUNCH_SECONDS = 20
+LAUNCH_SECONDS = 20
 
 
 class Extra(Struct, forbid_unknown_fields=True):
     name: Annotated[str, Meta(pattern=r"^\w[^\x00]*$", max_length=255)]
     value: Annotated[str, Meta(max_length=8192)]
-    type: Literal["string", "boolean", "int", "long", "float"] = "string"
+    type: Literal["string", "boolean", "int", "long", "float", "uri"] = "string"
+
+
+def extra_options(extras: list[Extra]) -> list[str]:
+    return [word for extra in extras for word in (_EXTRA_OPTIONS[extra.type], extra.name, extra.value)]
 
 
 class Launched(Observation, kw_only=True):
@@ -79,7 +85,7 @@ class LaunchApp(Action[Launched], kw_only=True):
         return self.clean
 
     def time_limit(self, settings: Settings) -> float:
-        return super().time_limit(settings) + _LAUNCH_SECONDS
+        return super().time_limit(settings) + LAUNCH_SECONDS
 
     def needs(self, ctx: Context) -> Iterable[Need]:
         return [OwnApp(resolve_package(ctx, self.package), "Wiping data")] if self.clean else []
@@ -99,7 +105,7 @@ class LaunchApp(Action[Launched], kw_only=True):
             force_stop(device, package)
         remember_launch(action.ctx, package)
         notes = connect_metro(action.ctx, package)
-        launch = _start(action, package, intent, wait=self.wait, by_icon=not (self.deep_link or self.activity))
+        launch = start_intent(action, package, intent, wait=self.wait, by_icon=not (self.deep_link or self.activity))
         result = Launched(
             serial=device.serial,
             summary=f"launched {package}{_timing(launch)}" + (f" on {NOT_ANDROID}" if device.is_jvm else ""),
@@ -119,7 +125,7 @@ class LaunchApp(Action[Launched], kw_only=True):
         return _confirmed(action, result) if self.wait else result
 
     def _intent(self, action: ActionContext, package: str) -> list[str]:
-        extras = [word for extra in self.extras for word in (_EXTRA_OPTIONS[extra.type], extra.name, extra.value)]
+        extras = extra_options(self.extras)
         if self.deep_link:
             return [*_VIEW_INTENT, *_BROWSABLE, "-d", self.deep_link, *extras, "-p", package]
         if self.activity:
@@ -148,14 +154,14 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
     leaves_app = opens_app = checks_itself = True
 
     def time_limit(self, settings: Settings) -> float:
-        return super().time_limit(settings) + _LAUNCH_SECONDS
+        return super().time_limit(settings) + LAUNCH_SECONDS
 
     def perform(self, action: ActionContext) -> LinkOpened:
         action.end_run()
         action.subject = self.package
         category = _BROWSABLE if self.browsable else ()
         intent = [*_VIEW_INTENT, *category, "-d", self.uri, *(["-p", self.package] if self.package else [])]
-        launch = _start(action, self.package, intent, wait=True, by_icon=False)
+        launch = start_intent(action, self.package, intent, wait=True, by_icon=False)
         opened = self.package or (launch.activity or "").partition("/")[0]
         if opened and not is_system_ui(opened):
             action.subject = opened
@@ -170,7 +176,7 @@ class OpenDeepLink(Action[LinkOpened], kw_only=True):
         )
 
 
-def _start(action: ActionContext, package: str | None, intent: list[str], *, wait: bool, by_icon: bool) -> Launch:
+def start_intent(action: ActionContext, package: str | None, intent: list[str], *, wait: bool, by_icon: bool) -> Launch:
     device = action.device
 
     def start(*options: str) -> Launch:
@@ -184,6 +190,10 @@ def _start(action: ActionContext, package: str | None, intent: list[str], *, wai
     except AndroidError as error:
         if package and error.code is Code.LAUNCH_FAILED:
             require_package(action.device, package)
+        if expected and "-d" in intent and "unable to resolve" in error.message:
+            links = declared_links(device.adb.run("dumpsys", "package", expected))
+            declared = ", ".join(quoted(link, 100) for link in links[:20]) or "no links"
+            error.message += f" {expected} declares {declared}."
         raise
     # A link or a named activity opens on top of whatever a running app shows.
     action.fresh_start = not launch.brought_to_front and (by_icon or launch.launch_state == "COLD")

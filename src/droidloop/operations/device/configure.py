@@ -12,6 +12,7 @@ from droidloop.core.result import Reply
 from droidloop.device import configuration
 from droidloop.device.apps.packages import require_package
 from droidloop.device.device import Device
+from droidloop.device.location import Point, check_location, parse_point, set_location
 from droidloop.device.ports import reverse_port, reversed_ports
 from droidloop.device.restore import restore_settings, waiting_settings
 from droidloop.runtime.action import Action, ActionContext
@@ -33,6 +34,8 @@ class Configuration(Observation, kw_only=True):
     package: str | None = None
     locale: str | None = None
     reverse_ports: list[int] = []
+    location: Point | None = None
+    """The one that this call set."""
     restored: list[str] | None = None
 
     def describe(self, reply: Reply) -> None:
@@ -46,16 +49,19 @@ class Configuration(Observation, kw_only=True):
         )
         if self.locale:
             reply.line(f"locale of {self.package}: {self.locale}")
+        if self.location:
+            reply.line(f"location {self.location[0]}, {self.location[1]}")
         if self.reverse_ports:
             reply.line(f"ports reversed to this machine: {' '.join(map(str, self.reverse_ports))}")
         Observation.describe(structs.replace(self, summary=None), reply)
 
 
 class ConfigureDevice(Action[Configuration], kw_only=True):
-    """Set dark mode, font scale, an app's locale, animations or airplane mode; or restore. No arguments: report them.
+    """Set dark mode, font scale, locale, animations, airplane mode or location; or restore. No arguments: report.
 
     Each value is read back. `restore` puts back every setting that any operation changed, in an earlier process too,
-    before the other arguments apply. `locale` needs Android 13, and `system` resets it. Airplane mode is refused
+    before the other arguments apply. `location` needs Android 12.
+    `locale` needs Android 13, and `system` resets it. Airplane mode is refused
     where it would cut adb's own wireless link. A change is reported like any action, since Android recreates the
     activity in front and apps often crash then.
     """
@@ -67,7 +73,12 @@ class ConfigureDevice(Action[Configuration], kw_only=True):
     animations: bool | None = None
     airplane_mode: bool | None = None
     reverse_ports: Annotated[list[_Port], Meta(max_length=32, description="Host ports for the app's localhost")] = []
+    location: Annotated[str, Meta(max_length=64, description="latitude,longitude")] | None = None
     restore: bool = False
+
+    def __post_init__(self) -> None:
+        if self.location is not None:
+            parse_point(self.location)
 
     def run(self, ctx: Context) -> Configuration:
         if self._sets_something or self.restore:
@@ -76,7 +87,7 @@ class ConfigureDevice(Action[Configuration], kw_only=True):
 
     @property
     def _sets_something(self) -> bool:
-        values = (self.dark_mode, self.font_scale, self.locale, self.animations, self.airplane_mode)
+        values = (self.dark_mode, self.font_scale, self.locale, self.animations, self.airplane_mode, self.location)
         return any(value is not None for value in values) or bool(self.reverse_ports)
 
     def perform(self, action: ActionContext) -> Configuration:
@@ -87,6 +98,8 @@ class ConfigureDevice(Action[Configuration], kw_only=True):
         locale = self.locale and self.locale.replace("_", "-")
         if self.airplane_mode is not None:
             configuration.check_airplane_mode(device, self.airplane_mode)
+        if self.location:
+            check_location(device)
         action.glance()
         restored = _restore(device) if self.restore else None
         if self.dark_mode is not None:
@@ -99,10 +112,12 @@ class ConfigureDevice(Action[Configuration], kw_only=True):
             configuration.set_animations(device, self.animations)
         if self.airplane_mode is not None:
             configuration.set_airplane_mode(device, self.airplane_mode)
+        if self.location:
+            set_location(device, parse_point(self.location))
         for port in self.reverse_ports:
             reverse_port(device, port)
         result = _read(device, package)
-        result.restored = restored
+        result.restored, result.location = restored, parse_point(self.location) if self.location else None
         action.at_rest = not (restored or self._sets_something)
         if self.restore and self.airplane_mode is None and "airplane_mode" in waiting_settings(device):
             result.notes = ["airplane mode was not restored, since it could cut adb's link; restore again over USB"]

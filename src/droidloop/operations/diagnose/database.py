@@ -83,8 +83,8 @@ class PullRoomDatabase(DeviceOperation[PulledDatabase], kw_only=True):
         from tempfile import TemporaryDirectory
 
         from droidloop.formats.sqlite.copy import read_schema
-        from droidloop.operations.diagnose.databases.query import run_query
-        from droidloop.operations.diagnose.databases.snapshot import take_copy
+        from droidloop.runtime.databases.query import run_query
+        from droidloop.runtime.databases.snapshot import take_copy
 
         package = resolve_package(ctx, self.package)
         databases = list_databases(ctx.device, package, self.database)

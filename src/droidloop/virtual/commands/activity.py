@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 from droidloop.virtual import latency
+from droidloop.virtual.commands.broadcast import broadcast, dump_broadcasts
 from droidloop.virtual.commands.instrument import instrument
 from droidloop.virtual.commands.intents import parse_intent
 from droidloop.virtual.commands.services import ServiceError
@@ -41,6 +42,8 @@ async def am(call: Call) -> int | None:
     match call.arguments:
         case ["start" | "start-activity", *_]:
             return await _start(call)
+        case ["broadcast", *_]:
+            await broadcast(call)
         case ["instrument", *_]:
             return await instrument(call)
         case ["get-current-user"]:
@@ -131,6 +134,8 @@ async def dump_activity(call: Call) -> None:
     match call.arguments:
         case ["activities"]:
             _print_activities(call)
+        case ["broadcasts"] | ["broadcasts", _]:
+            dump_broadcasts(call, "".join(call.arguments[1:]) or None)
         case ["top"]:
             await android.delay(latency.DUMPSYS_ACTIVITY_TOP)
             for task in android.activities.tasks:

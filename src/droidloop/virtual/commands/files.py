@@ -6,9 +6,10 @@ import re
 import stat
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from droidloop.virtual import latency
-from droidloop.virtual.shell.call import Call, Failure, command
+from droidloop.virtual.shell.call import Call, Failure, command, execute
 from droidloop.virtual.system.files import MISSING, FileError, Status
 from droidloop.virtual.system.processes import user_name
 
@@ -141,6 +142,23 @@ def ls(call: Call) -> int:
         call.print(*(line(child, posixpath.join(path, child)) for child in children))
 
     return for_each(call, names or ["."], show)
+
+
+@command("find")
+async def find(call: Call) -> int:
+    """Only the form that runs one command on all the files below a folder."""
+    match call.arguments:
+        case [folder, "-type", "f", "-exec", *command_line, "{}", "+"]:
+            found, pending = [], [folder]
+            while pending:
+                name = pending.pop()
+                mode = call.android.files.stat(call.path(name), call.uid, follow=False).mode
+                if stat.S_ISDIR(mode):
+                    pending += [f"{name}/{each}" for each in call.android.files.names(call.path(name), call.uid)]
+                elif stat.S_ISREG(mode):
+                    found.append(name)
+            return await execute(replace(call, argv=[*command_line, *found])) if found else 0
+    raise call.unsupported()
 
 
 @command("stat")

@@ -2,6 +2,7 @@
 
 import time
 
+from droidloop.virtual.commands.broadcast import query_receivers
 from droidloop.virtual.commands.install import INSTALL_COMMANDS
 from droidloop.virtual.commands.intents import parse_intent
 from droidloop.virtual.commands.services import ServiceError
@@ -139,6 +140,9 @@ def query(call: Call) -> None:
         call.print(*(f"  Activity #{index}:\n    {details}\n    {name}" for index, name in enumerate(found)))
 
 
+subcommand("query-receivers")(query_receivers)
+
+
 def _is_for_current_user(call: Call) -> bool:
     """These commands default to user 0. Another user's data is not imitated, so a change to it has no effect."""
     user = call.options("", "user=")[0].get("--user", "0")
@@ -148,6 +152,18 @@ def _is_for_current_user(call: Call) -> bool:
 @cmd_service("appops")
 def appops(call: Call) -> None:
     options, operands = call.options("", "user=", "uid")
+    match operands:
+        case ["set", "2000", "android:mock_location", mode]:
+            call.android.mock_location_mode = mode
+            return
+        case ["get", "2000", "android:mock_location"]:
+            is_set = call.android.mock_location_mode != "deny"
+            call.print(
+                *[f"Uid mode: MOCK_LOCATION: {call.android.mock_location_mode}"]
+                if is_set
+                else ["No operations.", "Default mode: deny"]
+            )
+            return
     package = call.android.packages.get(operands[1]) if len(operands) > 2 else None
     if package is None or operands[2] != "MANAGE_EXTERNAL_STORAGE" or call.android.api < 30:
         raise call.unsupported()
@@ -181,6 +197,7 @@ def dump_package(call: Call) -> None:
         call.print(f"        3b1f6c2 {package.component(name)} filter 9d04e13")
         call.print('          Action: "android.intent.action.MAIN"')
         call.print('          Category: "android.intent.category.LAUNCHER"')
+    _print_links(call, package)
     call.print("", "Packages:", f"  Package [{package.name}] (7c3e91a):")
     call.print(*(f"    {line}" for line in _details(package, call.android.api)))
     faults = call.android.faults
@@ -189,6 +206,20 @@ def dump_package(call: Call) -> None:
         granted[faults.other_user] = frozenset(package.permissions)
     for user in sorted(granted):
         call.print(*(f"    {line}" for line in _user_details(package, call.android.api, user, granted[user])))
+
+
+def _print_links(call: Call, package: Package) -> None:
+    kinds = {"path": "LITERAL", "pathPrefix": "PREFIX", "pathPattern": "GLOB"}
+    for name, each in package.filters:
+        for scheme in each.data.get("scheme", []):
+            call.print("  Schemes:", f"      {scheme}:", f"        3b1f6c2 {package.component(name)} filter 5a7e0c4")
+            lines = [*(f'Action: "{action}"' for action in each.actions), f'Scheme: "{scheme}"']
+            for host in each.data.get("host", []):
+                lines.append(f'Authority: "{host.lstrip("*")}": -1{" WILD" if host.startswith("*") else ""}')
+            lines += [
+                f'Path: "PatternMatcher{{{kinds[kind]}: {path}}}"' for kind in kinds for path in each.data.get(kind, [])
+            ]
+            call.print(*(f"          {line}" for line in lines))
 
 
 def _details(package: Package, api: int) -> list[str]:

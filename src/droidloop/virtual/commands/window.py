@@ -50,10 +50,16 @@ def wm(call: Call) -> None:
 
 @cmd_service("statusbar")
 def statusbar(call: Call) -> None:
-    if call.android.api < 29 or call.arguments[:1] != ["send-disable-flag"]:
-        raise call.unsupported()
-    call.android.screen.status_bar_disabled = call.arguments[1:]
-    call.android.screen.changed()
+    match call.arguments:
+        case ["expand-notifications"]:
+            call.android.notifications.expand()
+        case ["collapse"]:
+            call.android.notifications.collapse()
+        case ["send-disable-flag", *flags] if call.android.api >= 29:
+            call.android.screen.status_bar_disabled = flags
+            call.android.screen.changed()
+        case _:
+            raise call.unsupported()
 
 
 @dumpsys_service("window")

@@ -112,6 +112,13 @@ class JvmActivities(Activities):
         task.activities += above
         self._resume()
 
+    def bring_to_front(self, app: App) -> None:
+        """For an activity that the app is about to start at the user's request."""
+        app.may_return_until = time.monotonic() + LAUNCH_SECONDS
+        if task := self._task_of(app.package.name):
+            self.tasks = [other for other in self.tasks if other is not task] + [task]
+            self._resume()
+
     def state_allowed(self, package_name: str) -> str:
         """The state that the app's top activity may have."""
         screen = self._android.screen

@@ -6,10 +6,12 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from droidloop.virtual.jvm import dialogs
 from droidloop.virtual.jvm.process import Message
+from droidloop.virtual.system.notifications import Notification
 from droidloop.virtual.system.packages import Package, is_runtime_permission
 from droidloop.virtual.system.processes import Process
 from droidloop.virtual.ui.activity import Activity
@@ -90,6 +92,8 @@ class App:
             "font_scale": _scale(android.settings["system"].get("font_scale"), 1) or 1,
             "animator_scale": _scale(screen.animator_scale, 1),
             "locales": android.properties["persist.sys.locale"],
+            "locations": {name: point for name, point in android.test_providers.items() if point},
+            "may_notify": android.notifications.may_post(package),
             "app_locales": package.locales,
             "withheld": withheld,
             "denied_once": [name for name in runtime if dialogs.denials(package, name) == 1],
@@ -134,6 +138,21 @@ class App:
 
     def _on_toast(self, text: str) -> None:
         self._android.screen.toast(text, self.package.name)
+
+    def _on_notify(self, number: int, opens: Message | None, **content: Any) -> None:
+        on_open = partial(_open_notification, self._android, self.package, opens) if opens else None
+        self._android.notifications.post(Notification(self.package, number, on_open=on_open, **content))
+
+    def _on_cancel_notification(self, number: int | None, tag: str | None) -> None:
+        """With no number, all of the app's."""
+        self._android.notifications.cancel(
+            lambda each: (
+                each.package.name == self.package.name and (number is None or (each.id, each.tag) == (number, tag))
+            )
+        )
+
+    def _on_receivers(self, actions: dict[str, bool]) -> None:
+        self.process.receivers = actions
 
     def _on_windows(self, drawn: bool) -> None:
         self.drawn, self.blank_since = drawn, time.monotonic()
@@ -199,6 +218,13 @@ class App:
         self.jvm.kill()
         del self._android.apps[self.package.name]
         self._android.zygote.prepare()
+
+
+def _open_notification(android: "JvmAndroid", package: Package, opens: Message) -> None:
+    android.activities.process_of(package)
+    if opens["is_activity"]:
+        android.activities.bring_to_front(android.apps[package.name])
+    android.apps[package.name].jvm.send("open_notification", **opens)
 
 
 def _scale(text: str | None, default: float) -> float:

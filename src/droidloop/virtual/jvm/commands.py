@@ -2,15 +2,22 @@
 
 import base64
 import re
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from droidloop.virtual.commands import activity, capture
+from droidloop.virtual.commands.broadcast import broadcast, declared_receivers
 from droidloop.virtual.commands.input import MODIFIERS, input_event
 from droidloop.virtual.commands.intents import parse_intent
 from droidloop.virtual.helper import HELPER_CLASS, STEP_MILLISECONDS, Answer
+from droidloop.virtual.jvm.activities import intent_options
 from droidloop.virtual.jvm.helper import ask_app, run_helper
+from droidloop.virtual.jvm.process import JvmEndedError
 from droidloop.virtual.shell.call import Call, Failure
 from droidloop.virtual.system.android import Extensions
+from droidloop.virtual.system.packages import Package
+from droidloop.virtual.ui.activity import Intent
 from droidloop.virtual.ui.keys import CODES
 
 if TYPE_CHECKING:
@@ -47,11 +54,26 @@ async def _am(call: Call) -> int | None:
                 return await activity.am(call)
             finally:
                 _device(call).awaits_debugger = None
+        case ["broadcast", *_]:
+            await broadcast(call, partial(_deliver, call))
+            return 0
         case ["crash", name]:
             if app := _device(call).apps.get(name):
                 app.jvm.send("crash")
             return 0
     return await activity.am(call)
+
+
+async def _deliver(call: Call, package: Package, intent: Intent, component: str | None) -> tuple[int, str | None]:
+    android = _device(call)
+    if any(receiver.exported for _, receiver in declared_receivers(call, intent, component)):
+        android.activities.process_of(package)
+    if app := android.apps.get(package.name):
+        with suppress(JvmEndedError):
+            arguments = [*(["-n", component] if component else []), *intent_options(intent)]
+            result = await app.jvm.ask("broadcast", arguments=arguments)
+            return result["code"], result["data"]
+    return 0, None
 
 
 async def _dump_activity(call: Call) -> None:

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from droidloop.virtual.jvm.app import App, AppActivity
 from droidloop.virtual.ui.screen import Screen
-from droidloop.virtual.ui.system_windows import SYSTEM_UI
 from droidloop.virtual.ui.views import Window
 
 if TYPE_CHECKING:
@@ -44,4 +43,4 @@ class JvmScreen(Screen):
     def _build_windows(self) -> list[Window]:
         """Without the status bar, whose clock and battery are made up."""
         windows = super()._build_windows()
-        return windows if self.locked else [window for window in windows if window.package != SYSTEM_UI]
+        return windows if self.locked else [window for window in windows if window.title != "StatusBar"]

@@ -135,6 +135,7 @@ class Activities:
         self._log("I", f"Force stopping {package.name} appid={package.uid} user=0: {cause}")
         self._android.screen.dismiss_error_dialog(package.name)
         self._android.crashes.forget(package.name)
+        self._android.notifications.cancel(lambda each: each.package.name == package.name)
         if process := self._android.processes.named(package.name):
             self.kill(process, reason, f"stop {package.name} due to {cause}")
         else:

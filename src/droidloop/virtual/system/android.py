@@ -3,6 +3,7 @@
 import asyncio
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,10 @@ from droidloop.virtual.system.activities import Activities
 from droidloop.virtual.system.crashes import Crashes
 from droidloop.virtual.system.files import Files
 from droidloop.virtual.system.logs import Logs
-from droidloop.virtual.system.packages import Packages
+from droidloop.virtual.system.notifications import Notifications
+from droidloop.virtual.system.packages import Package, Packages
 from droidloop.virtual.system.processes import SYSTEM_UID, Process, Processes
+from droidloop.virtual.ui.activity import Intent
 from droidloop.virtual.ui.screen import Screen
 from droidloop.virtual.wire.transport import Stream
 
@@ -59,6 +62,11 @@ class Android:
         }
         self.instrumented_tests = [InstrumentedTest("com.example.notes.LoginTest", "signsIn")]
         self.helper_idle_seconds = 120.0
+        self.broadcasts: deque[tuple[Intent, Package | None]] = deque(maxlen=50)
+        """The last ones from the shell, each with the app that it was for."""
+        self.mock_location_mode = "deny"
+        self.test_providers: dict[str, tuple[float, float] | None] = {}
+        self.notifications = Notifications(self)
         self.sockets: dict[str, Service] = {}
         self.automation_client: Process | None = None
         self.processes = Processes()

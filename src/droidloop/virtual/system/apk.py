@@ -6,7 +6,7 @@ import zipfile
 from typing import Any
 
 from droidloop.virtual.system.filters import IntentFilter
-from droidloop.virtual.system.packages import Package
+from droidloop.virtual.system.packages import Package, Receiver
 
 ANDROID = "{http://schemas.android.com/apk/res/android}"
 SIGNING_BLOCK_MAGIC = b"APK Sig Block 42"
@@ -83,6 +83,7 @@ def _package(manifest: Any) -> Package:
     )
     for activity in manifest.findall("application/activity") + manifest.findall("application/activity-alias"):
         _add_activity(package, activity)
+    package.receivers = [_receiver(element) for element in manifest.findall("application/receiver")]
     return package
 
 
@@ -103,6 +104,12 @@ def _add_activity(package: Package, activity: Any) -> None:
         for scheme in _values(intent_filter, "data", "scheme"):
             for host in _values(intent_filter, "data", "host") or [""]:
                 package.links[f"{scheme}://{host}"] = name
+
+
+def _receiver(element: Any) -> Receiver:
+    name, filters = element.get(ANDROID + "name", ""), list(map(_filter, element.findall("intent-filter")))
+    exported = element.get(ANDROID + "exported", "true" if filters else "false") == "true"
+    return Receiver(name if "." in name else f".{name}", exported, filters)
 
 
 def _filter(element: Any) -> IntentFilter:

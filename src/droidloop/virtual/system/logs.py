@@ -14,6 +14,7 @@ LEVELS = "??VDIWEFS"
 MAX_PAYLOAD = 4068
 HEADER = struct.Struct("<HHiIIIII")
 EVENT_TAGS = {
+    "notification_enqueue": 2750,
     "am_anr": 30008,
     "am_proc_died": 30011,
     "am_proc_start": 30014,

@@ -46,6 +46,13 @@ def is_runtime_permission(name: str, api: int) -> bool:
     return name in RUNTIME_PERMISSIONS and not too_new
 
 
+@dataclass(frozen=True)
+class Receiver:
+    name: str
+    exported: bool
+    filters: Sequence[IntentFilter] = ()
+
+
 @dataclass
 class Package:
     """Activity names are whole, or start with a dot. `links` maps a URI's beginning to its activity."""
@@ -64,6 +71,7 @@ class Package:
     private_activities: Sequence[str] = ()
     links: dict[str, str] = field(default_factory=dict)
     filters: list[tuple[str, IntentFilter]] = field(default_factory=list)
+    receivers: Sequence[Receiver] = ()
     actions: dict[str, str] = field(default_factory=dict)
     permissions: Sequence[str] = ()
     granted: frozenset[str] = frozenset()

@@ -29,6 +29,8 @@ class Process:
     ignored_signals: set[int] = field(default_factory=set)
     signal_handlers: dict[int, Callable[[], object]] = field(default_factory=dict)
     on_exit: list[Callable[[], object]] = field(default_factory=list)
+    receivers: dict[str, bool] = field(default_factory=dict)
+    """The actions that it has registered for in code, and whether as exported."""
     frozen: bool = False
     frames_drawn: int = 0
     status: int | None = None

@@ -11,12 +11,16 @@ import android.content.res.CompatibilityInfo;
 import android.os.BatteryManager;
 import android.os.Bundle;
 import droidloop.jvm.AppProcess;
+import droidloop.jvm.Device;
 import droidloop.jvm.Hidden;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.json.JSONObject;
 
 /** Delivers broadcasts to the app's registered receivers and to those in its manifest. */
 public final class Broadcasts {
@@ -47,12 +51,37 @@ public final class Broadcasts {
         if (receiver != null) {
             boolean exported = (call.nth(int.class, 1) & Context.RECEIVER_NOT_EXPORTED) == 0;
             registrations.add(new Registration(receiver, new IntentFilter(call.first(IntentFilter.class)), exported));
+            tellDevice();
         }
         return call.first(IntentFilter.class).hasAction(Intent.ACTION_BATTERY_CHANGED) ? mainsPower() : null;
     }
 
     synchronized void unregisterReceiver(Call call) {
         registrations.removeIf(each -> each.receiver == call.at(0));
+        tellDevice();
+    }
+
+    /** For {@code dumpsys}: each registered action, and whether any of its receivers is exported. */
+    private void tellDevice() {
+        Map<String, Boolean> actions = new HashMap<>();
+        for (Registration each : registrations) {
+            for (int at = 0; at < each.filter.countActions(); at++) {
+                actions.merge(each.filter.getAction(at), each.exported, Boolean::logicalOr);
+            }
+        }
+        Device.send("receivers", "actions", actions);
+    }
+
+    void sendFromShell(JSONObject message) {
+        Intent intent = ShellIntents.parse(Device.list(message, "arguments"));
+        IIntentReceiver last = new IIntentReceiver.Stub() {
+            @Override
+            public void performReceive(Intent sent, int code, String data, Bundle extras, boolean ordered, boolean sticky, int user) {
+                Device.send("reply", "id", message.opt("id"), "answer", Device.object("code", code, "data", data));
+            }
+        };
+        // After the application has been created, if the process is new.
+        AppProcess.MAIN.post(() -> send(intent, Sender.SHELL, true, new Result(0, null, null), last));
     }
 
     int broadcastIntentWithFeature(Call call) {

@@ -11,6 +11,7 @@ import android.content.Context;
 import android.content.IContentService;
 import android.content.pm.IPackageManager;
 import android.hardware.display.IDisplayManager;
+import android.location.ILocationManager;
 import android.net.IConnectivityManager;
 import android.os.IUserManager;
 import android.permission.IPermissionManager;
@@ -34,6 +35,8 @@ public final class SystemServer {
     public static final ContentService CONTENT = new ContentService();
     public static final DisplayService DISPLAY = new DisplayService();
     public static final InputDispatcher INPUT = new InputDispatcher();
+    static final LocationService LOCATION = new LocationService();
+    static final PostedNotifications NOTIFICATIONS = new PostedNotifications();
     public static final PackageService PACKAGES = new PackageService();
     public static final PendingIntents PENDING_INTENTS = new PendingIntents();
     public static final Permissions PERMISSIONS = new Permissions();
@@ -56,7 +59,8 @@ public final class SystemServer {
         Binders.register(ContentResolver.CONTENT_SERVICE_NAME, IContentService.class, CONTENT);
         Binders.register(Context.DISPLAY_SERVICE, IDisplayManager.class, DISPLAY);
         Binders.register(Context.LOCALE_SERVICE, ILocaleManager.class, DISPLAY);
-        Binders.register(Context.NOTIFICATION_SERVICE, INotificationManager.class, new NotificationService());
+        Binders.register(Context.LOCATION_SERVICE, ILocationManager.class, LOCATION);
+        Binders.register(Context.NOTIFICATION_SERVICE, INotificationManager.class, new NotificationService(), NOTIFICATIONS);
         Binders.register(Context.SEARCH_SERVICE, ISearchManager.class);
         Binders.register(Context.USER_SERVICE, IUserManager.class, new ProcessService());
         Binders.register(Context.WINDOW_SERVICE, IWindowManager.class, WINDOWS);
@@ -65,6 +69,8 @@ public final class SystemServer {
         CONNECTIVITY.rules.enforce();
         Device.on("state", SystemServer::follow);
         Device.on("start", STARTER::startFromShell);
+        Device.on("broadcast", BROADCASTS::sendFromShell);
+        Device.on("open_notification", NOTIFICATIONS::open);
         Device.on("result", STARTER::deliverResult);
         Device.on("crash", ProcessService::induceCrash);
     }
@@ -75,6 +81,8 @@ public final class SystemServer {
         SETTINGS.follow(state);
         CONNECTIVITY.follow(state);
         DISPLAY.follow(state);
+        LOCATION.follow(state);
+        NOTIFICATIONS.follow(state);
         WATCHDOG.follow(state);
         TASKS.follow(state);
     }

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import Any
 
 from msgspec import Struct
 
 from droidloop.core.secrets import Secrets
 from droidloop.device.journal import Step, parameter_names, restarts_app
+from droidloop.device.location import parse_point
 from droidloop.device.ui.keys import HIDE_KEYBOARD, key_code, key_name
 from droidloop.formats.maestro import values
 from droidloop.formats.maestro.credentials import CredentialParameters
@@ -97,6 +99,8 @@ class _Translation:
             case "open_deep_link":
                 self._commands += [] if self._commands else ["stopApp"]
                 add({"openLink": variable or escape(arguments["uri"])})
+            case "send_intent" if _is_link(arguments):
+                add({"openLink": escape(arguments["data"])})
             case "stop_app":
                 add(self._for_app("killApp" if arguments.get("mode") == "kill" else "stopApp", step))
             case "tap" | "click_element" | "long_press":
@@ -230,6 +234,9 @@ class _Translation:
         for name, value in step.arguments.items():
             if name in _SWITCHES:
                 self._commands.append({_SWITCHES[name]: "enabled" if value else "disabled"})
+            elif name == "location":
+                latitude, longitude = parse_point(value)
+                self._commands.append({"setLocation": {"latitude": latitude, "longitude": longitude}})
             elif name not in ("package", "animations"):
                 self.warn(f"configure_device's {name} was left out, since Maestro has no such command")
 
@@ -246,6 +253,11 @@ class _Translation:
             self._commands.append(
                 {"assertNotVisible" if state == "gone" else "assertVisible": selectors.short(selector)}
             )
+
+
+def _is_link(intent: dict[str, Any]) -> bool:
+    is_view = intent.get("action") in ("VIEW", "android.intent.action.VIEW")
+    return is_view and intent.keys() - {"package"} == {"action", "data"}
 
 
 def _sought(command: Data | None) -> Data | None:

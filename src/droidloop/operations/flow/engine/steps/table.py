@@ -8,7 +8,7 @@ from typing import Any
 
 from droidloop.formats.maestro.commands import Swipe
 from droidloop.operations.flow.engine import gestures
-from droidloop.operations.flow.engine.steps import apps, assertions, captures, keyboard, settings
+from droidloop.operations.flow.engine.steps import apps, assertions, captures, keyboard, location, settings
 from droidloop.operations.flow.engine.steps.step import Step
 
 # The runner handles these itself, since it decides when their `${…}` are evaluated.
@@ -56,6 +56,8 @@ STEPS: dict[str, Callable[[Step, Any], object]] = {
     "toggleDarkMode": settings.toggle_dark_mode,
     "assertDarkMode": partial(settings.assert_mode, dark=True),
     "assertLightMode": partial(settings.assert_mode, dark=False),
+    "setLocation": location.set_location,
+    "travel": location.travel,
     "takeScreenshot": captures.take_screenshot,
     "assertScreenshot": captures.assert_screenshot,
     "startRecording": captures.start_recording,

@@ -13,4 +13,5 @@ val samples = mapOf<String, @Composable () -> Unit>(
     "Motion" to { MotionSample() },
     "Orders" to { OrdersSample() },
     "Receipts" to { ReceiptsSample() },
+    "Sync" to { SyncSample() },
 )
