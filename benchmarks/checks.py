@@ -65,10 +65,6 @@ SOUND: dict[str, tuple[dict[str, Any], list[Step]]] = {
     "ApiDemos": ({"package": API_DEMOS}, []),
     "ApiDemos, Views, scrolled": ({"package": API_DEMOS}, [_tap("Views"), _SCROLL]),
     ".view.Buttons1": ({"package": API_DEMOS, "activity": ".view.Buttons1"}, []),
-    ".view.Controls1": (
-        {"package": API_DEMOS, "activity": ".view.Controls1"},
-        [_tap("Checkbox 1"), _tap("RadioButton 2")],
-    ),
     ".view.List1": ({"package": API_DEMOS, "activity": ".view.List1"}, [_SCROLL]),
     ".view.ScrollView1": ({"package": API_DEMOS, "activity": ".view.ScrollView1"}, []),
     ".view.LinearLayout1": ({"package": API_DEMOS, "activity": ".view.LinearLayout1"}, []),

@@ -52,10 +52,13 @@ class LayoutFault(Struct):
 def find_layout_faults(before: Layout, after: Layout) -> list[LayoutFault]:
     old = in_front(before.view)
     pairs = pair(old, in_front(after.view))
-    pushed_off = list(_pushed_off(old, pairs, after.view))
+    overlaps = list(_overlaps(before, after, pairs))
+    # Compose drops the label of a control that something covers, which then looks squeezed too.
+    overlapping = {place for fault in overlaps for place in fault.places}
+    pushed_off = [each for each in _pushed_off(old, pairs, after.view) if overlapping.isdisjoint(each.places)]
     for fault in pushed_off:
         pairs.pop(fault.element, None)
-    return [*pushed_off, *_overlaps(before, after, pairs), *_cut_texts(before, after, pairs)]
+    return [*pushed_off, *overlaps, *_cut_texts(before, after, pairs)]
 
 
 def is_mirrored(before: View, after: View) -> bool:
