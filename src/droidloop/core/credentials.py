@@ -60,7 +60,13 @@ def redact_file(path: Path, *known: Secrets) -> None:
         redacted.touch(0o600)
         with redacted.open("w", encoding="utf-8") as file:
             file.writelines(redact(chunk, *known) for chunk in _with_whole_keys(read_chunks(path, _FILE_CHUNK)))
-        redacted.replace(path)
+        try:
+            redacted.replace(path)
+        except PermissionError:
+            # Windows cannot replace a file that is open, as in a daemon that the program left behind.
+            import shutil
+
+            shutil.copyfile(redacted, path)
     finally:
         redacted.unlink(missing_ok=True)
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
+import time
 from hashlib import blake2b
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -11,6 +13,7 @@ from typing import Protocol, TypeVar
 import msgspec
 
 T = TypeVar("T")
+_REPLACE_SECONDS = 2
 
 
 class Store(Protocol):
@@ -59,12 +62,25 @@ def write_atomically(path: Path, data: bytes) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
     try:
         draft.write_bytes(data)
-        draft.replace(path)
+        _replace(draft, path)
     except OSError as error:
         draft.unlink(missing_ok=True)
         # A failed write names no file, and the user has to know which disk is full.
         error.filename = str(path)
         raise
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while another call or a virus scanner is reading either file."""
+    give_up = time.monotonic() + _REPLACE_SECONDS
+    while True:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            if sys.platform != "win32" or time.monotonic() > give_up:
+                raise
+            time.sleep(0.01)
 
 
 def short_hash(text: str) -> str:

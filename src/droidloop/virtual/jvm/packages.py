@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import shutil
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from droidloop.virtual.system.android import Android
 
 CLASS_LISTS = "/data/local/tmp/droidloop/classes"
+_REMOVE_SECONDS = 3
 _PACKAGE_NAME = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)+", re.ASCII)
 _SAVED_FIELDS = ("uid", "label", "first_installed", "last_updated", "locales", "all_files_mode", "preferences")
 
@@ -54,8 +56,8 @@ class JvmPackages(Packages):
     def remove_data_directory(self, name: str | None = None) -> None:
         """Without a name the device is ending, and the data stays."""
         if name:
-            shutil.rmtree(self._directory / "data" / name, ignore_errors=True)
-            shutil.rmtree(self._directory / SHARED_STORAGE / "Android/data" / name, ignore_errors=True)
+            _remove_folder(self._directory / "data" / name)
+            _remove_folder(self._directory / SHARED_STORAGE / "Android/data" / name)
 
     async def add(self, package: Package) -> None:
         if not _PACKAGE_NAME.fullmatch(package.name):
@@ -119,3 +121,12 @@ class JvmPackages(Packages):
     def _remove_unused(self) -> None:
         remove_unused(self._store, {name for code in self._code.values() for name in code.classes})
         remove_unused(self._directory / "apks", {code.apk for code in self._code.values()})
+
+
+def _remove_folder(folder: Path) -> None:
+    """Windows cannot delete the files of an app that was just killed until its JVM has really ended."""
+    give_up = time.monotonic() + _REMOVE_SECONDS
+    shutil.rmtree(folder, ignore_errors=True)
+    while folder.exists() and time.monotonic() < give_up:
+        time.sleep(0.02)
+        shutil.rmtree(folder, ignore_errors=True)
