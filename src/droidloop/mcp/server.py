@@ -103,15 +103,18 @@ def _tool_result(answer: Answer) -> types.CallToolResult:
 async def _serve(server: Server[Jobs]) -> None:
     async with stdio_server() as (read, write):
         serving = asyncio.ensure_future(server.run(read, write, server.create_initialization_options()))
-        if sys.platform != "win32":
+        if sys.platform == "win32":
+            # Its event loop takes no signal handlers, and a process keeps the id of a parent that has died.
+            await asyncio.wait([serving])
+        else:
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
-        # A host that dies behind a launcher may leave our stdin open.
-        parent = os.getppid()
-        while not serving.done():
-            await asyncio.wait([serving], timeout=_ORPHAN_CHECK_SECONDS)
-            if os.getppid() != parent and not serving.cancelling():
-                serving.cancel()
+            # A host that dies behind a launcher may leave our stdin open.
+            parent = os.getppid()
+            while not serving.done():
+                await asyncio.wait([serving], timeout=_ORPHAN_CHECK_SECONDS)
+                if os.getppid() != parent and not serving.cancelling():
+                    serving.cancel()
         if serving.cancelled():
             # Every call has been ended. The thread that reads stdin cannot be, and would keep the process alive.
             os._exit(0)
