@@ -12,6 +12,7 @@ from droidloop.adb.stream import Stream, connection_lost
 from droidloop.core.deadline import Deadline
 from droidloop.core.debuglog import timed
 from droidloop.core.errors import AndroidError, Code
+from droidloop.core.streams import NO_WINDOW
 
 # A request's length is four hex digits.
 MAX_REQUEST_BYTES = 0xFFFF
@@ -127,6 +128,7 @@ class AdbServer:
                 stderr=subprocess.DEVNULL,
                 timeout=deadline.remaining,
                 check=False,
+                creationflags=NO_WINDOW,
             )
         except subprocess.TimeoutExpired:
             deadline.check()

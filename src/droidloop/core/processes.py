@@ -15,6 +15,7 @@ import psutil
 
 from droidloop.core.deadline import Deadline
 from droidloop.core.debuglog import debug
+from droidloop.core.streams import NO_WINDOW
 
 MAX_LINE_BYTES = 16 * 1024
 _CHUNK_BYTES = 256 * 1024
@@ -27,12 +28,6 @@ _WATCHDOG = """import sys
 sys.stdin.read()
 from droidloop.core.processes import end_orphan
 end_orphan(int(sys.argv[1]), float(sys.argv[2]), sys.argv[3])"""
-
-if sys.platform == "win32":
-    # A server under a desktop host has no console, and each child would open one.
-    _FLAGS = subprocess.CREATE_NO_WINDOW
-else:
-    _FLAGS = 0
 
 _running: set[Child] = set()
 
@@ -53,7 +48,13 @@ class Child:
         self._watchdog: subprocess.Popen[bytes] | None = None
         with log.open("wb") as output:
             self._process = subprocess.Popen(
-                argv, cwd=cwd, env=environ, stdin=subprocess.DEVNULL, stdout=output, stderr=output, creationflags=_FLAGS
+                argv,
+                cwd=cwd,
+                env=environ,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                creationflags=NO_WINDOW,
             )
         _running.add(self)
         self._watchdog = _start_watchdog(self._process.pid, log)
@@ -119,7 +120,7 @@ def _start_watchdog(pid: int, log: Path) -> subprocess.Popen[bytes] | None:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
-            creationflags=_FLAGS,
+            creationflags=NO_WINDOW,
         )
     except (psutil.Error, OSError):
         return None

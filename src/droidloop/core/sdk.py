@@ -10,7 +10,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings
 from droidloop.core.textfile import read_property
 
-_EXE = ".exe" if sys.platform == "win32" else ""
+EXE = ".exe" if sys.platform == "win32" else ""
 
 
 def find_sdk(settings: Settings, project: Path | None = None) -> Path | None:
@@ -32,7 +32,7 @@ def find_sdk_tool(settings: Settings, folder: str, name: str, project: Path | No
     if on_path := which(settings, name):
         return on_path
     sdk = find_sdk(settings, project)
-    return sdk / folder / (name + _EXE) if sdk and (sdk / folder / (name + _EXE)).is_file() else None
+    return sdk / folder / (name + EXE) if sdk and (sdk / folder / (name + EXE)).is_file() else None
 
 
 def find_adb(settings: Settings, project: Path | None = None) -> Path:
@@ -40,7 +40,7 @@ def find_adb(settings: Settings, project: Path | None = None) -> Path:
         adb = which(settings, settings.adb_path)
         problem = f"ANDROID_MCP_ADB_PATH is {settings.adb_path}, which is not a program."
     else:
-        bundled = package_file("adbutils", f"binaries/adb{_EXE}")
+        bundled = package_file("adbutils", f"binaries/adb{EXE}")
         adb = find_sdk_tool(settings, "platform-tools", "adb", project) or which(settings, str(bundled))
         problem = "No adb server is running, and adb is not installed."
     if adb is None:

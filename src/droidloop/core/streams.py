@@ -1,7 +1,10 @@
-"""The standard streams of our own process."""
+"""The standard streams and the console of our own process."""
 
 import os
 import sys
+
+NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
+"""CREATE_NO_WINDOW, for `creationflags`. A server under a desktop host has no console, so each child would open one."""
 
 
 def replace_closed_streams() -> None:

@@ -15,6 +15,7 @@ from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import quoted
 from droidloop.core.settings import Settings
+from droidloop.core.streams import NO_WINDOW
 
 POLL_SECONDS = 0.25
 _SERIAL = re.compile(r"emulator-\d+")
@@ -35,6 +36,7 @@ def run_tool(argv: Sequence[str | Path], environ: Mapping[str, str], deadline: D
             env=environ,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
+            creationflags=NO_WINDOW,
             stderr=subprocess.STDOUT,
             timeout=deadline.remaining,
             check=False,
@@ -54,7 +56,7 @@ def start_detached(
     """Start a program that neither the end of this process nor a Ctrl+C in its terminal stops."""
     flags = 0
     if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        flags = NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     with log.open("wb") as output:
         process = subprocess.Popen(
             argv,

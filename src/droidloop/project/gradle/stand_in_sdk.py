@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
+from droidloop.core.sdk import EXE
 from droidloop.project.gradle.class_files import as_stub, for_java_17
 from droidloop.project.gradle.jdk import java_version
 from droidloop.virtual.jvm import jars
@@ -72,7 +73,7 @@ def _write_sdk(sdk: Path, framework_jar: Path, java: dict[str, bytes]) -> None:
         _write_package(tools, version)
         _write_jar(tools / "core-lambda-stubs.jar", lambda_support)
         for name in _UNUSED_TOOLS:
-            (tools / name).touch()
+            (tools / (name + EXE)).touch()
     _write_package(sdk / "platform-tools", "36.0.0")  # or the plugin would try to download it
 
 

@@ -21,6 +21,7 @@ from droidloop.core.credentials import redact
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import quoted
 from droidloop.core.secrets import Secrets
+from droidloop.core.streams import NO_WINDOW
 from droidloop.formats.maestro.commands import ScriptFile
 from droidloop.formats.maestro.random_text import fake
 from droidloop.formats.maestro.yaml_tree import FlowError
@@ -139,7 +140,9 @@ class ScriptEngine:
         # -P keeps the modules beside the worker from shadowing the standard library's.
         argv = [sys.executable, "-P", str(Path(__file__).with_name("worker.py")), str(_MEMORY_BYTES)]
         try:
-            process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+            process = subprocess.Popen(
+                argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, creationflags=NO_WINDOW
+            )
         except OSError as error:
             raise AndroidError(Code.INTERNAL_ERROR, f"The script engine did not start: {error.strerror}.") from None
         self._lines = queue.SimpleQueue()
