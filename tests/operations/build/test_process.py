@@ -32,6 +32,11 @@ def survivors(project):
     return list(filter(alive, map(int, (project.root / "pids").read_text().split())))
 
 
+def has_watchdog(pid):
+    """On Windows our command is a launcher, with Python as its child."""
+    return any("end_orphan" in " ".join(child.cmdline()) for child in psutil.Process(pid).children(recursive=True))
+
+
 def test_cancelling_ends_the_tree_and_keeps_the_output(project, offline):
     project.gradle(SO_FAR, hangs=True)
     cancelled = threading.Event()
@@ -78,7 +83,7 @@ def test_a_build_ends_and_its_unredacted_log_goes_when_we_are_killed(project, en
     with subprocess.Popen(
         [script("android-cli"), "run_gradle_task", "--task", "a"], cwd=project.root, env=environ
     ) as cli:
-        assert Deadline(60).poll(lambda: pids.exists() and len(psutil.Process(cli.pid).children()) == 2, 50)
+        assert Deadline(60).poll(lambda: pids.exists() and has_watchdog(cli.pid), 50)
         (log,) = (project.root / ".droidloop/gradle").glob("*.log")
         cli.kill()
     assert Deadline(60).poll(lambda: not survivors(project) and not log.exists(), 30)

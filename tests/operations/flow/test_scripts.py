@@ -91,7 +91,7 @@ def test_faker_makes_values_in_range(droid, flow):
 
 
 def test_a_script_error_names_its_line_and_is_neither_optional_nor_retried(scripting, flow, flows_root):
-    (flows_root / "a.js").write_text("console.log('once')\r\nnull.x", encoding="utf-16")
+    (flows_root / "a.js").write_bytes("console.log('once')\r\nnull.x".encode("utf-16"))
     name = flow("- retry:\n    commands:\n      - runScript: {file: a.js, optional: true}")
     (outcome,) = scripting.fails("FLOW_FAILED", "run_maestro_flow", name=name).result.flows
     assert outcome.failure.line == 5 and "a.js:2" in outcome.failure.message and "TypeError" in outcome.failure.message
