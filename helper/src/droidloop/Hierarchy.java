@@ -9,10 +9,14 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 
 /** One read of the default display: which windows and nodes go into the dump. */
 final class Hierarchy {
     private static final int NO_ANSWER_MS = 3000;
+    // Android does not prefetch for 150 ms after a window has scrolled.
+    private static final int NO_PREFETCH_MS = 200;
+    private static final long RETRY_NANOS = 50_000_000;
     private static final int BAR_PROPORTION = 5;
     // By AccessibilityWindowInfo's TYPE_ constants.
     private static final String[] WINDOW_TYPES = {
@@ -30,6 +34,9 @@ final class Hierarchy {
     private final Rect keyboard = new Rect();
     /** The window that is being read. */
     private final Rect frame = new Rect();
+    /** From the window's root down to the node that is being written, and the index of each in its parent. */
+    private final List<AccessibilityNodeInfo> path = new ArrayList<>();
+    private final int[] indexes = new int[Nodes.MAX_DEPTH + 1];
     /** The window that is being read has stopped answering. */
     private boolean stalled;
 
@@ -128,6 +135,9 @@ final class Hierarchy {
         Rect bounds = visibleBounds(node);
         xml.nodeAttributes(node, index, bounds, shown);
         xml.text.append('>');
+        path.subList(depth, path.size()).clear();
+        path.add(node);
+        indexes[depth] = index;
         boolean startsPage = page == null && Text.of(node.getClassName()).endsWith("WebView");
         for (int at = 0; !stalled && depth < Nodes.MAX_DEPTH && at < node.getChildCount(); at++) {
             int start = xml.text.length();
@@ -145,6 +155,9 @@ final class Hierarchy {
         long asked = Clock.now();
         AccessibilityNodeInfo child = Nodes.child(parent, index);
         stalled = timedOut(child, asked);
+        if (isWindowRoot(child)) {
+            child = nestedRoot(index, depth - 1);
+        }
         if (child == null) {
             return;
         }
@@ -155,6 +168,33 @@ final class Hierarchy {
             xml.text.append("<node");
             finishNode(child, index, shown, page, depth);
         }
+    }
+
+    private boolean isWindowRoot(AccessibilityNodeInfo node) {
+        AccessibilityNodeInfo root = path.get(0);
+        return root.equals(node) && boundsOf(root).equals(boundsOf(node));
+    }
+
+    /**
+     * An activity inside another, as in a TabActivity, has the id of the window's root, so asking for it gives that
+     * root. It comes only as part of its parent's prefetch. Null if it does not come that way either.
+     */
+    private AccessibilityNodeInfo nestedRoot(int index, int parentDepth) {
+        long giveUp = Clock.now() + NO_PREFETCH_MS;
+        while (parentDepth > 0) {
+            boolean isLastTry = Clock.now() > giveUp;
+            Nodes.clearCache(automation.ui);
+            AccessibilityNodeInfo parent = Nodes.child(path.get(parentDepth - 1), indexes[parentDepth]);
+            AccessibilityNodeInfo child = parent == null ? null : Nodes.child(parent, index);
+            if (!isWindowRoot(child)) {
+                return child;
+            }
+            if (isLastTry) {
+                break;
+            }
+            LockSupport.parkNanos(RETRY_NANOS);
+        }
+        return null;
     }
 
     /** Android calls some web nodes invisible although they show, and so too any node that the keyboard covers. */

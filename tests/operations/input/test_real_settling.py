@@ -26,3 +26,11 @@ def test_what_never_stops_does_not_take_the_whole_wait(signed_in, caplog):
         assert reply.settled is settled, target
         assert ": moving;" not in caplog.messages[-1]
     assert '+ "At rest"' in signed_in.click_element(target="Nothing").changes
+
+
+def test_an_activity_inside_another_is_read_the_same_every_time(api_demos):
+    """Its root view has the id of the window's own, so a careless walk repeats the window inside itself."""
+    api_demos.launch_app(package="io.appium.android.apis", activity=".view.Tabs3")
+    reads = [api_demos.inspect_screen(observe=False) for _ in range(40)]
+    assert [read.node_count for read in reads] == [reads[-1].node_count] * len(reads)
+    assert any("Abbaye" in line for line in reads[0].screen)
