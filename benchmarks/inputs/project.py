@@ -33,7 +33,7 @@ def write_project(root: Path, files: int) -> Path:
     modules = [f"feature/{random.choice(WORDS)}{number}" for number in range(max(1, files // _FILES_IN_A_MODULE))]
     includes = "".join(f'include(":{module.replace("/", ":")}")\n' for module in ["app", *modules])
     write(root / "settings.gradle.kts", f'rootProject.name = "notes"\n{includes}')
-    write_stand_in(root / "gradlew", "builds/stand_in_wrapper.py")
+    write_stand_in(root / "gradlew", "operations/build/stand_in_wrapper.py")
     write(root / "app/build.gradle.kts", _script("application", NOTES))
     write(root / "app/src/main/res/values/strings.xml", '<resources><string name="go">Sign in</string></resources>')
     write(root / PREVIEW_FILE, f"package {NOTES}\n\n{_composable(random, 'Login', 'go')}{_preview(random, 'Login')}")

@@ -74,8 +74,7 @@ class Droidloop(Agent):
             "find": ("scroll", {"until": step.target}),
             "back": ("press_key", {"key": "back"}),
         }
-        call = calls.get(step.verb, ("click_element", {"target": step.target}))
-        return [("press_key", {"key": "hide_keyboard"}), call] if step.under_keyboard else [call]
+        return [calls.get(step.verb, ("click_element", {"target": step.target}))]
 
     def _verify(self, step: Step, report: str) -> None:
         summary, *lines = report.splitlines()

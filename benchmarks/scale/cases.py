@@ -8,6 +8,8 @@ from benchmarks.inputs.project import PREVIEW, PREVIEW_FILE
 
 OTHER_APP = "com.example.other"
 REMOTE_FILE = "/sdcard/Download/report.bin"
+# These run an app's own code, which the virtual device cannot.
+NEED_A_REAL_APP = ("render_preview", "mock_http", "watch_code", "check_screen", "explore_app")
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,9 @@ def cases(serial: str, trace: str) -> dict[str, Case]:
         "launch_app": Case(app, "Note 1", [("stop_app", app)]),
         "stop_app": Case(app, NOTES),
         "open_deep_link": Case({"uri": "notes://note?id=3"}, "Text of note 3"),
+        "send_intent": Case(app | {"action": "VIEW", "data": "notes://note?id=3"}, "Text of note 3"),
+        "get_notifications": Case(app, "0 notifications"),
+        "read_app_data": Case(app, "notes.db"),
         "install_apk": Case(other_apk, OTHER_APP),
         "uninstall_app": Case(other, OTHER_APP, [("install_apk", other_apk)]),
         "clear_app_data": Case(other, OTHER_APP, [("install_apk", other_apk)]),

@@ -10,14 +10,14 @@ from benchmarks.inputs.project import write, write_apk, write_build_outputs, wri
 from benchmarks.lab import Lab, open_lab
 from benchmarks.options import Options
 from benchmarks.report import Table, duration, megabytes
-from benchmarks.scale.cases import OTHER_APP, REMOTE_FILE, Case, cases
+from benchmarks.scale.cases import NEED_A_REAL_APP, OTHER_APP, REMOTE_FILE, Case, cases
 from droidloop.dispatch.catalog import MODULES
 
 _SAMPLES = 3
 
 
 def run(options: Options) -> list[Table]:
-    if unmatched := set(MODULES) ^ set(cases("", "")):
+    if unmatched := set(MODULES) ^ {*cases("", ""), *NEED_A_REAL_APP}:
         raise SystemExit(f"benchmarks/scale/cases.py and the catalog differ in: {', '.join(sorted(unmatched))}")
     columns = ["Operation", "Python", "Warm MCP", "CLI process", "CLI peak memory", "MCP round trips", "MCP bytes"]
     table = Table("Every operation on a small input, no device latency", columns)
@@ -49,7 +49,7 @@ def _furnish(lab: Lab, serial: str) -> tuple[Place, str]:
     write_apk(root / "other.apk", OTHER_APP)
     write_flow(root, "tour", 6)
     trace, _ = write_mapping(root / "mapping.txt", 100_000)
-    write_stand_in(sdk / "emulator/emulator", "apps/stand_in_emulator.py")
+    write_stand_in(sdk / "emulator/emulator", "operations/device/stand_in_emulator.py")
     write(sdk / "avds", "Pixel_9")
     lab.phones.write_file(serial, REMOTE_FILE, 100_000)
     lab.phones.record_anr(serial)

@@ -36,11 +36,11 @@ def test_every_error_code_and_setting_is_explained():
     assert set(re.findall(r"^\| `([A-Z_]+)`", read("docs/settings.md"), re.MULTILINE)) == settings
 
 
-def test_the_readmes_exchanges_are_the_demos(environ):
+def test_the_readmes_exchanges_are_the_demos(environ, example):
     def without_times(text):
-        return re.sub(r"\d+ ms", "", text.replace("\r", ""))
+        return re.sub(r"\d+ ms|\be\d+", "", text.replace("\r", ""))
 
-    demo = without_times(run_cli(environ, "demo").stdout.decode())
+    demo = without_times(run_cli(environ, "demo", "--jvm", cwd=REPOSITORY).stdout.decode())
     for exchange in blocks("README.md", "console")[0].split("\n\n"):
         assert without_times(exchange) in demo
 

@@ -66,6 +66,9 @@ SETUPS = {
     "pull_file": [{}, {"package": NOTES}],
     "check_screen": [{"under": ["process_death"]}],
     "explore_app": [{"max_steps": 1, "timeout": 30}],
+    "send_intent": [{"action": "VIEW", "package": NOTES, "kind": kind} for kind in ("activity", "broadcast")],
+    "watch_code": [{"exception": "Error", "package": NOTES}],
+    "mock_http": [{"clear": True, "url_contains": "a", "package": NOTES}],
     "scroll": [{"direction": "up"}],
     "pull_room_database": [{"database": "notes.db"}],
     "deobfuscate_stacktrace": [{"stacktrace": "at a.b.c(SourceFile:4)", "mapping": "mapping.txt"}],
@@ -79,7 +82,7 @@ SETUPS = {
 # These pass text on by design. If none of it reached the shell, the test would prove nothing about them.
 CARRY_TEXT = {
     *("launch_app", "open_deep_link", "input_text", "pull_file", "run_shell", "run_instrumented_tests"),
-    *("batch", "run_maestro_flow"),
+    *("batch", "run_maestro_flow", "send_intent"),
 }
 
 

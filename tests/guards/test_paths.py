@@ -58,7 +58,7 @@ def test_no_parameter_reads_outside_the_roots(trusted, calls, project, outside):
                 reply = droid.text(operation, **arguments | {name: [path] if name == "splits" else path})
                 if not reply.startswith(("PERMISSION_DENIED", "INVALID_INPUT")):
                     accepted.append((operation, name, folder, reply[:100]))
-    # These look at the project only for the own-app rule, or for the sources of a crash.
+    # These look at the project only for the rule about whose app it is, or for the sources of a crash.
     unused = {(operation, "project") for operation in ("clear_app_data", "set_permissions", "get_app_errors")}
     assert [each for each in accepted if each[:2] not in unused] == []
 

@@ -126,7 +126,8 @@ def ls(call: Call) -> int:
         if not {"-l", "-p"} & set(options):
             return name
         status = files.stat(path, uid)
-        name += "/" * ("-p" in options and stat.S_ISDIR(status.mode))
+        if "-p" in options and stat.S_ISDIR(status.mode):
+            name += "/"
         owner, when = user_name(status.owner), time.strftime("%Y-%m-%d %H:%M", time.gmtime(status.modified))
         return (
             f"{stat.filemode(status.mode)} 1 {owner} {owner} {status.size} {when} {name}" if "-l" in options else name
@@ -136,9 +137,12 @@ def ls(call: Call) -> int:
         if "-d" in options or not stat.S_ISDIR(files.stat(path, uid).mode):
             call.print(line(name, path))
             return
-        children = [".", ".."] * ("-a" in options) + files.names(path, uid)
+        children = ([".", ".."] if "-a" in options else []) + files.names(path, uid)
         children = [child for child in children if {"-a", "-A"} & set(options) or not child.startswith(".")]
-        call.print(*[f"{name}:"] * (len(names) > 1), *[f"total {4 * len(children)}"] * ("-l" in options))
+        if len(names) > 1:
+            call.print(f"{name}:")
+        if "-l" in options:
+            call.print(f"total {4 * len(children)}")
         call.print(*(line(child, posixpath.join(path, child)) for child in children))
 
     return for_each(call, names or ["."], show)
