@@ -8,7 +8,7 @@ from pathlib import Path
 
 import droidloop
 from benchmarks.options import Options
-from benchmarks.report import describe_run, write_section
+from benchmarks.report import describe_run, has_section, write_section
 
 MODULES = {
     "calls": "benchmarks.peers.calls",
@@ -51,7 +51,7 @@ def main() -> int:
         print(section, end="\n\n", flush=True)
         if any(table.failed for table in tables):
             failed = True
-        elif arguments.write:
+        elif arguments.write and has_section(name):
             write_section(name, section)
     return int(failed)
 

@@ -58,6 +58,10 @@ def describe_run() -> str:
     )
 
 
+def has_section(name: str) -> bool:
+    return f"<!-- begin {name} -->" in PAGE.read_text(encoding="utf-8")
+
+
 def write_section(name: str, section: str) -> None:
     begin, end = f"<!-- begin {name} -->", f"<!-- end {name} -->"
     page = PAGE.read_text(encoding="utf-8")

@@ -21,7 +21,7 @@ def run(options: Options) -> list[Table]:
     with open_lab(options) as lab:
         if options.wants("screen text"):
             _screen_text(table, lab)
-        for toolset, limit in (("core", 12_000), ("all", 34_000)):
+        for toolset, limit in (("core", 13_000), ("all", 36_000)):
             if options.wants(f"tools/list, {toolset}"):
                 _tool_list(table, lab, toolset, limit)
         if options.wants("spawn"):

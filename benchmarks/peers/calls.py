@@ -91,7 +91,7 @@ class Setting:
 
 SETTINGS = [
     Setting("Warm MCP call, no device latency", cli=False, modelled=False, samples=9, divisor=10),
-    Setting("CLI process, no device latency", cli=True, modelled=False, samples=5, divisor=3),
+    Setting("CLI process, no device latency", cli=True, modelled=False, samples=5, divisor=4),
     Setting("Warm MCP call, modelled latency", cli=False, modelled=True, samples=2, divisor=None),
 ]
 

@@ -59,7 +59,10 @@ def test_no_parameter_reads_outside_the_roots(trusted, calls, project, outside):
                 if not reply.startswith(("PERMISSION_DENIED", "INVALID_INPUT")):
                     accepted.append((operation, name, folder, reply[:100]))
     # These look at the project only for the rule about whose app it is, or for the sources of a crash.
-    unused = {(operation, "project") for operation in ("clear_app_data", "set_permissions", "get_app_errors")}
+    about_an_app = ("send_intent", "get_notifications", "read_app_data", "mock_http", "check_screen")
+    unused = {
+        (operation, "project") for operation in ("clear_app_data", "set_permissions", "get_app_errors", *about_an_app)
+    }
     assert [each for each in accepted if each[:2] not in unused] == []
 
 

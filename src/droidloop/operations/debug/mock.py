@@ -58,11 +58,13 @@ class RuleInForce(Record, kw_only=True):
 class MockRules(DeviceResult, kw_only=True):
     package: str
     rules: list[RuleInForce]
+    recording: bool
     loaded: bool
     """False when the app is not running. The interceptor is then loaded at its next launch."""
 
     def describe(self, reply: Reply) -> None:
-        reply.line(f"recording the OkHttp calls of {self.package}{'' if self.loaded else ' from its next launch'}")
+        if self.recording:
+            reply.line(f"recording the OkHttp calls of {self.package}{'' if self.loaded else ' from its next launch'}")
         reply.lines([f"mock: {rule}" for rule in self.rules] or ["no mocks"])
 
 
@@ -108,7 +110,8 @@ class MockHttp(DeviceOperation[MockRules], kw_only=True):
         with device.lock("mocks"):
             mocks = load_mocks(device, package) or Mocks()
             count_uses(device, package, mocks)
-            mocks.expires_at = time.time() + LIFETIME_SECONDS
+            if not self.clear:
+                mocks.expires_at = time.time() + LIFETIME_SECONDS
             mocks.rules = self._changed(mocks.rules, mocks.expires_at)
             pids = process_ids(device, package)
             # Clearing must work even when another debugger is attached.
@@ -117,7 +120,13 @@ class MockHttp(DeviceOperation[MockRules], kw_only=True):
             save_mocks(device, package, mocks)
             send_rules(device, package, mocks)
         loaded = bool(pids) and mocks.process == (device.connection.boot_id, pids[0])
-        return MockRules(serial=device.serial, package=package, rules=list(map(_shown, mocks.rules)), loaded=loaded)
+        return MockRules(
+            serial=device.serial,
+            package=package,
+            rules=list(map(_shown, mocks.rules)),
+            recording=mocks.expires_at > 0,
+            loaded=loaded,
+        )
 
     def _changed(self, rules: list[Rule], expires_at: float) -> list[Rule]:
         if not self.url_contains:

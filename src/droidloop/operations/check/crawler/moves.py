@@ -72,6 +72,8 @@ class ControlFilter:
         names = [*element.labels, element.short_id]
         is_harmless = element.role in ("list", *FIELDS)
         risky = is_risky(names) or (is_risky(question) and not _WAY_OUT.fullmatch(words_of(names[0])))
+        # An icon with no label and no id could be anything.
+        risky = risky or (not any(names) and element.role not in ("slider", "rating"))
         named = any(word in label.casefold() for word in self._words for label in element.labels)
         if named or element.short_id.casefold() in self._ids or (risky and not (self._allow_risky or is_harmless)):
             self.avoided[quoted(names[0] or element.role, 40)] = None
