@@ -66,14 +66,14 @@ def saving_logs(text: str) -> Check:
 
 def has_colour(rgb: tuple[int, int, int]) -> Check:
     def check(android: AndroidService) -> bool:
-        picture = Image.open(io.BytesIO(Path(android.take_screenshot(path_only=True).path).read_bytes()))
+        picture = Image.open(io.BytesIO(Path(android.take_screenshot(path_only=True).saved_path).read_bytes()))
         return any(colour == rgb for _, colour in picture.convert("RGB").getcolors(2**24))
 
     return check
 
 
-def field_starts_at(dp: int) -> Check:
-    return lambda android: android.wait_for_element(target="Remark").bounds.left == round(dp * 420 / 160)
+def text_starts_at(dp: int) -> Check:
+    return lambda android: android.wait_for_element(target="Shelf: none").bounds.left == round(dp * 420 / 160)
 
 
 AISLE = '''Text("Shelf: ${item.aisle ?: "none"}"'''
@@ -83,7 +83,7 @@ EDITS = [
     Edit("A text", DETAIL, '"Aisle: ', '"Shelf: ', shows("Shelf: none", "Aisle: ")),
     Edit("A button's text", DETAIL, 'Text("Save")', 'Text("Keep")', shows("Keep", '"Save"')),
     Edit("A field's label", DETAIL, 'Text("Note")', 'Text("Remark")', shows("Remark", '"Note"')),
-    Edit("Padding", DETAIL, "()).padding(16.dp)", "()).padding(40.dp)", field_starts_at(40)),
+    Edit("Padding", DETAIL, "()).padding(16.dp)", "()).padding(40.dp)", text_starts_at(40)),
     Edit("A colour", DETAIL, AISLE, f"{AISLE}, color = {COLOUR}(0xFF00AA55)", has_colour((0, 0xAA, 0x55))),
     Edit("Another colour", DETAIL, "0xFF00AA55", "0xFFAA0055", has_colour((0xAA, 0, 0x55))),
     Edit(

@@ -98,7 +98,10 @@ def test_the_jars_dump_takes_over_and_has_the_same_format(jvm, peer):
 
 
 def test_windows_come_from_the_bottom_layer_to_the_top(peer):
-    below, above = parse_dump(peer.tap("Dialog")["xml"]).windows
+    peer.tap("Dialog")
+    # A busy machine can be quiet for a moment before the dialog opens.
+    dumps = (peer.ask("dump", quiet_ms=150, timeout_ms=1000) for _ in range(200))
+    below, above = next(windows for dump in dumps if len(windows := parse_dump(dump["xml"]).windows) > 1)
     assert (below.active, above.active) == (False, True)
     assert "Sure?" in [node.text for node in above.nodes]
 

@@ -29,9 +29,11 @@ def test_edits_show_on_the_same_screen_and_old_code_never_runs_unnoticed(client,
     # The first edit moves the keys of the branch that holds the field. The second is to a class that is not loaded.
     edit(detail, "name.orEmpty()", "name.orEmpty().uppercase()")
     edit(example_copy / SOURCES / "GroceriesViewModel.kt", '"Saved $', '"Stored $')
+    # This label's composable reads no state, so Compose would skip it.
+    edit(detail, 'Text("Choose aisle")', 'Text("Choose a shelf")')
     swapped = droid.run_app(swap=True)
     assert (swapped.swapped, swapped.installed, droid.get_current_app().pid) == (True, False, pid)
-    assert "BUTTER" in " ".join(swapped.changes)
+    assert "BUTTER" in " ".join(swapped.changes) and "Choose a shelf" in " ".join(swapped.changes)
     assert "salted" in droid.text("inspect_screen")
     droid.click_element(target="Save")
     assert "Stored Butter" in droid.text("get_logcat", search="Stored")

@@ -57,7 +57,8 @@ def test_a_composables_state_is_shown_as_its_value(signed_in):
 
 
 def test_only_the_first_hits_are_kept_and_the_app_runs_on(signed_in):
-    scroll = {"name": "scroll", "input": {"until": "Yogurt"}}
+    ends = ({"until": "Yogurt"}, {"until": "Apples", "direction": "down"})
+    scroll = {"name": "batch", "input": {"actions": [{"name": "scroll", "input": each} for each in ends]}}
     watched = signed_in.watch_code(at=line_of("screens/ListScreen.kt", "ItemRow("), action=scroll)
     assert len(watched.hits) == 10
     assert len({hit.variables["item"] for hit in watched.hits}) > 1

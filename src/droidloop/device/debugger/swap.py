@@ -33,10 +33,18 @@ def swap_classes(device: Device, package: str, pid: int, classes: Mapping[str, b
 
 
 def _recompose(main: MainThread) -> None:
-    # Compose's own hot reload disposes of every composition, and with it the back stack and what was typed.
-    for class_id in main.vm.classes_named(_COMPOSITION):
-        for composition in main.vm.instances(class_id):
-            main.call(Value("L", composition), "invalidateAll()")
+    """Run every composable again, and keep what it remembers.
+
+    Compose's own hot reload disposes of every composition, and with it the back stack and what was typed. Its
+    `invalidateAll` passes over composables that read no state. So this turns skipping off for one pass.
+    """
+    vm = main.vm
+    for class_id in vm.classes_named(_COMPOSITION):
+        for composition in vm.instances(class_id):
+            composer, parent = (vm.read_field(composition, name) for name in ("composer", "parent"))
+            if not (composer and parent and vm.write_flag(composer.id, "forciblyRecompose")):
+                raise AndroidError(Code.UNSUPPORTED, "This version of Compose cannot be told to recompose.")
+            main.call(parent, "invalidate$", Value("L", composition))
 
 
 def _recreate_activities(main: MainThread) -> None:

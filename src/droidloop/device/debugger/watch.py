@@ -114,7 +114,8 @@ class Watch:
     def _break_at(self, loaded: LoadedClass, line: Line) -> None:
         vm = self._vm
         is_own = loaded.name.rpartition(".")[0] == line.package and vm.source_file(loaded.id) == line.file
-        if not (is_own or line.is_inlined):
+        # A lambda given to a library's inline function, such as a lazy list's row, is in a class of the library's file.
+        if not (is_own or line.is_inlined or "$$inlined$" in loaded.name):
             return
         source_map = self._source_map(loaded.id)
         numbers = source_map.lines_of(line.package, line.file, line.number)
@@ -143,11 +144,9 @@ class Watch:
         here = (name.rpartition(".")[0], vm.source_file(location.class_id), number)
         source_map = self._source_map(location.class_id)
         package, file, line = source_map.origin(number) or here
+        is_inlined = (package, file, line) != here and self._is_app_class(f"{package}.")
         if not self._is_app_class(f"{package}."):
             package, file, line = source_map.call_site(number) or here
-            is_inlined = False
-        else:
-            is_inlined = (package, file, line) != here
         variables = dict(self._variables(event.thread, frame, location, is_inlined))
         self.hits.append(
             Hit(
@@ -165,7 +164,11 @@ class Watch:
         )
 
     def _variables(self, thread: int, frame: int, location: Location, is_inlined: bool) -> Iterator[tuple[str, Value]]:
-        for variable in self._vm.variables(location):
+        variables = self._vm.variables(location)
+        # The innermost marker tells an inline function's own lines from those of a lambda that was given to it.
+        markers = [each.name for each in variables if each.name.startswith(("$i$f$", "$i$a$"))]
+        is_inlined = is_inlined and bool(markers) and markers[-1].startswith("$i$f$")
+        for variable in variables:
             # `$iv` marks a variable of an inline function, which is in scope only on that function's own lines.
             name, inlined, _ = variable.name.partition("\\")[0].partition("$iv")
             if name != "this" and bool(inlined) == is_inlined and not _GENERATED.fullmatch(name):

@@ -16,6 +16,7 @@ _COMPOSER = "androidx/compose/runtime/Composer "
 _SLOTS = ("changed", "rememberedValue", "updateRememberedValue")
 _GROUPS = ("startReplace", "endReplace", "startMovable", "endMovable")
 _LAST_CONSTANT_OPCODE = 20
+_GOTO = "167 "
 _INTEGER_TAG = b"\x03"
 _DEX_CHECKSUM_END = 12
 
@@ -28,8 +29,13 @@ def slot_layout(method: Method) -> list[str]:
     """Its groups and slots up to the last slot, with the code that computes each remembered value."""
     layout: list[str] = []
     last_slot, is_remembering = 0, False
-    for instruction in method.code:
+    for instruction, following in zip(method.code, method.code[1:], strict=False):
         call = instruction.partition(_COMPOSER)[2]
+        if call.startswith("changed"):
+            # An incremental build can compare a value in another way, or choose between two, and still take one slot.
+            if following.startswith(_GOTO):
+                continue
+            instruction = "0 changed"
         opcode, _, operand = instruction.partition(" ")
         # Which local variable an instruction uses can change with any edit, so only calls and constants count.
         is_value = int(opcode) <= _LAST_CONSTANT_OPCODE or " " in operand
