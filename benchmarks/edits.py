@@ -15,7 +15,7 @@ from PIL import Image
 from benchmarks.jvm_device import API, EXAMPLE
 from benchmarks.options import Options
 from benchmarks.report import Table, duration, verdict
-from droidloop import AndroidService, Settings
+from droidloop import AndroidError, AndroidService, Code, Settings
 from droidloop.cli.demo import demo_environ
 from droidloop.cli.demo_jvm import with_build_tools
 from droidloop.core.deadline import Deadline
@@ -41,7 +41,8 @@ class Edit(NamedTuple):
 def shows(text: str, and_not: str | None = None) -> Check:
     def check(android: AndroidService) -> bool:
         screen = android.text(android.inspect_screen())
-        return text in screen and not (and_not and and_not in screen)
+        # A platform button shows its text in capitals.
+        return (text in screen or text.upper() in screen) and not (and_not and and_not in screen)
 
     return check
 
@@ -101,7 +102,7 @@ EDITS = [
         f"{SOURCES}/AisleActivity.java",
         "ListView aisles =",
         '((android.widget.TextView) findViewById(R.id.cancel)).setText("Never mind");\n        ListView aisles =',
-        after_tap("Choose aisle", shows("ever mind")),
+        after_tap("Choose aisle", shows("never mind")),
     ),
     Edit("A string resource", STRINGS, ">Cancel<", ">Call it off<", shows("Call it off", "Cancel")),
     Edit(
@@ -121,8 +122,8 @@ EDITS = [
     Edit(
         "New state",
         DETAIL,
-        "    val context =",
-        '    val extra = remember { "Kept value" }\n    Text(extra)\n    val context =',
+        "        OutlinedTextField(note",
+        '        Text(remember { "Kept value" })\n        OutlinedTextField(note',
         shows("Kept value"),
     ),
     Edit("A remembered value", DETAIL, '"Kept value"', '"Fresh value"', shows("Fresh value", "Kept value")),
@@ -143,9 +144,7 @@ def run(options: Options) -> list[Table]:
             android.run_app(timeout=1800)
             android.input_text(target="Email", text="ada@example.com")
             android.input_text(target="Password", text="correct horse", submit=True)
-            android.launch_app(stop_before_start=True)
-            android.click_element(target="Butter")
-            android.input_text(target="Note", text=NOTE)
+            _open_the_item(android, "Note")
             if options.only != "edits":
                 _time_the_loop(android, settings, project, times)
             if options.only != "times":
@@ -153,16 +152,30 @@ def run(options: Options) -> list[Table]:
     return [outcomes, times]
 
 
+def _open_the_item(android: AndroidService, field: str) -> None:
+    android.launch_app(stop_before_start=True)
+    android.click_element(target="Butter")
+    android.input_text(target=field, text=NOTE)
+
+
 def _try_edits(android: AndroidService, project: Path, table: Table) -> None:
     swapped = 0
     for edit in EDITS:
         _apply(project / edit.file, edit.old, edit.new)
-        result = android.run_app(swap=True)
+        stopped = ""
+        try:
+            result = android.run_app(swap=True)
+        except AndroidError as error:
+            if error.code is not Code.FLOW_FAILED:
+                raise
+            # Earlier edits have renamed what the steps touched, so they are done again, as an agent would.
+            result, stopped = error.result, "; the replay stopped at a renamed screen"
+            _open_the_item(android, "Remark")
         swapped += result.swapped
         is_right = shows(NOTE)(android) and edit.shows_new_behaviour(android)
         table.add(
             edit.kind,
-            "swapped" if result.swapped else f"restarted: {result.restart_reason}",
+            "swapped" if result.swapped else f"restarted: {result.restart_reason}{stopped}",
             "yes" if is_right else "**no**",
         )
     table.add("**All**", f"{swapped} of {len(EDITS)} swapped")
@@ -185,7 +198,7 @@ def _time_the_loop(android: AndroidService, settings: Settings, project: Path, t
         for _ in range(2 + TIMED_EDITS):
             old, label = label, f"Aisle {time.time_ns()}"
             _apply(project / DETAIL, old, label)
-            time.sleep(8)  # As between two edits, in which the device starts a spare JVM.
+            time.sleep(4)  # As between two edits, in which the device starts a spare JVM.
             start = time.perf_counter()
             build()
             samples.append(time.perf_counter() - start)

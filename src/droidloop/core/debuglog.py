@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from droidloop.core.credentials import redact
 from droidloop.core.result import quoted
 from droidloop.core.secrets import secrets_in_use
 
@@ -65,6 +64,8 @@ def withheld(secret: bool = True) -> Iterator[None]:
 
 
 def _safe(value: object) -> object:
+    from droidloop.core.credentials import redact
+
     if value is None or isinstance(value, int | float):
         return value
     if _withholding.get():

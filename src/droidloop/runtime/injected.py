@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.device.apps.activities import Launch
 from droidloop.device.apps.foreground import process_ids
 from droidloop.device.debugger.mock_rules import Mocks, count_uses, load_mocks, save_mocks, send_rules
 from droidloop.device.debugger.swapped import load_swapped
 from droidloop.device.device import Device
+
+if TYPE_CHECKING:
+    from droidloop.device.apps.activities import Launch
 
 
 def lost_injections(device: Device, package: str) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from enum import Enum
-from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -15,9 +15,11 @@ from droidloop.core.params import HostPath, Serial
 from droidloop.core.result import Result
 from droidloop.core.settings import Settings
 from droidloop.device.device import Device
-from droidloop.device.journal import Journal, Step
 from droidloop.device.pool import DevicePool
 from droidloop.project.workspace import Workspace
+
+if TYPE_CHECKING:
+    from droidloop.device.journal import Journal, Step
 
 R = TypeVar("R", bound=Result)
 R_co = TypeVar("R_co", bound=Result, covariant=True)
@@ -164,6 +166,9 @@ class Context:
 
     @property
     def journal(self) -> Journal:
+        # It brings in the screen model, which many calls do not need.
+        from droidloop.device.journal import Journal
+
         return Journal(self.device, self.workspace.key)
 
     def record(self, step: Step) -> None:

@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.device.debugger.attach import attached
 from droidloop.device.debugger.main_thread import MainThread, stop_running
+from droidloop.device.debugger.vm import Vm
 from droidloop.device.debugger.wire import JdwpError, Value
 from droidloop.device.device import Device
 
 _COMPOSITION = "androidx.compose.runtime.CompositionImpl"
 
 
-def swap_classes(device: Device, package: str, pid: int, classes: Mapping[str, bytes], *, recreate: bool) -> None:
-    """All or none. `recreate` also recreates the activities, since Views cannot be told to run their code anew."""
+def swap_classes(
+    device: Device,
+    package: str,
+    pid: int,
+    classes: Mapping[str, bytes],
+    view_classes: Collection[str],
+    *,
+    shows_views: bool,
+) -> bool:
+    """All or none. Returns whether the activities were made again, which is the only way to run Views' code anew."""
     with attached(device, pid) as vm:
         if not vm.can_redefine():
             raise AndroidError(Code.UNSUPPORTED, "Android 8 cannot replace code in a running app.")
         main = stop_running(device, package, vm)
+        recreate = shows_views or any(_is_in_use(vm, name) for name in view_classes)
         # A class that loaded later would get the installed APK's old code.
         loaded = {main.load(name, initialize=False): code for name, code in classes.items()}
         try:
@@ -30,6 +40,15 @@ def swap_classes(device: Device, package: str, pid: int, classes: Mapping[str, b
         _recompose(main)
         if recreate:
             _recreate_activities(main)
+        return recreate
+
+
+def _is_in_use(vm: Vm, name: str) -> bool:
+    """Its code may have built what is shown, unless it never loaded or is an activity that is not open."""
+    return any(
+        "android.app.Activity" not in map(vm.name_of, vm.ancestry(class_id)) or vm.instances(class_id)
+        for class_id in vm.classes_named(name)
+    )
 
 
 def _recompose(main: MainThread) -> None:

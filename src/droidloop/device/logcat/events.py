@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
-from droidloop.device.apps.notifications import posted_events
 from droidloop.device.debugger.mock_rules import read_records
 from droidloop.device.device import Device
 from droidloop.device.logcat.reader import AppIdentity, LogDump, Position, identify, oldest_entry_time, read_clock
@@ -144,6 +143,7 @@ def _read(device: Device, packages: Collection[str]) -> list[Event]:
         waiting_since = dump.now
         if not any(map(_may_hold_an_event, chain.from_iterable(by_app.values()))):
             break
+        from droidloop.device.apps.notifications import posted_events
         from droidloop.formats.logs.collector import EventCollector
 
         collector = EventCollector(
@@ -154,10 +154,10 @@ def _read(device: Device, packages: Collection[str]) -> list[Event]:
         if collector.is_complete(dump.now) or not patience.remaining:
             events, waiting_since = collector.events(call_start), collector.waiting_since(dump.now)
             cursor.told = collector.told_after(dump.now)
+            for package, own in by_app.items():
+                events += posted_events(device, package, filter(cursor.position.is_new, own))
             break
         device.deadline.sleep(_POLL_SECONDS)
-    for package, own in by_app.items():
-        events += posted_events(device, package, filter(cursor.position.is_new, own))
     if device.is_jvm:
         mark_jvm_limits(event.crash for event in events if event.crash)
     events = _without_history(events) + _rollover(device, cursor, dump)

@@ -20,7 +20,8 @@ class CodeChange(Struct):
     keys: dict[int, int] = {}
     obstacle: str | None = None
     """Why only a restart would show the new code."""
-    needs_new_activity: bool = False
+    view_classes: set[str] = set()
+    """Those with an edit to code that builds Views, which runs again only in a new activity."""
 
 
 def compare_classes(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> CodeChange:
@@ -37,7 +38,8 @@ def compare_classes(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> CodeC
                 keys |= moved_keys(before.methods[key], method)
             elif method != before.methods[key]:
                 is_view_code = any(map(_VIEW_CODE.search, method.code))
-                change.needs_new_activity |= is_view_code or key.split()[0] in _RUN_AT_CREATION
+                if is_view_code or key.split()[0] in _RUN_AT_CREATION:
+                    change.view_classes.add(name)
         if (code := with_keys(new[name], keys)) != old[name]:
             change.classes[name] = code
             change.keys |= keys
@@ -48,7 +50,7 @@ def _obstacles(before: ClassFile, after: ClassFile) -> Iterator[str]:
     if before.header != after.header:
         yield "the modifiers or supertypes changed"
     if _lambdas(before) != _lambdas(after):
-        yield "a lambda was added or removed, or captures other values,"
+        yield "a lambda was added, removed or given other captures"
     for kind, old, new in (("method", before.methods, after.methods), ("field", before.fields, after.fields)):
         yield from (f"the {kind} {key.split()[0]} is new or has other types" for key in sorted(new.keys() - old.keys()))
         yield from (f"the {kind} {key.split()[0]} was removed" for key in sorted(old.keys() - new.keys()))

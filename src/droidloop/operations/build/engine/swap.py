@@ -84,7 +84,8 @@ def swap(ctx: Context, built: BuiltApk, old: BuildSnapshot | None) -> Observatio
         before = action.read()
         if action.client.app != package:
             raise NeedsRestart("the app was not in front")
-        recreate = change.needs_new_activity or all(node.class_name != _COMPOSE_VIEW for node in before.screen.nodes)
+        recreated = False
+        shows_views = all(node.class_name != _COMPOSE_VIEW for node in before.screen.nodes)
         record = Swapped(process, "", str(ctx.workspace.project), built.module, built.variant)
         if change.classes:
             try:
@@ -93,7 +94,7 @@ def swap(ctx: Context, built: BuiltApk, old: BuildSnapshot | None) -> Observatio
                 # If we die now, nobody knows which code runs, and the next launch must still install.
                 save_swapped(device, package, record)
                 ctx.note_acting()
-                swap_classes(device, package, pids[0], code, recreate=recreate)
+                recreated = swap_classes(device, package, pids[0], code, change.view_classes, shows_views=shows_views)
             except AndroidError as error:
                 if error.code not in _RESTART_HELPS:
                     raise
@@ -103,7 +104,7 @@ def swap(ctx: Context, built: BuiltApk, old: BuildSnapshot | None) -> Observatio
             save_swapped(device, package, structs.replace(record, apk_hash=new.apk_hash))
         action.session.mark_acted()
         summary = f"swapped {counted(len(change.classes), 'class')}" if change.classes else "no code changed"
-        if change.classes and recreate:
+        if recreated:
             summary += " and recreated the activity"
         result = Observation(serial=device.serial, summary=summary)
         return action.conclude(action.settle(result, expect_change=bool(change.classes)))
