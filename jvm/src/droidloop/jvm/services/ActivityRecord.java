@@ -6,7 +6,6 @@ import android.content.Intent;
 import android.content.pm.ActivityInfo;
 import android.content.res.Configuration;
 import android.content.res.TypedArray;
-import android.os.Binder;
 import android.os.Bundle;
 import android.os.IBinder;
 import android.os.Parcel;
@@ -44,7 +43,7 @@ final class ActivityRecord {
         }
     }
 
-    final IBinder token = new Binder();
+    final IBinder token = Binders.remoteToken();
     final String id;
     final Intent intent;
     final ActivityInfo info;

@@ -2,6 +2,7 @@ package droidloop.jvm.services;
 
 import android.content.pm.ParceledListSlice;
 import android.os.Binder;
+import android.os.IBinder;
 import android.os.IInterface;
 import android.os.Parcel;
 import android.os.Parcelable;
@@ -71,5 +72,15 @@ public final class Binders {
             return ParceledListSlice.emptyList();
         }
         return type == List.class ? new ArrayList<>() : Hidden.zero(type);
+    }
+
+    /** A token as an app gets it from another process. Activity.recreate() ignores an activity with a local one. */
+    static IBinder remoteToken() {
+        Binder local = new Binder();
+        return (IBinder) Proxy.newProxyInstance(
+                IBinder.class.getClassLoader(),
+                new Class<?>[] {IBinder.class},
+                (proxy, method, args) ->
+                        method.getName().equals("equals") ? proxy == args[0] : method.invoke(local, args));
     }
 }
