@@ -38,6 +38,12 @@ def test_edits_show_on_the_same_screen_and_old_code_never_runs_unnoticed(client,
     droid.click_element(target="Save")
     assert "Stored Butter" in droid.text("get_logcat", search="Stored")
 
+    # Compose keeps the layout that it has computed from a constant.
+    top = droid.wait_for_element(target="Save").bounds.top
+    edit(detail, "spacedBy(16.dp)", "spacedBy(40.dp)")
+    assert droid.run_app(swap=True).swapped
+    assert droid.wait_for_element(target="Save").bounds.top > top
+
     # A new process gets the new build.
     droid.launch_app(stop_before_start=True)
     assert "BUTTER" in droid.text("click_element", target="Butter")

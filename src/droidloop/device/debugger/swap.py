@@ -19,7 +19,7 @@ def swap_classes(
     package: str,
     pid: int,
     classes: Mapping[str, bytes],
-    view_classes: Collection[str],
+    needs_new_activity: Collection[str],
     *,
     shows_views: bool,
 ) -> bool:
@@ -28,7 +28,7 @@ def swap_classes(
         if not vm.can_redefine():
             raise AndroidError(Code.UNSUPPORTED, "Android 8 cannot replace code in a running app.")
         main = stop_running(device, package, vm)
-        recreate = shows_views or any(_is_in_use(vm, name) for name in view_classes)
+        recreate = shows_views or any(_is_in_use(vm, name) for name in needs_new_activity)
         # A class that loaded later would get the installed APK's old code.
         loaded = {main.load(name, initialize=False): code for name, code in classes.items()}
         try:

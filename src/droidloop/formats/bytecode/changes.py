@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from droidloop.formats.bytecode.classfile import ClassFile, parse_class
-from droidloop.formats.bytecode.compose import is_composable, moved_keys, slot_layout, with_keys
+from droidloop.formats.bytecode.compose import constant_arguments, is_composable, moved_keys, slot_layout, with_keys
 
 _VIEW_CODE = re.compile(r"android/view/|android/widget/(?!Toast)|androidx/recyclerview/|com/google/android/material/")
 _RUN_AT_CREATION = ("onCreate", "onViewCreated", "onStart", "onResume")
@@ -20,8 +20,8 @@ class CodeChange(Struct):
     keys: dict[int, int] = {}
     obstacle: str | None = None
     """Why only a restart would show the new code."""
-    view_classes: set[str] = set()
-    """Those with an edit to code that builds Views, which runs again only in a new activity."""
+    needs_new_activity: set[str] = set()
+    """Those whose edit shows only in a new activity: to code that builds Views, or to a composable's constants."""
 
 
 def compare_classes(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> CodeChange:
@@ -36,10 +36,12 @@ def compare_classes(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> CodeC
         for key, method in after.methods.items():
             if is_composable(method):
                 keys |= moved_keys(before.methods[key], method)
+                if constant_arguments(method) != constant_arguments(before.methods[key]):
+                    change.needs_new_activity.add(name)
             elif method != before.methods[key]:
                 is_view_code = any(map(_VIEW_CODE.search, method.code))
                 if is_view_code or key.split()[0] in _RUN_AT_CREATION:
-                    change.view_classes.add(name)
+                    change.needs_new_activity.add(name)
         if (code := with_keys(new[name], keys)) != old[name]:
             change.classes[name] = code
             change.keys |= keys

@@ -6,6 +6,7 @@ same slots in the same order, and finds a group's state again only under the sam
 
 from __future__ import annotations
 
+import re
 import struct
 import zlib
 from collections.abc import Iterator, Mapping
@@ -15,6 +16,13 @@ from droidloop.formats.bytecode.classfile import LOAD_CONSTANT, Method
 _COMPOSER = "androidx/compose/runtime/Composer "
 _SLOTS = ("changed", "rememberedValue", "updateRememberedValue")
 _GROUPS = ("startReplace", "endReplace", "startMovable", "endMovable")
+_COMPOSABLE_CALL = re.compile(r"18[2-5] (?!androidx/compose/(runtime|ui/res)/)\S+ \S+ \S*/runtime/Composer;I+\)")
+_TEXT_CALL = re.compile(r"184 androidx/compose/material3?/TextKt ")
+# A literal, a static field such as an enum value, or a value of Compose's such as `Alignment.Center`.
+_CONSTANT = re.compile(r"([1-9]|1\d|20) |178 (?!java/)|18[24] androidx/compose/(?!runtime/)")
+# What the compiler adds, and changes with any edit: keys, source positions and the names in null checks.
+_KEY = re.compile(r"19 -?\d{7,}$")
+_BOOKKEEPING = ("184 androidx/compose/runtime/ComposerKt ", "184 kotlin/jvm/internal/Intrinsics check")
 _LAST_CONSTANT_OPCODE = 20
 _GOTO = "167 "
 _INTEGER_TAG = b"\x03"
@@ -44,6 +52,24 @@ def slot_layout(method: Method) -> list[str]:
         if call.startswith(_SLOTS):
             last_slot, is_remembering = len(layout), call.startswith("rememberedValue")
     return layout[:last_slot]
+
+
+def constant_arguments(method: Method) -> list[str]:
+    """Its calls of composables, each after the constants that lead up to it.
+
+    The compiler tells a composable which arguments can never change, and the composable keeps what it has computed
+    from them. `Text` is left out, because it keeps nothing.
+    """
+    calls: list[str] = []
+    constants: list[str] = []
+    for instruction, following in zip(method.code, method.code[1:], strict=False):
+        if _COMPOSABLE_CALL.match(instruction):
+            if not _TEXT_CALL.match(instruction):
+                calls += [*constants, instruction]
+            constants = []
+        elif _CONSTANT.match(instruction) and not (_KEY.match(instruction) or following.startswith(_BOOKKEEPING)):
+            constants.append(instruction)
+    return calls
 
 
 def moved_keys(old: Method, new: Method) -> dict[int, int]:

@@ -94,7 +94,9 @@ def swap(ctx: Context, built: BuiltApk, old: BuildSnapshot | None) -> Observatio
                 # If we die now, nobody knows which code runs, and the next launch must still install.
                 save_swapped(device, package, record)
                 ctx.note_acting()
-                recreated = swap_classes(device, package, pids[0], code, change.view_classes, shows_views=shows_views)
+                recreated = swap_classes(
+                    device, package, pids[0], code, change.needs_new_activity, shows_views=shows_views
+                )
             except AndroidError as error:
                 if error.code not in _RESTART_HELPS:
                     raise
