@@ -53,7 +53,7 @@ def test_edits_show_on_the_same_screen_and_old_code_never_runs_unnoticed(client,
     assert not restarted.swapped and "lambda" in restarted.restart_reason
     assert "Share" in " ".join(restarted.screen)
 
-    edit(detail, 'Text("Aisle: ', 'check(item.id < 0) { "no" }\n        Text("Aisle: ')
+    edit(detail, 'Text("Aisle: ', 'check(item.id < 0)\n        Text("Aisle: ')
     error = droid.fails("APP_CRASHED", "run_app", swap=True)
     (crash,) = (event.crash for event in error.result.events if event.crash)
     assert crash.root_cause.frames[0].source_text.startswith("check(item.id < 0)")
