@@ -123,7 +123,7 @@ def test_a_reply_names_its_tree_where_there_are_several(talk, environ, workdir, 
 
 def test_toolsets_and_permissions_narrow_the_list(environ):
     core, size = tool_list(environ, TOOLSETS="core")
-    assert len(core) == 20 and size <= 13_000
+    assert len(core) == 21 and size <= 13_000
     assert tool_list(environ, TOOLSETS="File, wait")[0].keys() == {
         *("pull_file", "wait_for_element", "wait_for_app", "wait_for_idle", "get_job")
     }
