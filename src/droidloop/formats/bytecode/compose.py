@@ -20,9 +20,9 @@ _COMPOSABLE_CALL = re.compile(r"18[2-5] (?!androidx/compose/(runtime|ui/res)/)\S
 _TEXT_CALL = re.compile(r"184 androidx/compose/material3?/TextKt ")
 # A literal, a static field such as an enum value, or a value of Compose's such as `Alignment.Center`.
 _CONSTANT = re.compile(r"([1-9]|1\d|20) |178 (?!java/)|18[24] androidx/compose/(?!runtime/)")
-# What the compiler adds, and changes with any edit: keys, source positions and the names in null checks.
+# What the compiler adds, and changes with any edit: keys, source positions, null checks and bit masks.
 _KEY = re.compile(r"19 -?\d{7,}$")
-_BOOKKEEPING = ("184 androidx/compose/runtime/ComposerKt ", "184 kotlin/jvm/internal/Intrinsics check")
+_BOOKKEEPING = ("184 androidx/compose/runtime/ComposerKt ", "184 kotlin/jvm/internal/Intrinsics check", "126 ")
 _LAST_CONSTANT_OPCODE = 20
 _GOTO = "167 "
 _INTEGER_TAG = b"\x03"
