@@ -13,7 +13,6 @@ import java.util.concurrent.locks.LockSupport;
 
 /** One read of the default display: which windows and nodes go into the dump. */
 final class Hierarchy {
-    private static final int NO_ANSWER_MS = 3000;
     // Android does not prefetch for 150 ms after a window has scrolled.
     private static final int NO_PREFETCH_MS = 200;
     private static final long RETRY_NANOS = 50_000_000;
@@ -213,9 +212,8 @@ final class Hierarchy {
         return Nodes.isField(node) && bounds.width() >= 0 && bounds.height() >= 0 && parentBounds.contains(bounds);
     }
 
-    /** A window that is closing gives nothing too, but at once. Android waits 5 s for a frozen app, for each node. */
     private boolean timedOut(AccessibilityNodeInfo answer, long asked) {
-        boolean timedOut = answer == null && Clock.now() - asked > NO_ANSWER_MS;
+        boolean timedOut = answer == null && Clock.now() - asked > Nodes.NO_ANSWER_MS;
         unresponsive |= timedOut;
         return timedOut;
     }

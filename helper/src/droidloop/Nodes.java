@@ -8,11 +8,14 @@ import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import java.lang.reflect.Method;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Fetching accessibility nodes from apps, in few round trips, and naming them. */
 final class Nodes {
     /** An app's tree can hold a cycle, and XML parsers refuse more than 256 levels. */
     static final int MAX_DEPTH = 200;
+    /** A window that is closing gives nothing at once. For a frozen app Android waits 5 s, at each node. */
+    static final int NO_ANSWER_MS = 3000;
     private static final Method SOURCE_ID = sourceIdMethod();
 
     private static volatile int prefetch;
@@ -54,11 +57,21 @@ final class Nodes {
     }
 
     static AccessibilityNodeInfo root(AccessibilityWindowInfo window) {
-        return Build.VERSION.SDK_INT >= 33 ? window.getRoot(prefetch) : window.getRoot();
+        return Build.VERSION.SDK_INT >= 33 ? fetch(() -> window.getRoot(prefetch)) : window.getRoot();
     }
 
     static AccessibilityNodeInfo child(AccessibilityNodeInfo node, int index) {
-        return Build.VERSION.SDK_INT >= 33 ? node.getChild(index, prefetch) : node.getChild(index);
+        return Build.VERSION.SDK_INT >= 33 ? fetch(() -> node.getChild(index, prefetch)) : node.getChild(index);
+    }
+
+    /**
+     * An app that is still prefetching for one request answers the next from that prefetch, in a form that Android's
+     * client reads as "no node" if it asked for an uninterruptible one. By the second try that prefetch is over.
+     */
+    private static AccessibilityNodeInfo fetch(Supplier<AccessibilityNodeInfo> request) {
+        long asked = Clock.now();
+        AccessibilityNodeInfo node = request.get();
+        return node != null || Clock.now() - asked > NO_ANSWER_MS ? node : request.get();
     }
 
     /** Unique in its window for as long as the view lives. */

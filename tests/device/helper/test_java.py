@@ -108,9 +108,10 @@ def test_windows_come_from_the_bottom_layer_to_the_top(peer):
 
 def test_the_active_window_is_read_before_android_lists_it(jvm, peer):
     jvm.control("fault NO_WINDOW_LIST")
-    screen = peer.screen()
-    assert [window.active for window in screen.windows] == [True]
-    assert any("😀" in node.text for node in screen.nodes)
+    # Many times, since a node can be lost in a race with the prefetch that follows the window's root.
+    for screen in (peer.screen() for _ in range(200)):
+        assert [window.active for window in screen.windows] == [True]
+        assert any("😀" in node.text for node in screen.nodes)
 
 
 def test_a_tap_clicks_once_and_a_hold_is_a_long_press(peer):
