@@ -15,6 +15,7 @@ MODULES = {
     "journeys": "benchmarks.peers.journeys",
     "sizes": "benchmarks.sizes",
     "jvm": "benchmarks.jvm_device",
+    "soak": "benchmarks.soak",
     "edits": "benchmarks.edits",
     "transitions": "benchmarks.transitions",
     "checks": "benchmarks.checks",

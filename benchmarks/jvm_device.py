@@ -1,14 +1,13 @@
 """The JVM device with the example app: launch times, memory, and processor time while nothing happens."""
 
-import os
 import statistics
 import tempfile
 import time
-from pathlib import Path
 
 import psutil
 
 from benchmarks.options import Options
+from benchmarks.real_apps import device_process
 from benchmarks.report import MB, REPOSITORY, Table, duration, megabytes, verdict
 from droidloop import AndroidService, Settings
 from droidloop.cli.demo import demo_environ
@@ -31,7 +30,7 @@ def run(options: Options) -> list[Table]:
         settings = with_build_tools(Settings.from_env(environ, EXAMPLE), EXAMPLE, deadline, print)
         with temporary_device(settings, EXAMPLE, deadline, api=API), AndroidService(settings) as android:
             android.run_app(timeout=1800)
-            _measure(android, _device_process(Path(scratch)), options, table)
+            _measure(android, device_process(), options, table)
     return [table]
 
 
@@ -39,7 +38,7 @@ def _measure(android: AndroidService, device: psutil.Process, options: Options, 
     launches = []
     for _ in range(LAUNCHES * options.repeat):
         android.stop_app(package=PACKAGE)
-        _wait_for_the_spare(device)
+        wait_for_the_spare(device)
         launches.append(_launch_seconds(android))
     warm = statistics.median(launches)
     row = f"`launch_app` to a settled screen, with a warm spare JVM (median of {len(launches)})"
@@ -53,7 +52,7 @@ def _measure(android: AndroidService, device: psutil.Process, options: Options, 
         android.click_element(target=target)
     android.press_key(key="back")
     android.take_screenshot(path_only=True)
-    _wait_for_the_spare(device)
+    wait_for_the_spare(device)
     sizes = [jvm.memory_info().rss for jvm in device.children(recursive=True)]
     row = "Resident memory of the app's JVM, after five screens"
     table.add(row, megabytes(max(sizes)), verdict(max(sizes) < 1000 * MB, "1 GB"))
@@ -71,11 +70,7 @@ def _launch_seconds(android: AndroidService) -> float:
     return seconds
 
 
-def _device_process(state: Path) -> psutil.Process:
-    return next(child for child in psutil.Process(os.getpid()).children() if str(state) in " ".join(child.cmdline()))
-
-
-def _wait_for_the_spare(device: psutil.Process) -> None:
+def wait_for_the_spare(device: psutil.Process) -> None:
     """It is warm once the device has gone quiet."""
     for _ in range(30):
         if _share_of_a_core(device, 2) < 0.1:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
+import psutil
+
 from benchmarks.report import REPOSITORY
 from droidloop import AndroidService, Settings
 from droidloop.cli.demo import demo_environ
@@ -24,20 +26,37 @@ _API = 35
 def real_apps(*, api_demos: bool = True) -> Iterator[AndroidService]:
     """A client in a copy of the example, so that no flow is saved in the repository. Animations are off."""
     with tempfile.TemporaryDirectory() as scratch:
-        project, deadline = Path(scratch, "groceries"), Deadline(3600)
-        shutil.copytree(REPOSITORY / "examples/groceries", project, ignore=shutil.ignore_patterns("build", ".gradle"))
-        environ = demo_environ(scratch) | {
-            "ANDROID_SERIAL": f"jvm-{_API}",
-            "ANDROID_MCP_TIMEOUT_SECONDS": "60",
-            "DROIDLOOP_JVM_LOOPBACK_ONLY": "1",
-        }
-        settings = with_build_tools(Settings.from_env(environ, project), project, deadline, print)
-        with temporary_device(settings, project, deadline, api=_API), AndroidService(settings) as android:
+        settings, project = copy_of_example(scratch), Path(scratch, "groceries")
+        with temporary_device(settings, project, Deadline(3600), api=_API), AndroidService(settings) as android:
             android.run_app(timeout=1800)
             android.configure_device(animations=False)
             if api_demos:
                 install_api_demos(dict(settings.environ), Path(scratch, "api-demos"))
             yield android
+
+
+def copy_of_example(scratch: str) -> Settings:
+    """Settings for a copy in `scratch`/groceries, with the tools that build it."""
+    project = Path(scratch, "groceries")
+    generated = shutil.ignore_patterns("build", ".gradle", ".kotlin", ".droidloop")
+    shutil.copytree(REPOSITORY / "examples/groceries", project, ignore=generated)
+    environ = demo_environ(scratch) | {
+        "ANDROID_SERIAL": f"jvm-{_API}",
+        "ANDROID_MCP_TIMEOUT_SECONDS": "60",
+        "DROIDLOOP_JVM_LOOPBACK_ONLY": "1",
+    }
+    return with_build_tools(Settings.from_env(environ, project), project, Deadline(3600), print)
+
+
+def device_process() -> psutil.Process:
+    """The JVM device that this process has started."""
+    return next(child for child in psutil.Process().children() if "droidloop.virtual.jvm" in child.cmdline())
+
+
+def sign_in(android: AndroidService) -> None:
+    android.input_text(target="Email", text="ada@example.com")
+    android.input_text(target="Password", text="correct horse")
+    android.click_element(target="Sign in")
 
 
 def install_api_demos(environ: dict[str, str], folder: Path) -> None:
