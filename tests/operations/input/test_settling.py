@@ -1,6 +1,7 @@
 """When an action counts the screen as settled, for what phones do and the JVM device does not."""
 
 import logging
+import time
 
 import pytest
 from rig import NOTES
@@ -83,6 +84,22 @@ def test_a_spinner_is_waited_for(droid, phone, attributes):
 def test_a_spinner_that_outlasts_the_wait_is_not_called_settled(droid, phone):
     stage_after_tap(phone, lambda area, seconds: [View("android.widget.ProgressBar", area.band(200, 100))])
     assert droid.click_element(target="Go").settled is False
+
+
+def test_a_strip_of_tabs_takes_the_next_tap_once_it_has_scrolled_to_its_selection(droid, phone):
+    taps = []
+
+    def tabs(area, seconds):
+        shown_at = time.monotonic() - seconds
+        first = button(area.band(0, 70), "One", "@one", lambda: None)
+        first.states |= {"selected"}
+        second = button(area.band(75, 70), "Two", "@two", lambda: taps.append(time.monotonic() - shown_at > 0.25))
+        return [View("android.widget.HorizontalScrollView", area.band(0, 150), children=[first, second])]
+
+    stage_after_tap(phone, tabs)
+    lines_after_go(droid)
+    droid.click_element(target="Two", observe=False)
+    assert taps == [True]
 
 
 @pytest.mark.parametrize("sweeps_a_second", [2, 0.05], ids=["shimmer", "drifting background"])

@@ -16,6 +16,8 @@ SETTLE_SECONDS = 3.0
 _REACTION_SECONDS = 0.6
 # Compose Navigation's default transition takes 0.7 s.
 _CROSS_FADE_SECONDS = 0.8
+# A strip of tabs scrolls to its selected tab for 0.25 s, even with no way to go. A tap meanwhile only stops it.
+_SMOOTH_SCROLL_SECONDS = 0.27
 _KEYBOARD = "keyboard shown"
 _REF_OR_PLACE = re.compile(r"^e\d+ | @-?\d+,-?\d+| (?:focused|covered|offscreen)\b")
 
@@ -30,19 +32,32 @@ SPINNER = Expectation(SETTLE_SECONDS, "a spinner has appeared")
 
 
 def expectation(
-    reading: Reading, before: list[str] | None, *, expect_change: bool, has_keyboard: Callable[[], bool]
+    reading: Reading,
+    before: list[str] | None,
+    *,
+    changed_after: float,
+    expect_change: bool,
+    has_keyboard: Callable[[], bool],
 ) -> Expectation:
-    return max(_signs(reading, before, expect_change, has_keyboard), default=Expectation(0, "nothing more is expected"))
+    """`changed_after` is the time from the end of the action to the tree's last change."""
+    signs = _signs(reading, before, changed_after, expect_change, has_keyboard)
+    return max(signs, default=Expectation(0, "nothing more is expected"))
 
 
 def _signs(
-    reading: Reading, before: list[str] | None, expect_change: bool, has_keyboard: Callable[[], bool]
+    reading: Reading,
+    before: list[str] | None,
+    changed_after: float,
+    expect_change: bool,
+    has_keyboard: Callable[[], bool],
 ) -> Iterator[Expectation]:
     view = reading.view
     old, new = _counted(before or []), _counted(view.lines())
     added = new - old
     if any(_is_spinner(each) and _plain(each.line()) in added for each in view.elements):
         yield SPINNER
+    if any(_is_selected_in_strip(each) and _plain(each.line()) in added for each in view.elements):
+        yield Expectation(changed_after + _SMOOTH_SCROLL_SECONDS, "a strip of tabs may be scrolling to its selection")
     had_focus = {line.partition(" ")[0] for line in before or [] if " focused" in line}
     newly_focused = any(
         each.node.focused and each.node.editable and each.ref not in had_focus for each in view.elements
@@ -60,6 +75,10 @@ def _signs(
 def _is_spinner(element: Element) -> bool:
     node = element.node
     return element.role == "progress" and (node.indeterminate or not (node.range or node.text))
+
+
+def _is_selected_in_strip(element: Element) -> bool:
+    return element.node.selected and element.node.inside("HorizontalScrollView")
 
 
 def _is_only_a_first_reaction(old: Counter[str], new: Counter[str]) -> bool:

@@ -26,7 +26,7 @@ class Motion:
         self._last, self._picture = first, picture_of(first)
         self.reads = 1
         self._changes = 0
-        self._changed_at = self._tree_changed_at = first.ended
+        self._changed_at = self.tree_changed_at = first.ended
         self._start_over(first)
 
     def add(self, reading: Reading) -> None:
@@ -37,7 +37,7 @@ class Motion:
             self._changes += 1
             self._changed_at = reading.ended
         if not same_tree:
-            self._tree_changed_at = reading.ended
+            self.tree_changed_at = reading.ended
         self._travelled += _distance(self._picture, picture)
         restructured = not (same_tree or _only_numbers_differ(reading.view, self._last.view))
         self._last, self._picture = reading, picture
@@ -59,7 +59,7 @@ class Motion:
 
     @property
     def numbers_are_running(self) -> bool:
-        return self._tree_changed_at > self._same_elements_since
+        return self.tree_changed_at > self._same_elements_since
 
     def _start_over(self, reading: Reading) -> None:
         self._same_elements_since = reading.ended

@@ -118,7 +118,13 @@ class Session:
             # Plain ADB's read has itself waited for a second without UI events.
             is_still = motion.is_still or self.ui.is_plain
             is_over = reading.is_usable and (is_still or motion.is_endless)
-            more = expectation(reading, before, expect_change=expect_change, has_keyboard=self._has_keyboard)
+            more = expectation(
+                reading,
+                before,
+                changed_after=motion.tree_changed_at - start,
+                expect_change=expect_change,
+                has_keyboard=self._has_keyboard,
+            )
             state = "still" if is_still else "moving without end" if is_over else "moving"
             elapsed = time.monotonic() - start
             debug("settle", "%d ms: %s; %s", elapsed * 1000, state if reading.is_usable else "no window", more.reason)
