@@ -40,6 +40,7 @@ def role(**attributes):
         (labelled("A", role(role_description="Tab"), clickable=True), '"A"'),
         (labelled("A", role(role_description="Tab"), clickable=True, bounds=row(0, 800)), 'tab "A"'),
         (labelled("A", focusable=True, selected=True, bounds=row(0, 800)), 'tab "A" selected'),
+        (labelled("A", kind="android.app.ActionBar$Tab", clickable=True, bounds=row(0, 800)), 'tab "A"'),
         (labelled("A", kind="android.widget.Spinner", clickable=True, scrollable=True), 'dropdown "A"'),
         (role(desc="A", clickable=True, scrollable=True), '"A"'),
         (role(text="CANCEL", desc="Cancel", clickable=True), '"CANCEL"'),
@@ -54,6 +55,14 @@ def role(**attributes):
 )
 def test_a_control_reads_as_what_it_is(control, line):
     assert lines(control)[0].removesuffix(' state "Aus"') == line
+
+
+def test_the_items_of_a_gallery_are_options():
+    items = role(desc="A", focusable=True, selected=True), node(desc="B", bounds=row(1))
+    assert lines(node(*items, kind="android.widget.Gallery", scrollable=True))[1:] == [
+        'option "A" selected',
+        'option "B"',
+    ]
 
 
 def test_a_virtual_view_with_a_click_action_is_a_control():

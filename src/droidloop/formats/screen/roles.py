@@ -43,6 +43,8 @@ def role_of(node: Node, labels: int) -> str | None:
     if name.endswith(_ADAPTER_VIEWS):
         # It is clickable on behalf of its rows.
         return None
+    if node.parent and node.parent.short_class == "Gallery":
+        return "option"
     if _is_selected_tab(node, labels):
         return "tab"
     if node.takes_touches or node.scrollable or name.endswith(("Button", "MenuItem", "TouchHelper")):
@@ -64,6 +66,7 @@ def refined_role(role: str, members: list[Node]) -> str:
         return "dropdown"
     node = members[0]
     is_tab = role == "tab" or any(member.role_description.lower() == "tab" for member in members)
+    is_tab = is_tab or node.short_class == "ActionBar$Tab"
     if not (is_tab or (node.parent and node.parent.short_class == "TabWidget")):
         return role
     # Material calls a drawer's items tabs too.
