@@ -1,5 +1,6 @@
 """Whether replies come too early on real apps: a seeded walk that looks again a while after each reply.
 
+A late change is not held against the reply if the same lines go on changing with no action at all, as a clock's do.
 It runs the example and ApiDemos. DROIDLOOP_APPS adds other built projects, as a list of folders like PATH.
 """
 
@@ -10,6 +11,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from droidloop import AndroidError, AndroidService, Settings
 from droidloop.cli.demo import demo_environ
 from droidloop.cli.demo_jvm import with_build_tools
 from droidloop.core.deadline import Deadline
+from droidloop.core.errors import Code
 from droidloop.operations.device.jvm.start import temporary_device
 
 sys.path.append(str(REPOSITORY / "tests"))
@@ -29,24 +32,30 @@ TRANSITIONS = 70
 # Some screens have no way out, such as one that swallows the back key.
 TRANSITIONS_PER_LAUNCH = 12
 LOOK_AGAIN_SECONDS = 1
+WATCH_SECONDS, WATCH_EVERY_SECONDS = 6, 0.25
 SHARE_OF_BACK_PRESSES = 0.25
 # The example's planted bugs, its screens that never rest, and the way out to its sign-in form.
 AVOIDED = re.compile(r'"(Back up|Split budget|Motion|Sign out)"')
 TAPPABLE = re.compile(r"e\d+ (?!list|slider)(?!.* (disabled|covered|offscreen|hidden|hold)\b)")
 
 
+LATE, FAILED_REF, RESTLESS, UNSETTLED = "Late changes", "Refs that failed", "Changes by itself", "Said to be unsettled"
+CRASH, LIMIT, OTHER_ERROR = "The app's crashes", "Device limits", "Other errors"
+
+
 @dataclass
 class Walk:
     seconds: list[float] = field(default_factory=list)
-    late: int = 0
-    unsettled: int = 0
-    failed_refs: int = 0
-    crashes: int = 0
+    findings: Counter[str] = field(default_factory=Counter)
+
+    def note(self, finding: str, step: str, detail: object) -> None:
+        self.findings[finding] += 1
+        print(f"{finding}: {step}: {detail!s:.400}", file=sys.stderr)
 
 
 def run(options: Options) -> list[Table]:
-    columns = ["App", "Transitions", "Followed by a late change", "Refs that failed", "Said to be still changing"]
-    table = Table(f"Replies on a JVM device, API {API}", [*columns, "Ended by a crash", "Median reply"])
+    faults, others = (LATE, FAILED_REF), (RESTLESS, UNSETTLED, CRASH, LIMIT, OTHER_ERROR)
+    table = Table(f"Replies on a JVM device, API {API}", ["App", "Transitions", *faults, *others, "Median reply"])
     with tempfile.TemporaryDirectory() as scratch:
         deadline = Deadline(7200)
         environ = demo_environ(scratch) | LOOPBACK_ONLY
@@ -63,55 +72,84 @@ def run(options: Options) -> list[Table]:
                         android.run_app(timeout=1800)
                     package = android.install_apk(variant="debug", skip_unchanged=True).package
                     walk = _walk(android, package, TRANSITIONS * options.repeat, options.verbose)
-                early = f"{walk.late} ({verdict(walk.late == 0, '0')})"
-                counts = (walk.failed_refs, walk.unsettled, walk.crashes)
-                table.add(project.name, len(walk.seconds), early, *counts, duration(statistics.median(walk.seconds)))
+                counts = [f"{walk.findings[each]} ({verdict(not walk.findings[each], '0')})" for each in faults]
+                counts += [str(walk.findings[each]) for each in others]
+                table.add(project.name, len(walk.seconds), *counts, duration(statistics.median(walk.seconds)))
     return [table]
 
 
 def _walk(android: AndroidService, package: str, transitions: int, verbose: bool) -> Walk:
-    walk, choice = Walk(), random.Random(1)
-    tried = set()
-    lines = _launch(android, package)
+    walk, choice, tried = Walk(), random.Random(1), set[str]()
+    lines = first_screen = _launch(android, package)
     while len(walk.seconds) < transitions:
-        controls = [line for line in lines if TAPPABLE.match(line) and not AVOIDED.search(line)]
-        # A control is tapped again only once the screen has no other, and then going back is likelier.
-        untried = [line for line in controls if line.split()[0] not in tried]
-        goes_back = choice.random() < (SHARE_OF_BACK_PRESSES if untried else 1 - SHARE_OF_BACK_PRESSES)
-        control = choice.choice(untried or controls) if controls and not goes_back else None
-        tried.update(control.split()[:1] if control else ())
-        start = time.perf_counter()
+        control = _choose(lines, tried, choice, may_go_back=lines != first_screen)
+        step, start = control or "back", time.perf_counter()
         try:
-            reply = android.click_element(target=control.split()[0]) if control else android.press_key(key="back")
+            reply = android.click_element(target=_ref(control)) if control else android.press_key(key="back")
             seconds = time.perf_counter() - start
-            time.sleep(LOOK_AGAIN_SECONDS)
-            # This answers at its first read, with all that has changed since the reply.
-            late = android.wait_for_element(target="#no_such_element", state="gone").changes
+            late = _changes_after(android, LOOK_AGAIN_SECONDS)
             lines = android.inspect_screen().screen
         except AndroidError as error:
-            print(
-                f"{control}: {error.code}: {error.message} {getattr(error.result, 'events', [])!s:.400}",
-                file=sys.stderr,
-            )
-            if error.code.startswith("ELEMENT_"):
-                walk.failed_refs += 1
-            else:
-                walk.crashes += 1
+            crashes = [event.crash.root_cause for event in getattr(error.result, "events", []) if event.crash]
+            cause = f"{crashes[0].exception}: {crashes[0].message}" if crashes else f"{error.code}: {error.message}"
+            walk.note(_finding_of(android, error, step), step, cause)
             lines = _launch(android, package)
             continue
-        if verbose or (late and reply.settled):
-            print(f"{control or 'back'}, {duration(seconds)}, then {late}", file=sys.stderr)
+        if verbose:
+            print(f"{step}, {duration(seconds)}", file=sys.stderr)
         if not lines[0].startswith(f"app {package}"):
             lines = _launch(android, package)
         elif reply.changes or late:
             walk.seconds.append(seconds)
             if not reply.settled:
-                walk.unsettled += 1
+                walk.note(UNSETTLED, step, late)
             elif late:
-                walk.late += 1
+                walk.note(RESTLESS if _keep_changing(android, late) else LATE, step, late)
+                lines = android.inspect_screen().screen
             if len(walk.seconds) % TRANSITIONS_PER_LAUNCH == 0:
                 lines = _launch(android, package)
     return walk
+
+
+def _choose(lines: list[str], tried: set[str], choice: random.Random, *, may_go_back: bool) -> str | None:
+    """A control's line, or None for the back key. Once every control has been tried, going back is likelier."""
+    controls = [line for line in lines if TAPPABLE.match(line) and not AVOIDED.search(line)]
+    untried = [line for line in controls if _ref(line) not in tried]
+    goes_back = choice.random() < (SHARE_OF_BACK_PRESSES if untried else 1 - SHARE_OF_BACK_PRESSES)
+    if not controls or (goes_back and may_go_back):
+        return None
+    control = choice.choice(untried or controls)
+    tried.add(_ref(control))
+    return control
+
+
+def _finding_of(android: AndroidService, error: AndroidError, step: str) -> str:
+    if error.code.startswith("ELEMENT_"):
+        return RESTLESS if _keep_changing(android, [step]) else FAILED_REF
+    return {Code.APP_CRASHED: CRASH, Code.UNSUPPORTED: LIMIT}.get(error.code, OTHER_ERROR)
+
+
+def _keep_changing(android: AndroidService, lines: list[str]) -> bool:
+    """Whether each of these lines changes twice more, while nothing is done to the app."""
+    changes, end = Counter[str](), time.monotonic() + WATCH_SECONDS
+    while time.monotonic() < end:
+        changes.update({_words(line) for line in _changes_after(android, WATCH_EVERY_SECONDS)})
+    return all(changes[_words(line)] >= 2 for line in lines)
+
+
+def _changes_after(android: AndroidService, seconds: float) -> list[str]:
+    time.sleep(seconds)
+    # This answers at its first read, with all that has changed since the last reply.
+    return android.wait_for_element(target="#no_such_element", state="gone").changes or []
+
+
+def _words(line: str) -> str:
+    """A line or a change, without its sign and its numbers."""
+    return re.sub(r"^[-+~] |\d+", "", line)
+
+
+def _ref(line: str) -> str:
+    return line.split()[0]
 
 
 def _launch(android: AndroidService, package: str) -> list[str]:
