@@ -9,6 +9,14 @@ from droidloop.formats.logs.stack import Thrown
 
 _WEBVIEW_LOADERS = ("android.webkit.WebViewFactory", "androidx.webkit.internal.WebViewGlueCommunicator")
 _PLAY_SERVICES = "com.google.android.gms."
+_HARDWARE = {
+    "android.hardware.Camera": "camera",
+    "android.hardware.camera2.": "camera",
+    "android.hardware.Sensor": "sensors",
+    "android.bluetooth.": "Bluetooth",
+    "android.nfc.": "NFC",
+    "android.media.audiofx.": "sound",
+}
 
 
 def mark_jvm_limits(crashes: Iterable[Crash]) -> None:
@@ -31,6 +39,11 @@ def _missing_part(thrown: Thrown) -> str | None:
         return "Play services"
     if name.startswith("java.security.") and "AndroidKeyStore" in message:
         return "Android Keystore"
+    if name == "java.lang.NullPointerException":
+        # Android answers null for hardware that is missing, and the JVM's message names what was null.
+        for prefix, part in _HARDWARE.items():
+            if f'"{prefix}' in message:
+                return part
     origin = next((each for each in classes if not each.startswith(("java.", "jdk."))), "")
     unfinished = name == "java.lang.UnsupportedOperationException" and origin.startswith("org.robolectric.")
     if unfinished or origin.startswith("droidloop.jvm.services."):
