@@ -21,6 +21,7 @@ _CRASHLYTICS_THREAD = re.compile(
 _WAIT = re.compile(
     r"(?:waiting to lock|waiting on|sleeping on|parking to wait for) +<[^>]{0,40}+> \((?:an? )?([^\s)]++)\)"
 )
+_VERSION_CODE = re.compile(r"^# Version: .{0,200}\((\d{1,10})\) *$|^Package: \S++ v(\d{1,10})\b", re.MULTILINE)
 _HOLDER = re.compile(r" held by (?:thread |tid=)(\d{1,9})")
 _NATIVE = re.compile(
     r"(?:native: )?#\d{1,4} +pc (?:0x)?([0-9a-f]{1,16}) +(\S++)(?: \(offset \w++\))?(?: \((?!BuildId: )(.*)\))?"
@@ -49,6 +50,7 @@ class Anr(Record, kw_only=True):
     pid: int | None = None
     timestamp: str | None = None
     reason: str | None = None
+    version_code: int | None = None
     main_thread: Thread | None = None
     lock_holders: list[Thread]
     """The thread that holds the main thread's lock, then the one that holds that thread's, and so on."""
@@ -74,11 +76,24 @@ class Anr(Record, kw_only=True):
 
 def parse_anrs(text: str, package: str | None = None) -> list[tuple[Anr, str]]:
     """Each ANR with its own text, oldest first. With `package`, only those of that app's processes."""
-    first, *pieces = _ENTRY.split(text.replace("\xa0", " "))
-    files = [(None, "_anr", body) for body in first.split(END_OF_FILE)]
-    entries = zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True) if pieces else files
-    found = ((_parse(body, time, package), body) for time, tag, body in entries if tag.endswith("_anr"))
+    traces = (trace for file in text.replace("\xa0", " ").split(END_OF_FILE) for trace in _traces(file))
+    found = ((_parse(body, time, package), body) for time, body in traces)
     return [(anr, body) for anr, body in found if anr]
+
+
+def version_code_in(text: str) -> int | None:
+    """The app's version code, from a heading of Crashlytics or dropbox."""
+    found = _VERSION_CODE.search(text)
+    return int(found[1] or found[2]) if found else None
+
+
+def _traces(file: str) -> list[tuple[str | None, str]]:
+    """The time and text of each ANR entry of a dropbox dump. Any other file is one trace."""
+    _, *pieces = _ENTRY.split(file)
+    if not pieces:
+        return [(None, file)]
+    entries = zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
+    return [(time, body) for time, tag, body in entries if tag.endswith("_anr")]
 
 
 def _parse(text: str, time: str | None, package: str | None) -> Anr | None:
@@ -108,6 +123,7 @@ def _parse(text: str, time: str | None, package: str | None) -> Anr | None:
         pid=int(pid) if pid else main.system_id if main else None,
         timestamp=time,
         reason=reason,
+        version_code=version_code_in(head),
         main_thread=main,
         lock_holders=_wait_chain(main, by_id, set())[1:] if main else [],
         deadlocks=list(_deadlocks(by_id)),

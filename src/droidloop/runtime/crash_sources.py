@@ -50,7 +50,7 @@ def retrace_saved_crashes(ctx: Context, crashes: list[Crash], given: str | None)
     from droidloop.runtime.saved_mapping import SavedMappings
 
     mappings = SavedMappings(ctx, given, [frame for crash in crashes for frame in crash.all_frames])
-    paths = (mappings.choose(crash.all_frames) for crash in crashes)
+    paths = (mappings.choose(crash.all_frames, crash.version_code) for crash in crashes)
     retraced = [retrace_with(path, crash) if path else crash for crash, path in zip(crashes, paths, strict=True)]
     return retraced, mappings.notes
 

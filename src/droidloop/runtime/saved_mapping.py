@@ -9,6 +9,7 @@ from droidloop.core.result import quoted
 from droidloop.formats.logs.stack import Frame
 from droidloop.formats.retrace.frames import map_id_of
 from droidloop.formats.retrace.mapping import Mapping, is_mapping_of, read_mapping
+from droidloop.project.gradle.outputs import version_codes_of
 from droidloop.runtime.installed_mapping import project_mappings
 from droidloop.runtime.operation import Context
 
@@ -24,7 +25,7 @@ class SavedMappings:
         self._class_names = {frame.class_name or "" for frame in all_frames}
         self._read: dict[Path, Mapping] = {}
 
-    def choose(self, frames: list[Frame]) -> Path | None:
+    def choose(self, frames: list[Frame], version_code: int | None) -> Path | None:
         map_id, minified = map_id_of(frames), _minified(frames)
         if self._given and any(frame.class_name for frame in frames):
             if map_id and is_mapping_of(self._given, map_id) is False:
@@ -38,7 +39,13 @@ class SavedMappings:
             if path := next((path for path in known if is_mapping_of(path, map_id)), None):
                 return self._noting(path, f"retraced with {path}")
             return self._noting(None, f"not retraced: no mapping here has the id {quoted(map_id, 64)}; {_PASS_MAPPING}")
-        fitting = [path for path in known if self._covers(path, minified)]
+        # Two versions that differ little can have the same minified names for different code.
+        of_its_version = [path for path in known if _may_be_of_version(path, version_code)]
+        if known and not of_its_version:
+            return self._noting(
+                None, f"not retraced: no mapping here is of version code {version_code}; {_PASS_MAPPING}"
+            )
+        fitting = [path for path in of_its_version if self._covers(path, minified)]
         if len(fitting) == 1:
             caution = f"the trace names no build, so if it is from another one, {_PASS_MAPPING}"
             return self._noting(fitting[0], f"retraced with {fitting[0]}; {caution}")
@@ -68,6 +75,11 @@ def from_another_build(map_id: str) -> AndroidError:
         f"The trace is from another build: its mapping has the pg_map_id {quoted(map_id, 64)}.",
         "Pass that build's mapping.txt. Any other would give wrong names.",
     )
+
+
+def _may_be_of_version(mapping: Path, version_code: int | None) -> bool:
+    built = version_codes_of(mapping) if version_code else set()
+    return not built or version_code in built
 
 
 def _minified(frames: list[Frame]) -> list[Frame]:

@@ -1,5 +1,6 @@
 """Traces as people paste and save them."""
 
+import json
 import zipfile
 
 import pytest
@@ -120,6 +121,28 @@ def test_a_mapping_that_does_not_fit_is_not_used(offline, project):
     assert result.crashes[0].frames[0].source == SOURCE
 
 
+@pytest.mark.parametrize("heading", ["# Version: 1.{0} ({0})", f"Package: {APP} v{{0}} (1.{{0}})"])
+@pytest.mark.parametrize(
+    ("folder", "kind"), [("outputs/apk", "APK"), ("intermediates/merged_manifests", "MERGED_MANIFESTS")]
+)
+def test_a_mapping_that_fits_is_not_used_for_another_version(offline, project, saved, heading, folder, kind):
+    listing = project / "app/build" / folder / "release/output-metadata.json"
+    listing.parent.mkdir(parents=True)
+    about = {"artifactType": {"type": kind}, "applicationId": APP, "variantName": "release"}
+    listing.write_text(json.dumps(about | {"elements": [{"outputFile": "x", "versionCode": 8}]}))
+    for version, source in ((8, SOURCE), (7, None)):
+        result = offline.get_app_errors(text=f"{heading.format(version)}\n\na.d: no items\n\tat a.b.c(SourceFile:2)")
+        assert result.crashes[0].frames[0].source == source
+        (anr,) = offline.pull_anr_traces(file=saved(f"{heading.format(version)}\n{THREAD_DUMPS['Crashlytics']}")).anrs
+        assert anr.main_thread.frames[0].source == source
+    assert "version code 7" in result.notes[0]
+
+
+def test_a_causes_message_keeps_its_list(offline):
+    text = "a.Outer: x\n at a.B.c(B.kt:1)\nCaused by a.Inner: These changed:\n- day\n- year\n at a.B.d(B.kt:2)"
+    assert offline.get_app_errors(text=text).crashes[0].root_cause.message == "These changed:\n- day\n- year"
+
+
 def test_frames_without_at_are_retraced(offline, project):
     retraced = offline.deobfuscate_stacktrace(stacktrace=PASTES["Crashlytics' page"]).stacktrace
     assert f"{APP}.CartEmpty" in retraced and f"{APP}.Cart.pay(Cart.kt:3)" in retraced
@@ -139,6 +162,33 @@ def test_a_tombstone_is_one_native_crash(offline):
     assert (crash.kind, crash.process, crash.exception, crash.count) == ("native", APP, "SIGSEGV", 1)
     assert [(frame.method, frame.pc) for frame in crash.frames] == [("draw+4", "12ab")]
     assert offline.get_app_errors(text=TOMBSTONE, package="com.other").crashes == []
+
+
+def test_a_tombstone_that_is_only_a_warning_is_no_crash(offline):
+    reply = offline.text("get_app_errors", text=TOMBSTONE.replace("11 (SIGSEGV)", "35 (<debuggerd signal>)"))
+    assert reply.startswith("no crashes") and "wrote a tombstone and ran on" in reply
+
+
+def process_dump(name, *lines):
+    return "\n".join([f"----- pid 42 at 2026-03-14 09:00:00 -----\nCmd line: {name}", *lines, "----- end 42 -----\n"])
+
+
+MAIN = '"main" prio=5 tid=1 Native\n  kernel: (no stack)\n  at a.B.c(B.kt:1)'
+
+
+def test_a_frozen_app_gets_its_own_stack_or_none(offline):
+    (freeze,) = offline.get_app_errors(text=process_dump(APP, MAIN) + process_dump("system_server", MAIN)).crashes
+    assert (freeze.process, len(freeze.frames)) == (APP, 1)
+    (freeze,) = offline.get_app_errors(text=process_dump(APP) + process_dump("system_server", MAIN)).crashes
+    assert (freeze.kind, freeze.process, freeze.frames) == ("anr", APP, [])
+
+
+def test_a_bug_reports_anr_is_its_last_one_and_not_the_threads_of_the_moment(offline, saved):
+    now = f"== dumpstate: 2026\n------ VM TRACES JUST NOW (/data/anr/a) ------\n{process_dump('system_server', MAIN)}"
+    last = f"------ VM TRACES AT LAST ANR (/data/anr/b) ------\n{process_dump(APP, MAIN)}"
+    crashes = f"------ DROPBOX SYSTEM APP CRASHES (dumpsys) ------\n{PASTES['dropbox']}"
+    assert [anr.process for anr in offline.pull_anr_traces(file=saved(now + last + crashes), limit=5).anrs] == [APP]
+    assert "holds no ANR" in offline.text("pull_anr_traces", file=saved(now))
 
 
 @pytest.mark.parametrize("origin", THREAD_DUMPS)

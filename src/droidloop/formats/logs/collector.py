@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from typing import Literal
 
 from droidloop.core.secrets import Secrets
 from droidloop.core.settings import Settings
@@ -101,7 +102,11 @@ class EventCollector:
             crash = read_crash(report, count, self._redactor)
             cause = crash.root_cause
             message = f"{crash.headline}: {cause.exception}"
-            yield report.first, Event("anr" if crash.kind == "anr" else "crash", message, package, crash, count=count)
+            if crash.handled:
+                yield report.first, Event("error", f"{crash.headline}: {cause.message}", package, count=count)
+            else:
+                kind: Literal["anr", "crash"] = "anr" if crash.kind == "anr" else "crash"
+                yield report.first, Event(kind, message, package, crash, count=count)
 
     def _calls(self, package: str) -> Iterator[tuple[Entry, Event]]:
         """A call is reported as soon as its status or failure is known."""

@@ -32,7 +32,9 @@ class Crash(Record, kw_only=True):
     timestamp: str | None = None
     """Of the latest repeat, as are `pid` and `message`."""
     handled: bool = False
-    """A pasted exception that the app caught, such as a non-fatal one from Crashlytics."""
+    """The app lived on, as after a non-fatal exception from Crashlytics, or a tombstone that is only a warning."""
+    version_code: int | None = None
+    """The app's, where a pasted trace gives it."""
     device_limit: str | None = None
     """On a JVM device: the missing part that caused it, such as `native libraries`. It is then no bug in the app."""
 
@@ -58,6 +60,8 @@ class Crash(Record, kw_only=True):
             return f"{self.process or 'the app'} ended because its JVM failed"
         if self.device_limit:
             return f"{self.process} stopped because a JVM device has no {self.device_limit}"
+        if self.handled and self.kind == "native":
+            return f"{self.process or 'the app'} wrote a tombstone and ran on"
         what = "is not responding" if self.kind == "anr" else "caught an exception" if self.handled else "crashed"
         return f"{self.process or 'the app'} {what}"
 

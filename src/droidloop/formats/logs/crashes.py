@@ -16,13 +16,15 @@ _MAX_FRAMES = 256
 _MAX_MESSAGE_CHARACTERS = 16_000
 # Object identities, addresses, ids and durations differ between repeats of one fault.
 _INCIDENTAL = r"\b(?:0x)?[0-9a-f]{5,16}\b(?<![a-f]{5})|\d{3,}"
+# It asks for a tombstone and does not end the process. Android 10 raises it when a file is closed by a non-owner.
+_DUMP_SIGNAL = "debuggerd signal"
 
 
 def merge_repeats(reports: Iterable[Report], limit: int) -> list[tuple[Report, int]]:
     """The latest report of each distinct fault, with how often it happened. The `limit` latest, oldest first."""
     merged: dict[tuple[object, ...], tuple[Report, int]] = {}
     for report in reports:
-        key = report.kind, report.process, report.handled, hash(_fingerprint(report))
+        key = report.kind, report.process, report.handled, report.version_code, hash(_fingerprint(report))
         merged[key] = report, merged.pop(key, (report, 0))[1] + 1
         if len(merged) > limit:
             del merged[next(iter(merged))]
@@ -50,7 +52,8 @@ def read_crash(report: Report, count: int, redactor: Redactor) -> Crash:
         pid=report.pid or None,
         thread=redactor.text(report.thread) or None,
         timestamp=report.first.timestamp or None,
-        handled=report.handled,
+        handled=report.handled or thrown.exception == _DUMP_SIGNAL,
+        version_code=report.version_code,
     )
 
 
@@ -88,7 +91,7 @@ def _native(report: Report) -> list[Thrown]:
         elif frames:
             # Only the first backtrace is the crashed thread's.
             break
-        elif found := re.match(r"signal \d+ \((\w+)\),? ?(.*)", line):
+        elif found := re.match(r"signal \d+ \(<?([\w ]+)>?\),? ?(.*)", line):
             name, signal = found[1], found[2].partition(" in tid ")[0]
         elif line.startswith(("Cause: ", "Abort message: ")):
             reasons.append(line.partition(": ")[2].strip("'"))

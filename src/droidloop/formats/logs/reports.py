@@ -36,6 +36,7 @@ class Report(Struct, kw_only=True):
     """The system has dealt with it, so nothing more will be written."""
     handled: bool = False
     """The app caught the exception, and only logged or reported it."""
+    version_code: int | None = None
 
     @property
     def keys(self) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from io import TextIOWrapper
+from itertools import chain
 from pathlib import Path
 
 from droidloop.core.errors import AndroidError, Code
@@ -12,7 +13,9 @@ from droidloop.core.textfile import as_text, check_size, chunks_of, open_text
 
 # The files of a bug report besides its main text, as patterns.
 TOMBSTONES = r"FS/data/tombstones/tombstone_\d+"
-ANR_TRACES = r"FS/data/anr/(?:anr_|traces)[^/]*"
+_ANR_TRACES = r"FS/data/anr/(?:anr_|traces)[^/]*"
+_SECTION_HEADING = re.compile(r"^(------ .*|DUMP OF SERVICE .*)\n", re.MULTILINE)
+_ANR_SECTIONS = ("------ VM TRACES AT LAST ANR", "------ HISTORICAL ANR", "DUMP OF SERVICE dropbox")
 # Follows each file of a zip. To a reader of lines it is an empty one.
 END_OF_FILE = "\n\f\n"
 
@@ -42,14 +45,40 @@ def saved_chunks(path: Path, members: str | None = None, *, main_text: bool = Tr
         raise AndroidError(Code.INVALID_INPUT, message, "Unpack it, and give the text file.") from None
 
 
-def saved_text(path: Path, max_bytes: int, members: str | None = None) -> str:
-    """The whole text. Of a zip, the files that match `members` if there are any."""
+def saved_text(path: Path, max_bytes: int) -> str:
+    return _joined(saved_chunks(path), path.name, max_bytes)
+
+
+def saved_anr_text(path: Path, max_bytes: int) -> str:
+    """A file's whole text. Of a bug report, its ANR files, or else the sections of its main text that hold ANRs."""
+    return _joined(_without_other_sections(saved_chunks(path, _ANR_TRACES, main_text=False)), path.name, max_bytes)
+
+
+def _joined(pieces: Iterator[str], name: str, max_bytes: int) -> str:
     chunks, size = [], 0
-    for chunk in saved_chunks(path, members, main_text=False):
+    for chunk in pieces:
         size += len(chunk)
-        check_size(path.name, size, max_bytes, "Give only the part with the trace.")
+        check_size(name, size, max_bytes, "Give only the part with the trace.")
         chunks.append(chunk)
     return "".join(chunks)
+
+
+def _without_other_sections(chunks: Iterator[str]) -> Iterator[str]:
+    """A bug report also dumps the threads of every process as they are now, which is no ANR."""
+    first = next(chunks, "")
+    if not re.search(r"^== dumpstate: ", first, re.MULTILINE):
+        yield first
+        yield from chunks
+        return
+    is_wanted = False
+    for chunk in chain([first], chunks):
+        rest, *pieces = _SECTION_HEADING.split(chunk)
+        if is_wanted:
+            yield rest
+        for heading, body in zip(pieces[::2], pieces[1::2], strict=True):
+            is_wanted = heading.startswith(_ANR_SECTIONS)
+            if is_wanted:
+                yield END_OF_FILE + body
 
 
 def _main_text(sizes: dict[str, int], zip_name: str) -> str:

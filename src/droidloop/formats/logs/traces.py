@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from droidloop.formats.anr import thread_heading
+from droidloop.formats.anr import thread_heading, version_code_in
 from droidloop.formats.logs.crash import CrashKind
 from droidloop.formats.logs.entry import Entry
 from droidloop.formats.logs.reports import Report, is_report_heading
@@ -65,6 +65,7 @@ class TraceFinder:
         self._timestamp, self._dropbox_tag = timestamp, dropbox_tag
         self._process = self._thread = self._reason = ""
         self._pid = self._message_lines = 0
+        self._version_code: int | None = None
         self._heading: list[str] = []
         """An exception's name and message, until a frame shows that a trace follows."""
         self._heading_is_certain = self._is_handled = self._has_report = self._in_thread_dump = False
@@ -92,7 +93,12 @@ class TraceFinder:
             self._start_section()
             self._thread = re.sub(r" \(Ask Gemini\)$", "", line.partition("FATAL EXCEPTION: ")[2])
         elif process := _PROCESS.search(line):
+            if line.startswith("Cmd line: ") and self._process not in ("", process[1]) and not self._has_report:
+                # The system dumps other processes after the frozen one, which gave no stack.
+                self._begin("anr", entry).event, self._open = self._reason, None
             self._process, self._pid = self._process or process[1], int(process[2] or self._pid)
+        elif version := version_code_in(line):
+            self._version_code = version
         elif pid := re.fullmatch(r"PID: (\d{1,9})", line):
             self._pid = int(pid[1])
         elif line.startswith("Subject: "):
@@ -147,6 +153,7 @@ class TraceFinder:
         first = Entry(entry.timestamp or self._timestamp, self._pid, 0, "", "", entry.message)
         process = self._process or entry.process
         self._open = Report(kind=kind, first=first, last=first, pid=self._pid, process=process, thread=self._thread)
+        self._open.version_code = self._version_code
         self.reports.append(self._open)
         self._heading, self._heading_is_certain, self._is_handled, self._has_report = [], False, False, True
         self._thread, self._pid, self._message_lines = "", 0, 0
@@ -189,7 +196,8 @@ class TraceFinder:
             self._message_lines = 0
             return ""
         # A frame of another shape, a thread dump's notes on locks and native code, or its heading repeated.
-        if line.startswith(("at ", "- ", "| ", "native: ", '"main" prio=')) or _NATIVE_FRAME.match(line):
+        is_note = line.startswith(("- ", "| ", "native: ", "kernel: ", '"main" prio=')) and self._message_lines <= 0
+        if is_note or line.startswith("at ") or _NATIVE_FRAME.match(line):
             return ""
         self._message_lines -= 1
         return line if self._message_lines >= 0 and not nested else None

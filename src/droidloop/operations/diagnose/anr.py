@@ -14,7 +14,7 @@ from droidloop.core.params import HostPath, Package
 from droidloop.core.result import Reply, Result, counted, quoted
 from droidloop.device.apps.packages import require_package
 from droidloop.formats.anr import Anr, Thread, parse_anrs
-from droidloop.formats.logs.saved import ANR_TRACES, saved_text
+from droidloop.formats.logs.saved import saved_anr_text
 from droidloop.formats.logs.stack import fold_frames
 from droidloop.formats.retrace.frames import map_id_of, retrace_frames, retrace_name
 from droidloop.formats.retrace.mapping import read_mapping
@@ -74,7 +74,7 @@ class PullAnrTraces(DeviceOperation[AnrTraces], kw_only=True):
         for anr in anrs:
             anr.reason = anr.reason and hide(anr.reason)
             if self.file or self.mapping:
-                mapping = saved.choose(anr.frames)
+                mapping = saved.choose(anr.frames, anr.version_code)
             else:
                 mapping = find_mapping(ctx, map_id_of(anr.frames), anr.package, anr.timestamp)
             _add_original_places(ctx, anr, mapping)
@@ -97,7 +97,7 @@ def _from_device(ctx: Context, package: str | None) -> list[tuple[Anr, str]]:
 
 def _from_file(ctx: Context, file: str, package: str | None) -> list[tuple[Anr, str]]:
     path = ctx.workspace.readable(file)
-    if found := parse_anrs(saved_text(path, _MAX_FILE_BYTES, ANR_TRACES), package):
+    if found := parse_anrs(saved_anr_text(path, _MAX_FILE_BYTES), package):
         return found
     raise AndroidError(
         Code.INVALID_INPUT,

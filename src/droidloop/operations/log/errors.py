@@ -127,7 +127,6 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
         return super().time_limit(settings) + (self.follow_seconds or 0)
 
     def run(self, ctx: Context) -> AppErrors:
-
         errors = ErrorGroups(self.min_level, self.exclude_tags or (), self.max_entries)
 
         def also_grouped(batches: Iterable[list[Entry]]) -> Iterator[list[Entry]]:
@@ -170,7 +169,6 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
 
 
 def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: float) -> Iterator[list[Entry]]:
-
     window = ctx.deadline.within(seconds)
     position = Position(log.clock.nanoseconds - int(since_seconds * SECOND))
     finder = ReportFinder()
@@ -187,7 +185,6 @@ def _follow(ctx: Context, log: DeviceLog, seconds: float, since_seconds: float) 
 
 
 def _error_entry(group: list[Entry]) -> ErrorEntry:
-
     first, *rest = group
     further = [entry.message for entry in rest]
     return ErrorEntry(**LogLine.fields(first), stack_trace=further, in_crashes=is_report_heading(first))

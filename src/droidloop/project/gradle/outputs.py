@@ -20,6 +20,7 @@ _METADATA = "output-metadata.json"
 _MAX_METADATA_BYTES = 1024 * 1024
 # A run from Android Studio leaves its APK under intermediates.
 _APK_FOLDERS = ("outputs/apk", "intermediates/apk")
+_MERGED_MANIFESTS = "intermediates/merged_manifests"
 
 
 class _Filter(Struct, rename="camel"):
@@ -30,6 +31,7 @@ class _Filter(Struct, rename="camel"):
 class _Element(Struct, rename="camel"):
     output_file: str
     filters: list[_Filter] = []
+    version_code: int | None = None
 
 
 class _ArtifactType(Struct):
@@ -166,6 +168,18 @@ def mapping_for(apk: Path) -> Path | None:
     return next(filter(Path.is_file, (folder / metadata.variant_name / "mapping.txt" for folder in mappings)), None)
 
 
+def version_codes_of(mapping: Path) -> set[int]:
+    """Those of the last build of a mapping's variant. A bundle's are listed only beside its merged manifest."""
+    build, variant = mapping.parents[3], mapping.parent.name
+    codes: set[int] = set()
+    listings = (path for folder in ("outputs/apk", _MERGED_MANIFESTS) for path in (build / folder).rglob(_METADATA))
+    for path in sorted(listings, key=lambda path: path.stat().st_mtime):
+        metadata = _read_metadata(path, ("APK", "MERGED_MANIFESTS"))
+        if metadata and metadata.variant_name == variant:
+            codes = {element.version_code for element in metadata.elements if element.version_code}
+    return codes
+
+
 def _apks_under(folder: Path, module: str) -> Iterator[BuiltApk]:
     if not folder.is_dir():
         return
@@ -184,10 +198,10 @@ def _apk_file(folder: Path, element: _Element) -> ApkFile:
     return ApkFile(folder / element.output_file, filters.get("ABI"), filters.get("DENSITY"))
 
 
-def _read_metadata(path: Path) -> _Metadata | None:
-    """None for a file that describes no APK, or that a running build has half written."""
+def _read_metadata(path: Path, kinds: Sequence[str] = ("APK",)) -> _Metadata | None:
+    """None for a file of another kind, or that a running build has half written."""
     try:
         metadata = msgspec.json.decode(read_text(path, _MAX_METADATA_BYTES), type=_Metadata)
     except (OSError, AndroidError, msgspec.DecodeError, RecursionError):
         return None
-    return metadata if metadata.artifact_type.type == "APK" else None
+    return metadata if metadata.artifact_type.type in kinds else None
