@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from rig import NOTES, sign_in
 
+from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
 from droidloop.operations.wait import app
 from droidloop.virtual.apps import notes_data
@@ -84,6 +85,17 @@ def test_a_log_that_rolled_over_is_reported_once(droid, phone):
     log_error(phone)
     flood(300)
     assert "rolled over" in droid.text("inspect_screen")
+    assert droid.inspect_screen().events == []
+
+
+def test_a_log_that_another_tool_cleared_is_reported_once_with_the_crash_in_it(droid, phone):
+    droid.launch_app(package=NOTES)
+    log_error(phone)
+    droid.inspect_screen()
+    phone.run(crash)
+    droid.dispatcher.devices.open(None, Deadline(60)).adb.run("logcat", "-c")
+    reply = droid.text("inspect_screen")
+    assert "was cleared by another tool" in reply and "crashed" in reply
     assert droid.inspect_screen().events == []
 
 

@@ -38,6 +38,16 @@ def test_a_second_user_in_front_is_the_one_that_is_read_and_changed(owner, phone
     assert owner.pull_room_database(package=NOTES).to_data() and not phone.refused
 
 
+def test_another_users_copy_of_the_app_is_neither_taken_for_ours_nor_ended(owner, phone):
+    phone.faults.other_user = 150
+    other = phone.run(lambda android: android.processes.spawn([NOTES], 150 * 100_000 + android.packages.get(NOTES).uid))
+    owner.launch_app(package=NOTES)
+    assert owner.get_current_app().pid == phone.pid(NOTES) != other.pid
+    for mode in ("kill", "force"):
+        owner.stop_app(package=NOTES, mode=mode)
+        assert (phone.pid(NOTES), other.status) == (None, None)
+
+
 def test_installing_and_uninstalling_leave_other_users_alone(trusted, phone, workdir):
     phone.faults.current_user, phone.faults.other_user = 10, 0
     trusted.install_apk(local_path=build_apk(workdir / "a.apk", "com.example.fresh"))

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from droidloop.adb.shell import ShellCommand
 from droidloop.core.result import Record
+from droidloop.device.apps.users import user_processes
 from droidloop.device.device import Device
 from droidloop.device.display import default_display
 
@@ -63,7 +64,7 @@ def current_app(device: Device, asked: ShellCommand | None = None) -> App:
 
 
 def process_ids(device: Device, process: str) -> list[int]:
-    return [int(pid) for pid in device.adb.shell("pidof", process).text.split() if pid.isdecimal()]
+    return [pid for pid, name in user_processes(device) if name == process]
 
 
 class Keyguard(Struct):

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from droidloop.core.errors import AndroidError, Code, did_you_mean
 from droidloop.core.result import quoted
-from droidloop.device.apps.users import USER_OPTION_IN_SCRIPT, current_user, user_of, user_option
+from droidloop.device.apps.users import USER_OPTION_IN_SCRIPT, current_user, user_option, user_processes
 from droidloop.device.device import Device
 
 _USER_LINE = re.compile(r"^ *User (\d{1,9}):.* installed=(true|false)", re.MULTILINE)
@@ -79,14 +79,8 @@ def package_names(device: Device, *, third_party_only: bool = False) -> list[str
 
 def running_packages(device: Device) -> dict[str, int]:
     """Each running process's id by name. An app with only a `:service` process counts as running too."""
-    rows = re.findall(
-        r"^ *(\d{1,10}) +(\d{1,10}) +(\S+)", device.adb.run("ps", "-A", "-o", "UID,PID,NAME"), re.MULTILINE
-    )
-    users = {user_of(int(uid)) for uid, _, _ in rows}
-    user = current_user(device) if len(users) > 1 else 0
-    processes = [(pid, name) for uid, pid, name in rows if user_of(int(uid)) == user]
-    main_last = sorted(processes, key=lambda process: ":" not in process[1])
-    return {name.partition(":")[0]: int(pid) for pid, name in main_last}
+    main_last = sorted(user_processes(device), key=lambda process: ":" not in process[1])
+    return {name.partition(":")[0]: pid for pid, name in main_last}
 
 
 def force_stop(device: Device, package: str) -> None:

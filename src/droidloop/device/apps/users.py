@@ -5,6 +5,7 @@ Without `--user`, some commands act on user 0, some on every user, and some fail
 
 from __future__ import annotations
 
+import re
 from weakref import WeakKeyDictionary
 
 from droidloop.adb.shell import command_line
@@ -29,8 +30,12 @@ def user_option(device: Device) -> list[str]:
     return ["--user", str(current_user(device))]
 
 
-def user_of(uid: int) -> int:
-    return uid // _UIDS_PER_USER
+def user_processes(device: Device) -> list[tuple[int, str]]:
+    """The id and name of each process of the user in front. `pidof` would also find another user's copy of an app."""
+    listing = device.adb.run("ps", "-A", "-o", "UID,PID,NAME")
+    rows = re.findall(r"^ *(\d{1,10}) +(\d{1,10}) +(\S+)", listing, re.MULTILINE)
+    user = current_user(device) if any(int(uid) >= _UIDS_PER_USER for uid, _, _ in rows) else 0
+    return [(int(pid), name) for uid, pid, name in rows if int(uid) // _UIDS_PER_USER == user]
 
 
 def run_as(device: Device, package: str) -> list[str]:

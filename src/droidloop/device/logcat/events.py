@@ -17,6 +17,7 @@ from droidloop.device.debugger.mock_rules import read_records
 from droidloop.device.device import Device
 from droidloop.device.logcat.reader import AppIdentity, LogDump, Position, identify, oldest_entry_time, read_clock
 from droidloop.formats.logs.app import is_process_of, own_app_id
+from droidloop.formats.logs.binary import EVENT_NAMES
 from droidloop.formats.logs.entry import SECOND, Entry
 from droidloop.formats.logs.events import Event
 from droidloop.formats.logs.jvm_limits import mark_jvm_limits
@@ -46,6 +47,8 @@ class Cursor(Struct):
     """Before `position` while a call awaits its response, so that the request is read again."""
     read_at: int
     """The device's time at the last read."""
+    last_line: int = 0
+    """The time of the newest line read. It is read again, since its absence shows that the log was cleared."""
     apps: dict[str, AppIdentity] = {}
     told: dict[str, int] = {}
     """When each process's latest told crash or ANR began. Its other lines may yet arrive."""
@@ -130,13 +133,17 @@ def _read(device: Device, packages: Collection[str]) -> list[Event]:
     cursor = _stored_cursor(device) or _new_cursor(device)
     patience = device.deadline.within(min(_REPORT_SECONDS, device.deadline.remaining / 2))
     while True:
-        dump = LogDump(device, cursor.utc_offset, cursor.read_from)
+        start = min(cursor.read_from, cursor.last_line - 1) if cursor.last_line else cursor.read_from
+        dump = LogDump(device, cursor.utc_offset, start)
         # What was logged before the clock was set back lies in the future.
         entries = [entry for batch in dump for entry in batch if entry.nanoseconds < dump.now + _DUMP_TIME]
         if dump.now < cursor.position.settled:
             # The device's clock was set back, and the cursor lies in its future.
             cursor = _new_cursor(device)
             continue
+        # `logcat -c` spares the events buffer, so its entries prove nothing.
+        line_times = {entry.nanoseconds for entry in entries if entry.tag not in EVENT_NAMES}
+        entries = [entry for entry in entries if entry.nanoseconds >= cursor.read_from]
         call_start = dump.now - _elapsed(device)
         by_app = _entries_by_app(device, cursor, entries, packages)
         events: list[Event] = []
@@ -160,7 +167,8 @@ def _read(device: Device, packages: Collection[str]) -> list[Event]:
         device.deadline.sleep(_POLL_SECONDS)
     if device.is_jvm:
         mark_jvm_limits(event.crash for event in events if event.crash)
-    events = _without_history(events) + _rollover(device, cursor, dump)
+    events = _without_history(events) + _gap(device, cursor, dump, line_times)
+    cursor.last_line = max(line_times, default=0)
     cursor.position = cursor.position.after(list(chain.from_iterable(by_app.values())), dump.now)
     cursor.read_from = min(cursor.position.settled, waiting_since - 1)
     cursor.read_at = dump.now
@@ -176,15 +184,17 @@ def _without_history(events: list[Event]) -> list[Event]:
     return kept
 
 
-def _rollover(device: Device, cursor: Cursor, dump: LogDump) -> list[Event]:
+def _gap(device: Device, cursor: Cursor, dump: LogDump, line_times: set[int]) -> list[Event]:
     """An event, if the device has dropped lines that this client had not read."""
-    if dump.size < _MAY_HAVE_ROLLED_BYTES:
+    may_have_rolled = dump.size >= _MAY_HAVE_ROLLED_BYTES
+    if not may_have_rolled and (not cursor.last_line or cursor.last_line in line_times):
         return []
-    oldest = oldest_entry_time(device)
-    if oldest is None or oldest <= cursor.read_at:
+    oldest = oldest_entry_time(device) or dump.now
+    if oldest <= cursor.read_at:
         return []
-    message = f"of {max(1, (oldest - cursor.read_at) // SECOND)} s: the device's log rolled over"
-    return [Event("log_gap", f"{message}, so events may be missing; resize_logcat_buffer makes room")]
+    cause = "rolled over (resize_logcat_buffer makes room)" if may_have_rolled else "was cleared by another tool"
+    seconds = max(1, (oldest - cursor.read_at) // SECOND)
+    return [Event("log_gap", f"of {seconds} s: the device's log {cause}, so events may be missing")]
 
 
 def mark_told(device: Device, reports: Iterable[Report]) -> None:

@@ -8,6 +8,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Package
 from droidloop.device.apps.foreground import current_app, process_ids
 from droidloop.device.apps.packages import force_stop, require_package
+from droidloop.device.apps.users import user_option
 from droidloop.device.device import Device
 from droidloop.device.ui.keys import KEY_CODES
 from droidloop.runtime.action import Action, ActionContext
@@ -50,7 +51,7 @@ def _kill_in_background(device: Device, package: str) -> None:
 
     def killed() -> bool:
         # It spares a process until the activity has stopped and saved its state.
-        device.adb.run("am", "kill", package)
+        device.adb.run("am", "kill", *user_option(device), package)
         return not process_ids(device, package)
 
     if not device.deadline.poll(killed, _KILL_SECONDS):

@@ -12,6 +12,7 @@ from droidloop.virtual.shell.call import Call, cmd_service, dumpsys_service
 from droidloop.virtual.system.activities import Launch
 from droidloop.virtual.system.crashes import HANDLER_FRAMES, Throwable
 from droidloop.virtual.system.packages import Package
+from droidloop.virtual.system.processes import SIGKILL, UIDS_PER_USER
 from droidloop.virtual.ui.activity import Intent
 
 WARNINGS = {
@@ -51,9 +52,11 @@ async def am(call: Call) -> int | None:
         case ["force-stop", _] | ["force-stop", "--user", _, _]:
             if package:
                 activities.force_stop(package)
+            _end_in_other_users(call)
         case ["kill", _] | ["kill", "--user", _, _]:
             if process and package and activities.in_background(package.name):
                 activities.kill(process, 10, "kill background", keep_task=True)
+            _end_in_other_users(call)
         case ["crash", _]:
             if process and package:
                 error = Throwable("android.app.RemoteServiceException", "shell-induced crash", HANDLER_FRAMES)
@@ -61,6 +64,13 @@ async def am(call: Call) -> int | None:
         case _:
             raise call.unsupported()
     return 0
+
+
+def _end_in_other_users(call: Call) -> None:
+    """Without --user, a stop or a kill is for every user."""
+    for process in call.android.processes:
+        if "--user" not in call.argv and process.uid >= UIDS_PER_USER and process.name == call.argv[-1]:
+            call.android.processes.signal(process, SIGKILL)
 
 
 async def _start(call: Call) -> int:

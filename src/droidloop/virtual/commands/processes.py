@@ -9,7 +9,16 @@ from dataclasses import replace
 from droidloop.virtual.helper import HELPER_CLASS, run_helper
 from droidloop.virtual.shell.call import Call, Failure, command, decode, execute, main_class
 from droidloop.virtual.shell.interpreter import Shell
-from droidloop.virtual.system.processes import ROOT_UID, SIGHUP, SIGNALS, SIGTERM, Process, user_name
+from droidloop.virtual.system.processes import (
+    FIRST_APP_UID,
+    ROOT_UID,
+    SIGHUP,
+    SIGNALS,
+    SIGTERM,
+    UIDS_PER_USER,
+    Process,
+    user_name,
+)
 
 main_class(HELPER_CLASS)(run_helper)
 
@@ -137,7 +146,7 @@ def ps(call: Call) -> int:
 
 
 def _columns(process: Process, user: int = 0) -> dict[str, str]:
-    uid_offset = user * 100_000 if process.uid >= 10_000 else 0
+    uid_offset = user * UIDS_PER_USER if FIRST_APP_UID <= process.uid < UIDS_PER_USER else 0
     fixed = {"PPID": "1", "VSZ": "14825312", "RSS": "98304", "WCHAN": "0", "ADDR": "0", "S": "S"}
     identity = {"USER": user_name(process.uid), "UID": str(process.uid + uid_offset), "PID": str(process.pid)}
     return fixed | identity | {"NAME": process.name, "ARGS": " ".join(process.argv)}

@@ -10,6 +10,7 @@ from typing import Any
 from droidloop.virtual.wire.transport import Stream
 
 ROOT_UID, SYSTEM_UID, SHELL_UID, FIRST_APP_UID = 0, 1000, 2000, 10000
+UIDS_PER_USER = 100_000
 SIGHUP, SIGINT, SIGKILL, SIGTERM = 1, 2, 9, 15
 SIGNALS = {"HUP": SIGHUP, "INT": SIGINT, "QUIT": 3, "KILL": SIGKILL, "TERM": SIGTERM}
 
@@ -68,7 +69,9 @@ class Processes:
         return self._table[pid]
 
     def named(self, name_or_pid: str) -> Process | None:
-        return next((process for process in self if name_or_pid in (process.name, str(process.pid))), None)
+        """Among those of the user in front."""
+        own = (process for process in self if process.uid < UIDS_PER_USER)
+        return next((process for process in own if name_or_pid in (process.name, str(process.pid))), None)
 
     def spawn(self, argv: list[str], uid: int) -> Process:
         pid = next(self._pids)

@@ -12,6 +12,7 @@ from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import quoted
 from droidloop.device.apps.instrumentation import Instrumentation, Outcome, find_runner, instrument
+from droidloop.device.apps.users import user_option
 from droidloop.device.logcat import events as log_events
 from droidloop.device.ui.selection import release_helper
 from droidloop.formats.logs.crash import Crash
@@ -91,12 +92,13 @@ def _instrument(
         release_helper(device)
         # An earlier crash must not pass for that of a test.
         log_events.peek(device, packages, earlier_run=True)
+        stop = ["am", "force-stop", *user_option(device), packages[0]]
         try:
             instrument(device, runner, arguments, run)
         except BaseException as error:
             # Tests keep running after `am` is closed, so stop them. The call's deadline may have passed.
             with suppress(AndroidError):
-                Adb(device.adb.server, device.serial, Deadline(_STOP_SECONDS)).shell("am", "force-stop", packages[0])
+                Adb(device.adb.server, device.serial, Deadline(_STOP_SECONDS)).shell(*stop)
             if isinstance(error, AndroidError):
                 return error
             raise
