@@ -17,13 +17,15 @@ EVERYONE = "Alice Bob Carol Dave"
 class Contacts(Activity):
     """Both of its screens have the same title and a Delete button. What is deleted stays deleted."""
 
+    heading = "Contacts"
+
     def create(self):
         self.data = self.package.preferences
         self.data.setdefault("names", EVERYONE)
         self.in_draft = False
 
     def content(self, area):
-        title = widgets.label(area.band(30, 86), "Contacts")
+        title = widgets.label(area.band(30, 86), self.heading)
         if self.in_draft:
             return [title, widgets.label(area.band(140, 86), "Unsent"), self.button(area, "Delete", "draft")]
         names = self.data["names"].split()
@@ -119,6 +121,31 @@ def test_a_step_is_not_replayed_on_another_screen_that_has_its_element(droid, ph
     droid.click_element(target="Delete")
     assert "not the one that was recorded" in droid.text("run_app", resume=True)
     assert data()["deleted"] == "draft"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "resumes"),
+    [
+        (["Contacts"], ["Équipe"], True),
+        (["Contacts"], ["Contacts", "Équipe"], False),
+        (["Contacts", "Équipe"], ["Équipe"], False),
+        ([], ["Équipe"], False),
+    ],
+    ids=["renamed", "a new screen", "another screen", "it came from data"],
+)
+def test_another_title_passes_only_if_it_was_renamed(project, tmp_path, droid, monkeypatch, before, after, resumes):
+    def build(texts):
+        code = b"".join(bytes([len(text)]) + text.encode() + b"\0" for text in texts)
+        apk = build_apk(tmp_path / f"{len(project.calls)}.apk", files=[("classes2.dex", code)])
+        project.gradle(writes=project.apk_files("app/build/outputs/apk/debug", "debug", NOTES, apk))
+
+    build(before)
+    droid.run_app()
+    droid.click_element(target="Open draft")
+    build(after)
+    monkeypatch.setattr(Contacts, "heading", "Équipe")
+    for _ in range(2):
+        assert ("resumed 1 step" in droid.text("run_app", resume=True)) == resumes
 
 
 def test_a_resume_with_no_step_fails_and_the_app_runs(droid, phone):

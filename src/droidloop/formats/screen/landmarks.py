@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from msgspec import structs
+
 from droidloop.core.result import Record, quoted
 from droidloop.core.store import short_hash
 from droidloop.formats.screen.elements import Element
@@ -54,6 +56,12 @@ def landmarks_of(view: View) -> Landmarks:
         required=_marks(required),
         others=_marks(names),
     )
+
+
+def with_title(recorded: Landmarks, title: str) -> Landmarks:
+    """The same screen after its title was renamed."""
+    old, new = (_mark(text if recorded.is_dialog else subject(text)) for text in (recorded.title, title))
+    return structs.replace(recorded, title=title, required=[new if mark == old else mark for mark in recorded.required])
 
 
 def screen_difference(recorded: Landmarks, view: View, ignoring: Iterable[str] = ()) -> str | None:

@@ -103,6 +103,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         self, ctx: Context, choice: Choice, build: GradleResult, apk: BuiltApk, began: float, reason: str | None
     ) -> RunningApp:
         from droidloop.operations.build.engine.choice import remember
+        from droidloop.project.gradle.renames import Renames
 
         package = apk.application_id
         plan = plan_resume(ctx, package, self.stop_before, self.params) if self.resume or self.swap else None
@@ -112,9 +113,12 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
         remember(ctx, choice)
         mark_current(ctx.device, package, began)
         ctx.progress(f"launching {package}")
+        renames = Renames(ctx.workspace.project, apk.files[0].path)
         with keeping_route(ctx, plan):
             launched = ctx.call(LaunchApp(package=package, stop_before_start=True, clean=self.clean))
-            resumed = replay(ctx, plan) if plan else None
+            resumed = replay(ctx, plan, renames) if plan else None
+        if not (resumed and resumed.stopped_before):
+            renames.remember_build()
         steps = [f"not swapped, since {reason}"] if reason else []
         steps.append("installed" if installed else "APK unchanged")
         result = _result(build, apk, launched, *steps)

@@ -6,18 +6,19 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.result import quoted
 from droidloop.device.journal import LAUNCHES, Step, parameter_names
 from droidloop.formats.logs.events import Event
-from droidloop.formats.screen.landmarks import screen_difference
+from droidloop.formats.screen.landmarks import Landmarks, landmarks_of, screen_difference, with_title
 from droidloop.formats.screen.locator import Locator, locate
 from droidloop.formats.screen.match import near_misses
 from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.touch import touch_point
 from droidloop.formats.screen.view import View
+from droidloop.project.gradle.renames import Renames
 from droidloop.runtime.flow_driver import FlowDriver
 from droidloop.runtime.operation import Context
 
@@ -50,8 +51,9 @@ def replay_steps(ctx: Context, package: str, steps: list[Step], params: Mapping[
 
 
 class Replayer:
-    def __init__(self, ctx: Context, package: str, params: Mapping[str, str]) -> None:
+    def __init__(self, ctx: Context, package: str, params: Mapping[str, str], renames: Renames | None = None) -> None:
         self._ctx = ctx
+        self._renames = renames
         self._package = package
         self._params = params
         self._driver = FlowDriver(ctx, _ELEMENT_SECONDS)
@@ -68,6 +70,16 @@ class Replayer:
             return self._driver.wait(lambda: look(self._driver.view()), self._driver.timeout)
         return None
 
+    def renamed(self, recorded: Landmarks, view: View) -> Landmarks:
+        """A recorded screen with the title that is showing, if the edit gave it that title."""
+        title = landmarks_of(view).title if self._renames and recorded.title else ""
+        if self._renames and title not in ("", recorded.title) and self._renames.was_renamed(recorded.title, title):
+            return with_title(recorded, title)
+        return recorded
+
+    def step_difference(self, step: Step, view: View) -> str | None:
+        return step_difference(structs.replace(step, screen=step.screen and self.renamed(step.screen, view)), view)
+
     def run(self, steps: list[Step], names: list[str | None]) -> Replay:
         """`names` has the parameter for each step's withheld text or link."""
         done, failure = 0, None
@@ -75,26 +87,29 @@ class Replayer:
             self._ctx.progress(f"replaying step {done + 1} of {len(steps)}")
             try:
                 with self._ctx.unrecorded():
-                    self._perform(step, name)
+                    done_as = self._perform(step, name)
             except AndroidError as error:
                 if error.code is Code.CANCELLED:
                     raise
                 failure = self._driver.explain(error)
                 break
-            self._ctx.record(step)
+            self._ctx.record(done_as)
             done += 1
         return Replay(done, failure, self.view(), self._driver.events)
 
-    def _perform(self, step: Step, parameter: str | None) -> None:
+    def _perform(self, step: Step, parameter: str | None) -> Step:
+        """Returns the step with its screen's present title."""
         # A reinstall keeps the device's settings and the answer to a permission dialog.
         if step.operation == "configure_device" or step.answers_permission_dialog:
-            return
+            return step
         if step.is_wait:
             self._wait(step)
-            return
+            return step
         if step.outcome == "failed" and step.operation not in _FAILS_AGAIN:
-            return
+            return step
         self._check(step)
+        if step.screen and step.operation not in _ABOUT_AN_APP:
+            step = structs.replace(step, screen=self.renamed(step.screen, self._driver.last_view))
         name, arguments = step.operation, self._arguments(step, parameter)
         if step.element:
             name = self._aim(step, step.element, arguments)
@@ -103,6 +118,7 @@ class Replayer:
         except AndroidError as error:
             if step.outcome != "failed" or error.code not in _FAILS_AGAIN[step.operation]:
                 raise
+        return step
 
     def _wait(self, step: Step) -> None:
         """Wait as the recorded step did. The new build may show something else, so this never fails."""
@@ -134,7 +150,7 @@ class Replayer:
         size = (view.screen.bounds.width, view.screen.bounds.height)
         if step.operation in _BY_POINT and not step.element and size != step.screen_size:
             return "the screen has another size or orientation than when its point was recorded"
-        return step_difference(step, view)
+        return self.step_difference(step, view)
 
     def _arguments(self, step: Step, parameter: str | None) -> dict[str, Any]:
         arguments = {**step.arguments, "observe": False}

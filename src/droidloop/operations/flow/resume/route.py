@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
@@ -20,6 +21,10 @@ from droidloop.formats.screen.landmarks import Landmarks, landmarks_of, screen_d
 from droidloop.formats.screen.view import View
 from droidloop.runtime.fatal import raise_if_fatal
 from droidloop.runtime.operation import Context
+
+if TYPE_CHECKING:
+    from droidloop.operations.flow.resume.replayer import Replayer
+    from droidloop.project.gradle.renames import Renames
 
 _AS_ASKED = "as asked"
 
@@ -103,13 +108,13 @@ def plan_resume(ctx: Context, package: str, stop_before: int | str | None, param
     return ResumePlan(package, route, steps, values, _position(stop_before, steps))
 
 
-def replay(ctx: Context, plan: ResumePlan) -> Resumed:
+def replay(ctx: Context, plan: ResumePlan, renames: Renames | None = None) -> Resumed:
     """Call this after the launch. A step that no longer fits ends the replay; a crash is in `events`."""
     from droidloop.operations.flow.resume.replayer import Replayer
 
-    replayer = Replayer(ctx, plan.package, plan.params)
+    replayer = Replayer(ctx, plan.package, plan.params, renames)
     # The first screen may be a splash.
-    start, *_ = replayer.wait_for(lambda view: _starting_points(view, plan.route)) or [0]
+    start, *_ = replayer.wait_for(lambda view: _starting_points(replayer, view, plan.route)) or [0]
     start = start if plan.stop_at is None else min(start, plan.stop_at)
     wanted = plan.steps[start : plan.stop_at]
     outcome = replayer.run([each.step for each in wanted], [each.parameter for each in wanted])
@@ -178,22 +183,20 @@ def _hash(package: str, steps: list[Step]) -> str:
     return short_hash(repr((package, [step for step in steps if not step.is_wait])))
 
 
-def _starting_points(view: View, route: _Route) -> list[int]:
+def _starting_points(replayer: Replayer, view: View, route: _Route) -> list[int]:
     """The positions from which the route can go on at this screen.
 
     An app that has kept its data can start further along than it did, as when it is still signed in.
     """
-    from droidloop.operations.flow.resume.replayer import step_difference
-
     steps, end = route.steps, route.landmarks
     first = next((step for step in steps if not step.is_wait), None)
-    if first is None or first.screen is None or not step_difference(first, view):
+    if first is None or first.screen is None or not replayer.step_difference(first, view):
         return [0]
     # Steps are skipped only if the title differs.
     if landmarks_of(view).title in ("", first.screen.title):
         return []
-    fitting = [place for place, step in enumerate(steps) if step.screen and not step_difference(step, view)]
-    return [*fitting, len(steps)] if end and not screen_difference(end, view) else fitting
+    fitting = [place for place, step in enumerate(steps) if step.screen and not replayer.step_difference(step, view)]
+    return [*fitting, len(steps)] if end and not screen_difference(replayer.renamed(end, view), view) else fitting
 
 
 def _position(stop_before: int | str | None, steps: list[PlannedStep]) -> int | None:
