@@ -119,6 +119,13 @@ def test_a_reply_names_its_tree_where_there_are_several(talk, environ, workdir, 
     git("worktree", "add", other)
     assert workdir.name in reply().splitlines()[-1] and "git worktree" in reply()
     assert 'feature"; if you work' in reply(environ | {"ANDROID_MCP_PROJECT_ROOT": str(other)})
+    assert reply(project=str(other)).startswith("0 flows") and "feature" in reply(project=str(other))
+    narrowed = environ | {"ANDROID_MCP_ALLOWED_HOST_ROOTS": str(workdir)}
+    assert reply(narrowed, project=str(other)).startswith("PERMISSION_DENIED")
+    stranger = tmp_path / "stranger"
+    stranger.mkdir()
+    (stranger / "settings.gradle").touch()
+    assert reply(project=str(stranger)).startswith("PERMISSION_DENIED")
 
 
 def test_toolsets_and_permissions_narrow_the_list(environ):

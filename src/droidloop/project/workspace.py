@@ -14,6 +14,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.settings import Settings, expand_home
 from droidloop.core.store import FileStore, short_hash, write_atomically
 from droidloop.project.artifacts import DisposableFiles
+from droidloop.project.worktrees import other_worktrees
 
 SETTINGS_FILES = ("settings.gradle.kts", "settings.gradle")
 
@@ -95,7 +96,7 @@ class Workspace:
     def roots(self) -> list[Path]:
         roots = [root.resolve() for root in self.settings.allowed_host_roots]
         if not roots:
-            roots = self._candidates + ([] if self._base_is_too_wide else [self.base])
+            roots = self._candidates + ([] if self._base_is_too_wide else [self.base]) + self._picked_worktree()
         return list(dict.fromkeys([*roots, *self._candidates, self.artifacts_dir]))
 
     @cached_property
@@ -186,6 +187,13 @@ class Workspace:
         with suppress(OSError):
             disposable.add(path)
             disposable.prune()
+
+    def _picked_worktree(self) -> list[Path]:
+        """The project that the call named, if it is ours in another of the repository's git worktrees."""
+        if self._picked is None:
+            return []
+        picked = Path(os.path.realpath(self.base / expand_home(self._picked)))
+        return [picked] if any(picked in other_worktrees(project) for project in self._candidates) else []
 
     @property
     def _base_is_too_wide(self) -> bool:
