@@ -116,6 +116,16 @@ def test_decoration_is_not_waited_out(droid, phone, caplog, sweeps_a_second):
     assert "moving without end" in caplog.text
 
 
+def test_a_count_that_changes_once_on_a_moving_background_is_settled(droid, phone):
+    def counting(area, seconds):
+        background = label(area.band(600, 800), "")
+        background.opacity = lambda: seconds * 2 % 1
+        return [label(area.band(0, 100), "1" if seconds < 0.2 else "2"), background]
+
+    stage_after_tap(phone, counting)
+    assert '"2"' in lines_after_go(droid)
+
+
 def test_a_stopwatch_is_not_waited_out_and_the_reply_says_that_it_runs(droid, phone, caplog):
     caplog.set_level(logging.DEBUG, "droidloop.settle")
     stage_after_tap(phone, lambda area, seconds: [label(area.band(0, 100), f"{seconds:.2f} s")])

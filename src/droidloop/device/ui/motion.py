@@ -14,8 +14,13 @@ STILL_SECONDS = 0.05
 _STILL_AFTER_ANIMATION_SECONDS = 0.15
 # Motion that leaves the tree alone for this long is decoration. Compose Navigation's cross-fade takes 0.7 s.
 _ENDLESS_SECONDS = 1.0
-# Motion in one direction may still be a slow fade, but it may also be a background that drifts for minutes.
-_ENDLESS_DRIFT_SECONDS = 2.0
+# Two reads show only that something changed once.
+_FEWEST_READS_OF_MOTION = 3
+# Quick motion in one direction may be a long fade, so it gets more time.
+_LONGEST_FADE_SECONDS = 2.0
+# A background that drifts changes no cell by more than this, of 255, in a second.
+_DRIFT_PER_SECOND = 25
+_DRIFT_SAMPLE_SECONDS = 0.5
 # How much more a picture must have changed, frame by frame, than from its first frame to its last.
 _BACK_AND_FORTH = 1.5
 _NUMBERS = re.compile(r"\d+")
@@ -38,9 +43,11 @@ class Motion:
             self._changed_at = reading.ended
         if not same_tree:
             self.tree_changed_at = reading.ended
+            self._number_changes += 1
         self._travelled += _distance(self._picture, picture)
         restructured = not (same_tree or _only_numbers_differ(reading.view, self._last.view))
         self._last, self._picture = reading, picture
+        self._pictures.append((reading.ended, picture))
         if restructured:
             self._start_over(reading)
 
@@ -52,18 +59,30 @@ class Motion:
 
     @property
     def is_endless(self) -> bool:
-        """What moves is a shimmer, a video or a running clock, and no wait would see the end of it."""
-        repeats = self._travelled >= _BACK_AND_FORTH * _distance(self._first_picture, self._picture)
+        """What moves is a shimmer, a video, a drifting background or a clock, and no wait would see the end of it."""
+        if len(self._pictures) < _FEWEST_READS_OF_MOTION:
+            return False
         lasted = self._last.started - self._same_elements_since
-        return lasted >= (_ENDLESS_SECONDS if repeats else _ENDLESS_DRIFT_SECONDS)
+        return lasted >= _LONGEST_FADE_SECONDS or (lasted >= _ENDLESS_SECONDS and (self._repeats() or self._drifts()))
 
     @property
     def numbers_are_running(self) -> bool:
-        return self.tree_changed_at > self._same_elements_since
+        """A count that changed once, in answer to the action, is not running."""
+        return self._number_changes > 1
+
+    def _repeats(self) -> bool:
+        _, first = self._pictures[0]
+        return self._travelled >= _BACK_AND_FORTH * _distance(first, self._picture)
+
+    def _drifts(self) -> bool:
+        now = self._last.ended
+        then, earlier = max(each for each in self._pictures if each[0] <= now - _DRIFT_SAMPLE_SECONDS)
+        return max(map(abs, map(sub, earlier, self._picture)), default=0) <= _DRIFT_PER_SECOND * (now - then)
 
     def _start_over(self, reading: Reading) -> None:
         self._same_elements_since = reading.ended
-        self._first_picture, self._travelled = self._picture, 0
+        self._pictures = [(reading.ended, self._picture)]
+        self._travelled = self._number_changes = 0
 
 
 def picture_of(reading: Reading) -> bytes:
