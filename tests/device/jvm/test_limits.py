@@ -80,7 +80,7 @@ def test_a_crash_in_native_code_is_named_as_the_devices_limit(client, jvm_enviro
             "com.example.Reader",
             "NFC",
         ),
-        ('java.lang.NullPointerException: Cannot invoke "android.view.View.getId()"', "com.example.Reader", None),
+        ('java.lang.NullPointerException: Cannot invoke "android.hardware.SensorManager.flush()"', "a.Reader", None),
         ("java.lang.IllegalArgumentException: no id", "com.google.android.gms.common.internal.Preconditions", None),
         ("java.lang.Throwable: A WebView method was called on thread 'io'", "android.webkit.WebView", None),
     ],

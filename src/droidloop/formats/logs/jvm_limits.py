@@ -9,13 +9,12 @@ from droidloop.formats.logs.stack import Thrown
 
 _WEBVIEW_LOADERS = ("android.webkit.WebViewFactory", "androidx.webkit.internal.WebViewGlueCommunicator")
 _PLAY_SERVICES = "com.google.android.gms."
+# What a NullPointerException's message quotes when the app has used the null that Android gives for missing hardware.
 _HARDWARE = {
-    "android.hardware.Camera": "camera",
-    "android.hardware.camera2.": "camera",
-    "android.hardware.Sensor": "sensors",
-    "android.bluetooth.": "Bluetooth",
-    "android.nfc.": "NFC",
-    "android.media.audiofx.": "sound",
+    'invoke "android.hardware.Camera.': "camera",
+    'invoke "android.hardware.Sensor.': "sensors",
+    'invoke "android.nfc.NfcAdapter.': "NFC",
+    'return value of "android.media.audiofx.': "sound",
 }
 
 
@@ -39,11 +38,9 @@ def _missing_part(thrown: Thrown) -> str | None:
         return "Play services"
     if name.startswith("java.security.") and "AndroidKeyStore" in message:
         return "Android Keystore"
-    if name == "java.lang.NullPointerException":
-        # Android answers null for hardware that is missing, and the JVM's message names what was null.
-        for prefix, part in _HARDWARE.items():
-            if f'"{prefix}' in message:
-                return part
+    hardware = next((part for words, part in _HARDWARE.items() if words in message), None)
+    if hardware and name == "java.lang.NullPointerException":
+        return hardware
     origin = next((each for each in classes if not each.startswith(("java.", "jdk."))), "")
     unfinished = name == "java.lang.UnsupportedOperationException" and origin.startswith("org.robolectric.")
     if unfinished or origin.startswith("droidloop.jvm.services."):
