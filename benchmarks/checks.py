@@ -30,6 +30,7 @@ _SCROLL: Step = ("scroll", {"direction": "up"})
 PITFALLS = [
     Pitfall("compose/Draft", "rotation", "text", [_type("Title", "draft"), _type("Body", "kept")]),
     Pitfall("compose/Terms", "rotation", "check", [_tap("I agree")]),
+    Pitfall("compose/Portions", "rotation", "content", [_tap("One more")]),
     Pitfall("compose/Help", "rotation", "dialog", [_tap("Opening hours")]),
     Pitfall("compose/Catalog", "rotation", "scroll", [_SCROLL]),
     Pitfall("compose/Wizard", "rotation", "screen", [_tap("Find a shop")]),

@@ -68,6 +68,14 @@ def test_clocks_and_what_was_seen_changing_are_no_loss():
     ]
 
 
+def test_a_field_that_a_changing_text_has_moved_can_still_be_lost():
+    def screen(tip, line, typed):
+        return view(text(tip, 1), node(text=typed, hint="Name", kind="a.EditText", bounds=row(line)))
+
+    first, second = screen("Short", 2, "Ada"), screen("A longer tip", 3, "Ada")
+    assert lost(second, screen("Short", 2, ""), self_changing(first, second)) == ['lost "Name" = "Ada"']
+
+
 @pytest.mark.parametrize(
     ("after", "is_lost"),
     [(rows(20), False), (rows(20, shift=1), False), (rows(1), True), (rows(18, actions="scroll-forward"), True)],

@@ -27,13 +27,21 @@ class Loss(Struct):
     element: Element | None = None
     """As it was. For a scroll position, the list."""
     now: Element | None = None
+    may_be_self_changing: bool = False
+    """One text has replaced another, or a carousel has moved. An app may do that unasked."""
 
 
 def self_changing(first: View, second: View) -> set[Element]:
-    """The elements of the second of two reads, between which nothing was done, that differ from the first."""
-    elements = in_front(second)
-    earlier = pair(elements, in_front(first))
-    return {each for each in elements if each not in earlier or _content(each) != _content(earlier[each])}
+    """The elements of `second` whose content differs in `first`. Nothing was done between the two reads."""
+    elements, others = in_front(second), in_front(first)
+    pairs = pair(elements, others)
+    return {each for each in elements if each not in pairs or _content(each, elements) != _content(pairs[each], others)}
+
+
+def self_moving(first: View, second: View) -> set[Element]:
+    """As `self_changing`, for those that differ in their place or size."""
+    pairs = pair(in_front(second), in_front(first))
+    return {each for each, other in pairs.items() if each.node.bounds != other.node.bounds}
 
 
 def find_losses(before: View, after: View, ignoring: Collection[Element] = ()) -> list[Loss]:
@@ -46,6 +54,11 @@ def find_losses(before: View, after: View, ignoring: Collection[Element] = ()) -
     scrolls = [loss for each in steady if each.role == "list" and (loss := _lost_scroll(each, old, pairs))]
     explained = {loss.element for loss in values}
     return values + scrolls + list(_lost_content([each for each in steady if each not in explained], pairs))
+
+
+def is_other_screen(losses: list[Loss]) -> bool:
+    """More than the title differs."""
+    return any(loss.element is None and not loss.may_be_self_changing for loss in losses)
 
 
 def is_on(element: Element) -> bool:
@@ -61,8 +74,9 @@ def _is_row_of(container: Element, element: Element) -> bool:
     return bool(element.labels) and container.node.holds(element.node)
 
 
-def _content(element: Element) -> object:
-    return element.labels, element.node.text, element.node.range, element.node.bounds, is_on(element)
+def _content(element: Element, elements: list[Element]) -> object:
+    row = first_row(element, elements) if element.role == "list" else None
+    return element.labels, element.node.text, element.node.range, is_on(element), row and row.labels
 
 
 def _lost_screen(before: View, after: View, values: list[Loss], ignoring: Collection[Element]) -> Loss | None:
@@ -79,7 +93,14 @@ def _lost_screen(before: View, after: View, values: list[Loss], ignoring: Collec
             return tab
         if any(was.title in each.labels for each in ignoring):
             return None
+        # With the same controls as before, the first text may be a headline and no title.
+        if _controls(before) == _controls(after):
+            return Loss("screen", f"a different screen: {difference}", may_be_self_changing=True)
     return Loss("screen", f"a different screen: {difference}")
+
+
+def _controls(view: View) -> list[object]:
+    return [each.labels[:1] for each in in_front(view) if each.actionable]
 
 
 def _has_overlay(view: View) -> bool:
@@ -130,6 +151,7 @@ def _lost_scroll(container: Element, elements: list[Element], pairs: dict[Elemen
         f"lost the scroll position of {container.ref or 'a list'}, at {quoted(top.labels[0], 60)}",
         container,
         now,
+        may_be_self_changing=node.runs_sideways,
     )
 
 
@@ -151,4 +173,5 @@ def _lost_content(elements: list[Element], pairs: dict[Element, Element]) -> Ite
             continue
         name = " ".join(filter(None, (was.ref, quoted(changed[0], 80)))) if changed else was.name
         instead = next((label for label in now.labels if label not in was.labels), None) if now else None
-        yield Loss("content", f"lost {name}" + (f", now {quoted(instead, 80)}" if instead else ""), was, now)
+        message = f"lost {name}" + (f", now {quoted(instead, 80)}" if instead else "")
+        yield Loss("content", message, was, now, may_be_self_changing=instead is not None)

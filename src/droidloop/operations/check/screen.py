@@ -25,7 +25,8 @@ class CheckScreen(ScreenOperation[ScreenCheck], kw_only=True):
 
     def time_limit(self, settings: Settings) -> float:
         # Each recreates the activity twice, and may have to find the way back to the screen.
-        return 3 * super().time_limit(settings) * len(self.under or CONDITIONS)
+        # A loss that is in doubt takes three more tries.
+        return 3 * super().time_limit(settings) * (len(self.under or CONDITIONS) + 3)
 
     def run(self, ctx: Context) -> ScreenCheck:
         from droidloop.operations.check.conditions.checker import Checker

@@ -16,12 +16,13 @@ from droidloop.formats.screen.contrast import find_unreadable
 from droidloop.formats.screen.elements import Element
 from droidloop.formats.screen.landmarks import landmarks_of
 from droidloop.formats.screen.layout_faults import Layout, LayoutFault, find_layout_faults, is_mirrored
-from droidloop.formats.screen.losses import Loss, find_losses, self_changing
+from droidloop.formats.screen.losses import Loss, find_losses, is_other_screen, self_changing, self_moving
 from droidloop.formats.screen.pairing import in_front, pair
 from droidloop.formats.screen.system import is_system_ui
 from droidloop.formats.screen.view import View
 from droidloop.operations.check.conditions import changes, put_back
 from droidloop.operations.check.conditions.report import Condition, Finding, Outcome, ScreenCheck
+from droidloop.operations.check.conditions.self_changing import find_self_changing
 from droidloop.operations.check.engine.app import AppFailedError, WatchedApp
 from droidloop.runtime.operation import Context
 
@@ -54,6 +55,8 @@ class Checker:
         self._tiles: list[Tile] = []
         self._reported: set[tuple[object, ...]] = set()
         self._self_changing: set[Element] = set()
+        self._self_moving: set[Element] = set()
+        self._has_survived_recreation = False
         self._is_on_screen = True
         self._baseline: _Snapshot
 
@@ -84,6 +87,7 @@ class Checker:
         self._app.rest()
         self._baseline = baseline = self._snapshot()
         self._self_changing = self_changing(first, baseline.view)
+        self._self_moving = self_moving(first, baseline.view)
         self._tiles = [Tile("before", baseline.png)] if baseline.png else []
         fields = [each.node for each in in_front(baseline.view) if each.node.editable]
         if fields and not any(field.text for field in fields):
@@ -123,7 +127,7 @@ class Checker:
             return None
         if condition == "rtl":
             configuration.check_locale(self._ctx.device)
-        before, ignored = self._baseline, self._self_changing
+        before, ignored = self._baseline, self._self_changing | self._self_moving
         with changes.changed(self._ctx.device, condition, self._app.package) as has_changed:
             if not has_changed and condition == "rotation":
                 return "the app keeps its orientation, so the activity was never recreated"
@@ -131,10 +135,11 @@ class Checker:
                 return "the device is set like that already"
             self._app.rest(expect_change=True)
             was_recreated = _was_recreated(before.view, self._app.hide_keyboard())
-            is_back = condition == "rotation" or not self._is_elsewhere() or self._reopen()
+            is_back = condition == "rotation" or not self._is_surely_elsewhere() or self._reopen()
             during = self._snapshot()
         self._app.rest(expect_change=True)
         is_same_screen = self._compare_state(condition)
+        self._has_survived_recreation |= was_recreated and self._baseline is before
         faults = (
             [] if condition == "rotation" or not (is_back or is_same_screen) else self._faults(before, during, ignored)
         )
@@ -162,19 +167,44 @@ class Checker:
     def _compare_state(self, condition: Condition) -> bool:
         """Report the lost state, and enter it again. False if the whole screen was lost."""
         losses = self._lasting_losses()
-        if condition == "process_death" and self._is_elsewhere() and self._was_beneath():
+        if condition == "process_death" and self._is_surely_elsewhere() and self._was_beneath():
             losses = self._lasting_losses()
+        if any(loss.may_be_self_changing and self._is_new(loss, condition) for loss in losses):
+            self._self_changing |= self._find_self_changing(condition, losses)
+            losses = self._losses(self._app.view)
         for loss in losses:
-            is_password = loss.element is not None and loss.element.node.password
-            # Every change of settings recreates the activity, so a loss is reported only once.
-            is_new = not is_password if condition == "process_death" else _key(loss) not in self._reported
-            if is_new:
+            if self._is_new(loss, condition):
                 self._result.findings.append(Finding(condition=condition, kind=loss.kind, message=loss.message))
         self._reported |= set(map(_key, losses))
         is_same_screen = not any(loss.element is None for loss in losses)
         if losses:
             self._put_back(condition)
         return is_same_screen
+
+    def _is_new(self, loss: Loss, condition: Condition) -> bool:
+        """Every change of settings recreates the activity, so a loss is reported for only one of them."""
+        if condition == "process_death":
+            return not (loss.element and loss.element.node.password)
+        return _key(loss) not in self._reported
+
+    def _find_self_changing(self, condition: Condition, losses: list[Loss]) -> set[Element]:
+        app, before = self._app, self._baseline.view
+        if self._has_survived_recreation and condition != "process_death":
+            # What one new activity has kept, the next does not lose.
+            return self_changing(app.view, before) - {each.element for each in losses if not each.may_be_self_changing}
+
+        def repeat() -> None:
+            if condition == "process_death":
+                changes.kill_and_reopen(app, self._start)
+                if self._is_surely_elsewhere():
+                    self._was_beneath()
+            else:
+                with changes.changed(self._ctx.device, condition, app.package):
+                    app.rest(expect_change=True)
+                app.rest(expect_change=True)
+            app.hide_keyboard()
+
+        return find_self_changing(app, before, self._self_changing, repeat)
 
     def _lasting_losses(self) -> list[Loss]:
         app = self._app
@@ -203,6 +233,7 @@ class Checker:
             self._result.notes.append(f"not put back{later}: {names}")
         pairs = pair(in_front(before), in_front(app.view))
         self._self_changing = {pairs[each] for each in self._self_changing if each in pairs}
+        self._self_moving = {pairs[each] for each in self._self_moving if each in pairs}
         self._baseline = self._snapshot()
 
     def _restart(self) -> None:
@@ -219,6 +250,9 @@ class Checker:
 
     def _is_elsewhere(self) -> bool:
         return any(loss.element is None for loss in self._losses(self._app.view))
+
+    def _is_surely_elsewhere(self) -> bool:
+        return is_other_screen(self._losses(self._app.view))
 
     def _reopen(self) -> bool:
         return put_back.reopen(self._app, self._steps, landmarks_of(self._baseline.view))

@@ -21,6 +21,7 @@ import androidx.compose.runtime.MutableState
 import androidx.compose.runtime.collectAsState
 import androidx.compose.runtime.getValue
 import androidx.compose.runtime.mutableStateOf
+import androidx.compose.runtime.produceState
 import androidx.compose.runtime.remember
 import androidx.compose.runtime.saveable.rememberSaveable
 import androidx.compose.runtime.setValue
@@ -31,6 +32,7 @@ import androidx.lifecycle.SavedStateHandle
 import androidx.lifecycle.ViewModel
 import androidx.lifecycle.viewmodel.compose.viewModel
 import com.example.groceries.ui.Page
+import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.MutableStateFlow
 
 /** The mistake is `remember`, which ends with the activity. */
@@ -54,6 +56,25 @@ fun Terms(fixed: Boolean) {
     Row(Modifier.toggleable(agreed, role = Role.Checkbox) { agreed = it }.padding(16.dp)) {
         Checkbox(agreed, onCheckedChange = null)
         Text("I agree")
+    }
+}
+
+/** Only the count is state. The tip changes every four seconds, and the voucher with each new activity. */
+@Composable
+fun Portions(fixed: Boolean) {
+    var count by state(fixed, 1)
+    val voucher = remember { ('A'..'Z').shuffled().take(5).joinToString("") }
+    val tip by produceState(0) {
+        while (true) {
+            delay(4000)
+            value++
+        }
+    }
+    Column(Modifier.padding(16.dp)) {
+        Text("Portions: $count")
+        Button({ count++ }) { Text("One more") }
+        Text("Voucher $voucher")
+        Text(listOf("Shop with a list", "Buy in season", "Freeze the rest", "Bring a bag", "Compare prices")[tip % 5])
     }
 }
 

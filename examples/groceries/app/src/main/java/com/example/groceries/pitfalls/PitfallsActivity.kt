@@ -27,6 +27,7 @@ class PitfallsActivity : ComponentActivity() {
 private val pitfalls = mapOf<String, @Composable (fixed: Boolean) -> Unit>(
     "Draft" to { Draft(it) },
     "Terms" to { Terms(it) },
+    "Portions" to { Portions(it) },
     "Delivery" to { Delivery(it) },
     "Help" to { Help(it) },
     "Catalog" to { Catalog(it) },
