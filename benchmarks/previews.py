@@ -1,26 +1,25 @@
-"""render_preview with the example app on a JVM device: warm, and after an edit."""
+"""render_preview with the example app on a JVM device: warm, and after an edit, beside Roborazzi."""
 
 import logging
-import shutil
+import re
+import secrets
 import statistics
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.jvm_device import API, EXAMPLE
+from benchmarks import roborazzi
+from benchmarks.jvm_device import API
 from benchmarks.options import Options
+from benchmarks.real_apps import real_apps
 from benchmarks.report import Table, duration, verdict
-from droidloop import AndroidService, Settings
-from droidloop.cli.demo import demo_environ
-from droidloop.cli.demo_jvm import with_build_tools
-from droidloop.core.deadline import Deadline
-from droidloop.operations.device.jvm.start import temporary_device
+from droidloop import AndroidService
 
 WARM_UP, SAMPLES, EDITS = 3, 10, 3
 BUDGET_SECONDS = 0.5
+WHOLE, AFTER_EDIT = "A whole screen", "A whole screen after an edit: build, install, start and render"
 WARM = {
-    "SignInScreenPreview": "A whole screen",
+    "SignInScreenPreview": WHOLE,
     "OfferListPreview": "Two values of a parameter",
     "ItemRowPreview": "Light and dark",
     "PagePreview": "Two sizes, one with large text",
@@ -42,32 +41,40 @@ class RoundTrips(logging.Handler):
 def run(options: Options) -> list[Table]:
     columns = ["Preview", "Pictures", "The call (median)", "adb commands / helper requests", "Budget for each picture"]
     table = Table(f"`render_preview` with the example on a JVM device, API {API}", columns)
-    with tempfile.TemporaryDirectory() as scratch:
-        generated = shutil.ignore_patterns("build", ".gradle", ".kotlin", ".droidloop")
-        project = Path(shutil.copytree(EXAMPLE, Path(scratch, "groceries"), ignore=generated))
-        deadline = Deadline(3600)
-        environ = demo_environ(scratch) | {"ANDROID_SERIAL": f"jvm-{API}", "ANDROID_MCP_TIMEOUT_SECONDS": "60"}
-        settings = with_build_tools(Settings.from_env(environ, project), project, deadline, print)
-        with temporary_device(settings, project, deadline, api=API), AndroidService(settings) as android:
-            android.run_app(timeout=1800)
-            for function, row in WARM.items():
-                if options.wants(row):
-                    table.add(row, *_warm(android, function, SAMPLES * options.repeat))
-            if options.wants(row := "A whole screen after an edit: build, install, start and render"):
-                table.add(row, 1, duration(_after_edits(android, project / EDITED, EDITS * options.repeat)))
-    return [table]
+    seconds = {}
+    with real_apps(api_demos=False, animations=True) as android:
+        for function, row in WARM.items():
+            if options.wants(row):
+                seconds[row], pictures = _warm(android, function, SAMPLES * options.repeat)
+                met = verdict(seconds[row] / pictures <= BUDGET_SECONDS, f"{BUDGET_SECONDS} s")
+                table.add(row, pictures, duration(seconds[row]), _round_trips(android, function), met)
+        if options.wants(AFTER_EDIT):
+            file = android.dispatcher.settings.working_dir / EDITED
+            seconds[AFTER_EDIT] = _after_edits(android, file, EDITS * options.repeat)
+            table.add(AFTER_EDIT, 1, duration(seconds[AFTER_EDIT]))
+    if WHOLE not in seconds or AFTER_EDIT not in seconds:
+        return [table]
+    return [table, _beside_roborazzi(seconds[WHOLE], seconds[AFTER_EDIT], EDITS * options.repeat)]
 
 
-def _warm(android: AndroidService, function: str, samples: int) -> list[object]:
+def _beside_roborazzi(warm: float, after_edit: float, samples: int) -> Table:
+    columns = ["A whole screen", "`render_preview`", f"Roborazzi {roborazzi.VERSION}", "Ratio", "Budget"]
+    table = Table("The same preview from a Roborazzi test, with a warm Gradle daemon", columns)
+    baseline = roborazzi.measure(EDITED, _edit, samples)
+    for row, ours, theirs, budget in zip(("Warm", "After an edit"), (warm, after_edit), baseline, (10, 2), strict=True):
+        met = verdict(ours * budget <= theirs, f"1/{budget}")
+        table.add(row, duration(ours), duration(theirs), f"{ours / theirs:.2f}", met)
+    return table
+
+
+def _warm(android: AndroidService, function: str, samples: int) -> tuple[float, int]:
     times = []
     for _ in range(WARM_UP + samples):
         start = time.perf_counter()
         result = android.render_preview(function=function)
         times.append(time.perf_counter() - start)
         assert result.build_ms is None and all(each.path and each.screen for each in result.previews)
-    seconds, pictures = statistics.median(times[WARM_UP:]), len(result.previews)
-    met = seconds / pictures <= BUDGET_SECONDS
-    return [pictures, duration(seconds), _round_trips(android, function), verdict(met, f"{BUDGET_SECONDS} s")]
+    return statistics.median(times[WARM_UP:]), len(result.previews)
 
 
 def _round_trips(android: AndroidService, function: str) -> str:
@@ -84,11 +91,18 @@ def _round_trips(android: AndroidService, function: str) -> str:
 
 
 def _after_edits(android: AndroidService, file: Path, edits: int) -> float:
-    source, times = file.read_text(encoding="utf-8"), []
-    for number in range(edits):
-        file.write_text(source.replace('"Welcome"', f'"Welcome {number}"'), encoding="utf-8")
+    times = []
+    for _ in range(edits):
+        title = _edit(file)
         start = time.perf_counter()
         result = android.render_preview(function="SignInScreenPreview")
         times.append(time.perf_counter() - start)
-        assert f'"Welcome {number}"' in result.previews[0].screen
+        assert title in result.previews[0].screen
     return statistics.median(times)
+
+
+def _edit(file: Path) -> str:
+    """Gives the screen a title that no build has seen, so that Gradle's cache cannot answer."""
+    title = f'"Welcome {secrets.token_hex(3)}"'
+    file.write_text(re.sub('"Welcome.*?"', title, file.read_text(encoding="utf-8")), encoding="utf-8")
+    return title

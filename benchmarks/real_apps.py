@@ -23,13 +23,13 @@ _API = 35
 
 
 @contextmanager
-def real_apps(*, api_demos: bool = True) -> Iterator[AndroidService]:
-    """A client in a copy of the example, so that no flow is saved in the repository. Animations are off."""
+def real_apps(*, api_demos: bool = True, animations: bool = False) -> Iterator[AndroidService]:
+    """A client in a copy of the example, so that no flow is saved in the repository."""
     with tempfile.TemporaryDirectory() as scratch:
         settings, project = copy_of_example(scratch), Path(scratch, "groceries")
         with temporary_device(settings, project, Deadline(3600), api=_API), AndroidService(settings) as android:
             android.run_app(timeout=1800)
-            android.configure_device(animations=False)
+            android.configure_device(animations=animations)
             if api_demos:
                 install_api_demos(dict(settings.environ), Path(scratch, "api-demos"))
             yield android
