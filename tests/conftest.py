@@ -11,7 +11,17 @@ from apks import build_apk
 from example import example, example_copy, example_sources  # noqa: F401
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
-from jvm_device import api_demos, api_demos_project, groceries, jvm_environ, jvm_home, on_jvm, signed_in, start_jvm  # noqa: F401
+from jvm_device import (  # noqa: F401
+    api_demos,
+    api_demos_project,
+    app_environ,
+    groceries,
+    jvm_environ,
+    jvm_home,
+    on_jvm,
+    signed_in,
+    start_jvm,
+)
 from rig import CORPUS, NOTES, Client, sign_in
 
 from droidloop.core.errors import AndroidError
@@ -33,6 +43,13 @@ hypothesis_settings.register_profile(
     "fuzz", hypothesis_settings.get_profile("quick"), derandomize=False, max_examples=3000
 )
 hypothesis_settings.load_profile("quick")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    if os.environ.get("ANDROID_MCP_TEST_SERIAL"):
+        # One device cannot serve parallel tests.
+        config.option.dist = "no"
 
 
 def pytest_addoption(parser):
@@ -122,6 +139,19 @@ def environ(tmp_path):
 @pytest.fixture
 def device_environ(environ, adb_server, phone):
     return environ | adb_server.env | {"ANDROID_SERIAL": phone.serial}
+
+
+@pytest.fixture
+def real_environ(tmp_path):
+    """The environment that names the phone or emulator in ANDROID_MCP_TEST_SERIAL."""
+    serial = os.environ.get("ANDROID_MCP_TEST_SERIAL") or pytest.skip("ANDROID_MCP_TEST_SERIAL names no real device")
+    # A state directory of its own keeps `restore` from undoing what the user has changed.
+    return dict(os.environ) | {
+        "ANDROID_MCP_DEFAULT_SERIAL": serial,
+        "ANDROID_MCP_STATE_DIR": str(tmp_path / "state"),
+        "ANDROID_MCP_ARTIFACTS_DIR": str(tmp_path / "artifacts"),
+        "ANDROID_MCP_TIMEOUT_SECONDS": "60",
+    }
 
 
 @pytest.fixture

@@ -63,12 +63,19 @@ def jvm_environ(start_jvm):
 
 
 @pytest.fixture
-def on_jvm(client, jvm_environ):
+def app_environ(request):
+    """`jvm_environ`. A test marked `conformance` gets the device in ANDROID_MCP_TEST_SERIAL, if that is set."""
+    is_real = os.environ.get("ANDROID_MCP_TEST_SERIAL") and request.node.get_closest_marker("conformance")
+    return request.getfixturevalue("real_environ" if is_real else "jvm_environ")
+
+
+@pytest.fixture
+def on_jvm(client, app_environ):
     """`on_jvm(project, package, **settings)` is a client at that built app, just launched with no data."""
     launched = []
 
     def launch(project, package=GROCERIES, **variables):
-        droid = client(jvm_environ, cwd=project, **variables)
+        droid = client(app_environ, cwd=project, **variables)
         droid.install_apk(variant="debug", skip_unchanged=True)
         launched.append((droid, package))
         droid.launch_app(package=package, clean=True)

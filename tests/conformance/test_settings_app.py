@@ -15,6 +15,8 @@ from droidloop.device.ui.helper.protocol import parse_address
 from droidloop.device.ui.selection import open_ui
 from droidloop.formats.screen.parse import parse_dump
 
+pytestmark = pytest.mark.conformance
+
 SETTINGS = "com.android.settings"
 
 both_backends = pytest.mark.parametrize("backend", ["auto", "adb"])

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pytest
 from apks import build_apk
+from example import GROCERIES
 from jvm_device import as_if_built
 from rig import REPOSITORY
+
+from droidloop.core.deadline import Deadline
 
 INBOX = "dev.inbox"
 APPLICATION = """
@@ -98,6 +101,19 @@ def test_a_location_reaches_the_app_and_a_saved_flow_sets_it_again(inbox, inbox_
     assert inbox.run_maestro_flow(name="there").success
 
 
+@pytest.mark.conformance
+def test_a_compose_app_takes_an_intent_and_its_notification_opens(signed_in):
+    if int(signed_in.get_device_info().api_level) >= 33:
+        signed_in.set_permissions(package=GROCERIES, grant=["notifications"])
+    signed_in.send_intent(action="VIEW", data="groceries://sample/Sync")
+    signed_in.click_element(target="Remind me")
+    (notification,) = Deadline(60).poll(lambda: signed_in.get_notifications().notifications, 30)
+    assert (notification.title, notification.channel) == ("Buy butter", "reminders")
+    signed_in.get_notifications(open="Buy butter")
+    signed_in.wait_for_element(target="Choose aisle")
+
+
+@pytest.mark.conformance
 def test_what_androidx_stored_is_decoded(signed_in):
     signed_in.click_element(target="Settings")
     signed_in.click_element(target="Imperial")

@@ -64,6 +64,7 @@ def settings(droid):
     return display, configuration.dark_mode, configuration.font_scale, configuration.locale
 
 
+@pytest.mark.conformance
 def test_every_preview_of_the_example_renders_and_the_app_is_left_as_it_was(groceries):
     typed = groceries.input_text(target="Email", text="ada@example.com")
     groceries.configure_device(dark_mode=True)
@@ -76,10 +77,12 @@ def test_every_preview_of_the_example_renders_and_the_app_is_left_as_it_was(groc
     by_title = {each.title: each for each in result.previews}
     light, dark = by_title['ItemRowPreview "Light"'], by_title['ItemRowPreview "Dark" (dark)']
     assert brightness(dark) < 60 and brightness(light) > 200
-    assert light.size_dp == [411, 64] and Image.open(light.path).size == (1080, 168)
+    (pixels, _, density), *_ = before
+    width = round(pixels * 160 / density)
+    assert light.size_dp == [width, 64] and Image.open(light.path).width == pixels
     assert any(line.endswith('checkbox "Milk" checked') for line in light.screen)
     assert by_title['PagePreview "Narrow"'].size_dp == [240, 160]
-    assert by_title['PagePreview "Large text" (font scale 2)'].size_dp == [411, 160]
+    assert by_title['PagePreview "Large text" (font scale 2)'].size_dp == [width, 160]
     values = [each.screen[0] for each in result.previews if each.function == "OfferListPreview"]
     assert values == ['"Two for one on tea"', '"Could not load offers"']
     assert not any(each.not_applied or each.notes for each in result.previews)
@@ -90,6 +93,7 @@ def test_every_preview_of_the_example_renders_and_the_app_is_left_as_it_was(groc
     assert groceries.configure_device(restore=True).restored == ["dark_mode"]
 
 
+@pytest.mark.conformance
 def test_one_function_gives_a_picture_for_each_preview_and_no_step_in_the_journal(on_jvm, example, tmp_path):
     droid = on_jvm(example, FLOWS_ROOT=tmp_path)
     plain = droid.render_preview(function="itemrowpreview", module=":ui")

@@ -7,10 +7,12 @@ from example import GROCERIES
 
 from droidloop.dispatch.render import render
 
+pytestmark = pytest.mark.conformance
+
 
 @pytest.fixture
-def droid(client, jvm_environ, example, tmp_path):
-    droid = client(jvm_environ, cwd=example, FLOWS_ROOT=tmp_path)
+def droid(client, app_environ, example, tmp_path):
+    droid = client(app_environ, cwd=example, FLOWS_ROOT=tmp_path)
     droid.install_apk(variant="debug", skip_unchanged=True)
     yield droid
     droid.stop_app(package=GROCERIES, observe=False)
@@ -29,6 +31,14 @@ def test_a_loss_under_one_condition_does_not_hide_the_next(droid):
     ref = next(line.split()[0] for line in droid.inspect_screen().screen if '"Title" = "draft"' in line)
     lines = [line for line in render(error).text.splitlines() if "lost" in line]
     assert lines == [f'rotation: lost {ref} "Title" = "draft"', f'process_death: lost {ref} "Title" = "draft"']
+
+
+def test_what_changes_slowly_or_at_each_start_is_no_loss_but_a_count_beside_it_is(droid):
+    droid.launch_app(deep_link="pitfalls://compose/Portions", stop_before_start=True)
+    droid.click_element(target="One more")
+    droid.wait_for_element(target="Buy in season", timeout=60)
+    error = droid.fails("CHECK_FAILED", "check_screen", under=["rotation"])
+    assert [each.message for each in error.result.findings] == ['lost "Portions: 2", now "Portions: 1"']
 
 
 def test_a_dialog_is_opened_again(droid):

@@ -82,8 +82,8 @@ def caller(client, jvm_environ, server, tool, workdir):
 
 
 @pytest.fixture(autouse=True)
-def no_mocks_left(jvm_environ):
+def no_mocks_left(app_environ):
     """Mocks outlast a test, and would make later launches wait for a debugger."""
     yield
-    for file in Path(jvm_environ["ANDROID_MCP_STATE_DIR"]).glob("devices/*/mocks-*.json"):
+    for file in Path(app_environ["ANDROID_MCP_STATE_DIR"]).glob("devices/*/mocks-*.json"):
         file.unlink()

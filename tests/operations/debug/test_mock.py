@@ -11,8 +11,10 @@ def after(droid, target, text):
     return [event.call for event in events if event.call]
 
 
+@pytest.mark.conformance
 def test_a_500_a_delay_and_a_lost_connection_show_the_apps_own_handling(signed_in, server):
     droid = signed_in
+    droid.configure_device(reverse_ports=[server.port])
     droid.open_deep_link(uri=f"groceries://offers?port={server.port}")
     droid.wait_for_element(target="Real tea")
 

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import zipfile
 
+import pytest
 from example import APK, SOURCES, edit
 from jvm_device import sign_in_to_groceries
 from rig import REPOSITORY
@@ -17,8 +18,9 @@ from droidloop.formats.bytecode.compose import with_keys
 from droidloop.project.gradle.dex import split_classes
 
 
-def test_edits_show_on_the_same_screen_and_old_code_never_runs_unnoticed(client, jvm_environ, example_copy):
-    droid, detail = client(jvm_environ, cwd=example_copy), example_copy / SOURCES / "screens/DetailScreen.kt"
+@pytest.mark.conformance
+def test_edits_show_on_the_same_screen_and_old_code_never_runs_unnoticed(client, app_environ, example_copy):
+    droid, detail = client(app_environ, cwd=example_copy), example_copy / SOURCES / "screens/DetailScreen.kt"
     droid.run_app(clean=True)
     sign_in_to_groceries(droid)
     droid.launch_app(stop_before_start=True)

@@ -1,6 +1,9 @@
 """watch_code, on the example."""
 
+import pytest
 from example import EXAMPLE, SOURCES
+
+pytestmark = pytest.mark.conformance
 
 
 def line_of(file, text):

@@ -29,6 +29,7 @@ def test_a_deleted_rows_neighbours_are_left_alone(droid):
     assert '"1 of 19 bought"' in droid.inspect_screen().screen
 
 
+@pytest.mark.conformance
 def test_coming_back_to_the_app_is_not_a_fresh_start(droid):
     droid.click_element(target="Butter")
     droid.press_key(key="home")

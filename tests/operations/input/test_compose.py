@@ -52,6 +52,7 @@ def test_a_button_under_the_floating_one_is_brought_out_and_tapped(signed_in, sa
     assert last_used(signed_in) == "Delete " + lines[at - 1].split('"')[1]
 
 
+@pytest.mark.conformance
 def test_a_ref_to_delete_stays_with_its_order(signed_in, sample):
     delete = ref_of(sample("Orders"), "Delete")
     signed_in.click_element(target="Next")

@@ -3,6 +3,8 @@
 import logging
 import time
 
+import pytest
+
 
 def late_changes(droid):
     """What changes after the last reply. A cross-fade that it was given too early for is over by then."""
@@ -10,6 +12,7 @@ def late_changes(droid):
     return droid.wait_for_element(target="#no_such_element", state="gone").changes
 
 
+@pytest.mark.conformance
 def test_no_reply_is_followed_by_a_late_change(signed_in):
     for target in ("Settings", "List", "Add item", None, "More options", None):
         reply = signed_in.click_element(target=target) if target else signed_in.press_key(key="back")
@@ -18,6 +21,7 @@ def test_no_reply_is_followed_by_a_late_change(signed_in):
         assert late_changes(signed_in) == [], target
 
 
+@pytest.mark.conformance
 def test_what_never_stops_does_not_take_the_whole_wait(signed_in, caplog):
     caplog.set_level(logging.DEBUG, "droidloop.settle")
     signed_in.open_deep_link(uri="groceries://sample/Motion")

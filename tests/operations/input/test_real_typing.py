@@ -1,7 +1,11 @@
 """Typing into Material 3's and the platform's own fields, on the JVM device."""
 
+import pytest
+
 from droidloop.core.errors import Code
 from droidloop.core.result import quoted
+
+pytestmark = pytest.mark.conformance
 
 TEXTS = ("שלום 你好 😀", 'zoë\'s "2nd" 👩‍👩‍👧')
 FIELDS = {

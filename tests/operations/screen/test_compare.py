@@ -44,6 +44,7 @@ def test_a_comparison_names_what_changed_since_a_design_at_another_scale(droid, 
     assert len(render(shot, pictures=True).pictures) == 2
 
 
+@pytest.mark.conformance
 def test_a_flow_asserts_on_a_screenshot(droid, tmp_path):
     picture(droid.take_screenshot(target="Email")).save(tmp_path / "empty.png")
     (tmp_path / "look.yaml").write_text(
