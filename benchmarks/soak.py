@@ -34,7 +34,7 @@ ROUND: list[tuple[str, dict[str, Any], str]] = [
     ("press_key", {"key": "back"}, "Bread"),
     ("click_element", {"target": "More options"}, "Split budget"),
     ("press_key", {"key": "back"}, "Bread"),
-    ("scroll", {"direction": "up"}, "Tomatoes"),
+    ("scroll", {"direction": "up", "until": "Tomatoes"}, "Tomatoes"),
     ("scroll", {"direction": "down", "until": "Apples"}, "Apples"),
     ("click_element", {"target": "Settings"}, "Reminders"),
     ("set_orientation", {"orientation": "landscape"}, "Reminders"),
@@ -46,6 +46,7 @@ ROUND: list[tuple[str, dict[str, Any], str]] = [
 
 class Usage(NamedTuple):
     heap: int
+    """0 where it was not measured."""
     app_memory: int
     device_memory: int
     client_memory: int
@@ -54,7 +55,7 @@ class Usage(NamedTuple):
     processes: int
 
     def cells(self) -> list[object]:
-        return [f"{self.heap / MB:.1f} MB", *map(megabytes, self[1:4]), *self[4:]]
+        return [f"{self.heap / MB:.1f} MB" if self.heap else "", *map(megabytes, self[1:4]), *self[4:]]
 
 
 _COLUMNS = ["App's live heap", "App's JVM", "Device", "Client", "Threads", "Open files", "Processes"]
@@ -76,7 +77,7 @@ def _actions(android: AndroidService, count: int) -> Table:
     samples = []
     for done, (operation, arguments, shows) in zip(range(1, count + 1), itertools.cycle(ROUND)):
         getattr(android, operation)(**arguments)
-        android.wait_for_element(target=shows)
+        android.wait_for_element(target=shows, timeout=20)
         if done % (count // SAMPLES) == 0:
             _add(table, f"{done:,}", samples, is_last=done == count)
     return table
@@ -114,23 +115,24 @@ def _crash(android: AndroidService) -> None:
 
 
 def _add(table: Table, name: object, samples: list[Usage], *, is_last: bool) -> None:
-    samples.append(_usage(device_process()))
+    # Measuring the heap collects the garbage. In between, that would hide what an ordinary run lets pile up.
+    samples.append(_usage(device_process(), with_heap=is_last or not samples))
     is_flat = all(last - first <= more for first, last, more in zip(samples[0], samples[-1], _ALLOWED, strict=True))
     table.add(name, *samples[-1].cells(), verdict(is_flat, "flat") if is_last else "")
 
 
-def _usage(device: psutil.Process) -> Usage:
+def _usage(device: psutil.Process, *, with_heap: bool) -> Usage:
     """Threads, files and processes are those of the device, its JVMs and this client together."""
     wait_for_the_spare(device)
     app = min(device.children(), key=psutil.Process.create_time)
     family = [psutil.Process(), device, *device.children(recursive=True)]
     sizes = [each.memory_info().rss for each in (app, device, family[0])]
     threads, files = sum(each.num_threads() for each in family), sum(each.num_fds() for each in family)
-    return Usage(_live_heap(app), *sizes, threads, files, len(family))
+    return Usage(_live_heap(app) if with_heap else 0, *sizes, threads, files, len(family))
 
 
 def _live_heap(jvm: psutil.Process) -> int:
-    """Resident memory hides a leak for as long as the heap has room. This collects the garbage first."""
+    """Resident memory hides a leak for as long as the heap has room."""
     command = [Path(jvm.exe()).with_name("jcmd"), str(jvm.pid), "GC.class_histogram"]
     return int(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1])
 

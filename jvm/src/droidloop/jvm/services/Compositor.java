@@ -173,6 +173,10 @@ public final class Compositor {
         }
         if (picture == null || picture.getWidth() != bounds.width() || picture.getHeight() != bounds.height()) {
             ImageReader old = reader;
+            if (picture != null) {
+                // The JVM does not know the size of its pixels, and would leave them for a long time.
+                picture.recycle();
+            }
             picture = Bitmap.createBitmap(bounds.width(), bounds.height(), Bitmap.Config.ARGB_8888);
             reader = ImageReader.newInstance(bounds.width(), bounds.height(), PixelFormat.RGBA_8888, 1);
             renderer.setSurface(reader.getSurface());
