@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks.clients import Place
 from benchmarks.device.phones import Phones
 from benchmarks.options import Options
+from benchmarks.peers.phones import JvmPhones
 from droidloop.core.sdk import find_adb
 from droidloop.core.settings import Settings
 from droidloop.virtual.server import ISOLATION
@@ -22,6 +23,7 @@ class _PhonesProcess(BaseManager):
 
 
 _PhonesProcess.register("Phones", Phones)
+_PhonesProcess.register("JvmPhones", JvmPhones)
 
 
 class Lab:
@@ -51,13 +53,13 @@ class Lab:
 
 
 @contextmanager
-def open_lab(options: Options) -> Iterator[Lab]:
+def open_lab(options: Options, kind: type[Phones] = Phones) -> Iterator[Lab]:
     adb = find_adb(Settings())
     with (
         tempfile.TemporaryDirectory(prefix="droidloop-benchmarks-") as scratch,
         _PhonesProcess(ctx=get_context("spawn")) as process,
     ):
-        phones = process.Phones(adb)
+        phones = getattr(process, kind.__name__)(adb)
         try:
             yield Lab(Path(scratch).resolve(), adb, phones, options.verbose)
         finally:

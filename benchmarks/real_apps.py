@@ -59,8 +59,11 @@ def sign_in(android: AndroidService) -> None:
     android.click_element(target="Sign in")
 
 
-def install_api_demos(environ: dict[str, str], folder: Path) -> None:
+def make_api_demos(folder: Path) -> Path:
     sys.path.append(str(REPOSITORY / "tests"))
-    project = import_module("jvm_device").make_api_demos_project(folder)
-    with AndroidService(Settings.from_env(environ, project)) as android:
+    return import_module("jvm_device").make_api_demos_project(folder)
+
+
+def install_api_demos(environ: dict[str, str], folder: Path) -> None:
+    with AndroidService(Settings.from_env(environ, make_api_demos(folder))) as android:
         android.install_apk(variant="debug")

@@ -1,6 +1,6 @@
-"""The cheapest way that we found to make a journey with each product, and to verify each of its steps.
+"""The quickest way that we found to make a journey with each product, and to prove each step from a reply.
 
-Exploring, an agent takes one step at a time in an app that it has not seen, and can assert a label only once it has
+Exploring, an agent takes one step at a time in an app that it has not seen, and can wait for a label only once it has
 read or typed it. Scripted, it knows every label beforehand.
 """
 
@@ -10,96 +10,118 @@ import time
 from abc import ABC, abstractmethod
 
 from benchmarks.clients import Arguments, Reply, WrongOutcome, compact
-from benchmarks.device.phones import NOTES
-from benchmarks.peers.products import ACTIVITY, DRIVER, DRIVER_APP, DRIVER_CONFIG, OURS, U2_MCP, Product
-from benchmarks.peers.steps import CRASH_FRAME, Step
+from benchmarks.peers.products import DRIVER, OURS, U2_MCP, Product
+from benchmarks.peers.steps import CRASH_FRAME, ICONS, Journey, Step
 
 Call = tuple[str, Arguments]
 _MOST_STROKES = 20
+_MOST_READS = 40
 
 
 class Agent(ABC):
-    def __init__(self, product: Product, pause: float) -> None:
-        self.product = product
-        self.pause = pause
-        self.calls = self.sent = self.received = 0
+    def __init__(self, product: Product, journey: Journey, pause: float, *, careful: bool) -> None:
+        """A careful agent also waits for the old screen to go."""
+        self.product, self.app, self.steps = product, journey.app, journey.steps
+        self.pause, self.careful = pause, careful
+        self.calls = self.size = 0
+        self.early = 0
+        """Replies that should have shown a step's outcome, and showed the screen before it or both at once."""
         self.seconds = 0.0
         self._seen = ""
 
     @abstractmethod
-    def explore(self, steps: list[Step]) -> None: ...
+    def explore(self) -> None: ...
 
     @abstractmethod
-    def follow_script(self, steps: list[Step]) -> None: ...
+    def follow_script(self) -> None: ...
 
     def call(self, name: str, arguments: Arguments) -> Reply:
         time.sleep(self.pause)
         reply = self.product.mcp.call(name, arguments)
         self.calls += 1
-        self.sent += len((name + compact(arguments)).encode())
-        self.received += reply.size
+        self.size += len((name + compact(arguments)).encode()) + reply.size
         self.seconds += reply.seconds
         self._seen += reply.text
         return reply
 
     def can_foresee(self, step: Step) -> bool:
-        return step.verb == "type" or f'"{step.shows}"' in self._seen
+        return step.verb == "type" or _has(self._seen, step.shows)
+
+    def read_until_proven(self, step: Step, tool: str) -> str:
+        for _ in range(_MOST_READS):
+            if _proves(screen := self.call(tool, {}).text, step):
+                return screen
+            self.early += 1
+        raise WrongOutcome(f"No read proves {step}: {screen}")
+
+    def read_crash(self, tool: str, arguments: Arguments) -> None:
+        for _ in range(_MOST_READS):
+            if CRASH_FRAME in self.call(tool, arguments).text:
+                return
+            self.early += 1
+        raise WrongOutcome("The log has no crash.")
+
+
+def _has(text: str, label: str) -> bool:
+    return f'"{label}"' in text
+
+
+def _proves(screen: str, step: Step) -> bool:
+    return _has(screen, step.shows) and not (step.hides and _has(screen, step.hides))
 
 
 class Droidloop(Agent):
-    def explore(self, steps: list[Step]) -> None:
-        for step in steps:
-            if len(calls := self._calls(step)) > 1:
-                self.follow_script([step])
-            else:
-                self._verify(step, self.call(*calls[0]).require(ok=step.verb != "crash").text)
+    def explore(self) -> None:
+        for step in self.steps:
+            report = self.call(*self._action(step)).require(ok=step.verb != "crash").text
+            if not self._is_proven(step, report):
+                self.early += 1
+                self.read_until_proven(step, "inspect_screen")
 
-    def follow_script(self, steps: list[Step]) -> None:
-        actions = [{"name": name, "input": input} for step in steps for name, input in self._calls(step)]
-        reply = self.call("batch", {"actions": actions}).require(ok=steps[-1].verb != "crash")
+    def follow_script(self) -> None:
+        """A step is proven by its own report, or by the next action, which succeeds only if its target is there."""
+        calls, proofs = [], []
+        for step, following in zip(self.steps, [*self.steps[1:], None], strict=True):
+            calls.append(self._action(step))
+            if following is None or step.verb in ("type", "find"):
+                proofs.append((step, len(calls) - 1))
+            elif following.target != step.shows:
+                calls.append(("wait_for_element", {"target": step.shows}))
+        actions = [{"name": name, "input": input} for name, input in calls]
+        reply = self.call("batch", {"actions": actions}).require(ok=self.steps[-1].verb != "crash")
         reports = re.split(r"(?m)^\d+\. ", reply.text)[1:]
-        if len(reports) != len(actions):
-            raise WrongOutcome(f"The batch did not report every step: {reply.text}")
-        done = 0
-        for step in steps:
-            done += len(self._calls(step))
-            self._verify(step, reports[done - 1])
+        if len(reports) != len(calls) or not all(self._is_proven(step, reports[at]) for step, at in proofs):
+            raise WrongOutcome(f"The batch does not prove every step: {reply.text}")
 
-    def _calls(self, step: Step) -> list[Call]:
-        # Fields are named as its screen text shows them, by their hints.
-        hints = {"email": "Email", "password": "Password", "note_title": "Title", "note_body": "Write something"}
+    def _action(self, step: Step) -> Call:
         calls = {
-            "launch": ("launch_app", {"package": NOTES, "stop_before_start": True}),
-            "type": ("input_text", {"target": hints.get(step.target), "text": step.text}),
+            "launch": ("launch_app", {"package": self.app.package}),
+            "type": ("input_text", {"target": step.target, "text": step.text}),
             "find": ("scroll", {"until": step.target}),
             "back": ("press_key", {"key": "back"}),
         }
-        return [calls.get(step.verb, ("click_element", {"target": step.target}))]
+        return calls.get(step.verb, ("click_element", {"target": step.target}))
 
-    def _verify(self, step: Step, report: str) -> None:
+    def _is_proven(self, step: Step, report: str) -> bool:
         summary, *lines = report.splitlines()
-        shown = "\n".join(line for line in lines if not line.startswith("- "))
         if step.verb == "crash":
-            proven = CRASH_FRAME in report
-        elif step.verb == "find":
-            proven = summary.startswith("found") and f'"{step.shows}"' in summary
-        elif step.verb == "type":
+            return CRASH_FRAME in report
+        if step.verb == "find":
+            return summary.startswith("found") and _has(summary, step.shows)
+        if step.verb == "type":
             # It reads the field back, and fails or adds a note unless that holds the text.
-            proven = summary.startswith(f"typed {len(step.text)} characters") and "read back" not in report
-        else:
-            proven = f'"{step.shows}"' in shown
-        if not proven:
-            raise WrongOutcome(f"The reply does not prove {step}: {report}")
+            return summary.startswith(f"typed {len(step.text)} characters") and "read back" not in report
+        return _proves("\n".join(line for line in lines if not line.startswith("- ")), step)
 
 
 class Uiautomator2Mcp(Agent):
-    def explore(self, steps: list[Step]) -> None:
-        for step in steps:
+    def explore(self) -> None:
+        for step in self.steps:
             self._take(step, self.can_foresee(step))
 
-    def follow_script(self, steps: list[Step]) -> None:
+    def follow_script(self) -> None:
         """It has no batch tool."""
-        for step in steps:
+        for step in self.steps:
             self._take(step, foreseen=True)
 
     def _take(self, step: Step, foreseen: bool) -> None:
@@ -108,25 +130,29 @@ class Uiautomator2Mcp(Agent):
             return
         self.call(*self._action(step)).require()
         if step.verb == "crash":
-            self.call("get_logcat", {"tags": ["AndroidRuntime"], "level": "E", "max_lines": 40}).require(CRASH_FRAME)
+            self.read_crash("get_logcat", {"tags": ["AndroidRuntime"], "level": "E"})
         elif foreseen:
-            self.call("wait_for_element", {"selector": {"text": step.shows}}).require()
+            # Its default is a look every 0.25 s.
+            self.call("wait_for_element", self._named(step.shows) | {"poll_interval": 0.02}).require()
+            if self.careful and step.hides:
+                self.call("wait_for_element", self._named(step.hides) | {"state": "gone"}).require()
         else:
-            self.call("inspect_screen", {}).require(f'"{step.shows}"')
+            self.read_until_proven(step, "inspect_screen")
 
     def _action(self, step: Step) -> Call:
+        field = {"class_name": "android.widget.EditText", "instance": step.field}
         calls = {
-            "launch": (
-                "launch_app",
-                {"package": NOTES, "activity": ACTIVITY, "stop_before_start": True, "wait": False},
-            ),
-            "type": ("input_text", {"selector": {"resource_id": f"{NOTES}:id/{step.target}"}, "text": step.text}),
+            "launch": ("launch_app", {"package": self.app.package, "activity": self.app.activity, "wait": False}),
+            "type": ("input_text", {"selector": field, "text": step.text}),
             "back": ("press_key", {"key": "back"}),
         }
-        return calls.get(step.verb, ("click_element", {"selector": {"text": step.target}}))
+        return calls.get(step.verb, ("click_element", self._named(step.target)))
+
+    def _named(self, label: str) -> Arguments:
+        return {"selector": {"description" if label in ICONS else "text": label}}
 
     def _find(self, label: str) -> None:
-        glance = {"selector": {"text": label}, "timeout": 0.01, "poll_interval": 0.01}
+        glance = self._named(label) | {"timeout": 0.01, "poll_interval": 0.01}
         for _ in range(_MOST_STROKES):
             # Its default stroke flings past rows.
             self.call("scroll", {"direction": "up", "amount": 0.6}).require()
@@ -136,33 +162,38 @@ class Uiautomator2Mcp(Agent):
 
 
 class AndroidDriver(Agent):
-    def explore(self, steps: list[Step]) -> None:
-        for step in steps:
+    def explore(self) -> None:
+        for step in self.steps:
             foreseen = self.can_foresee(step)
             tool, _, arguments = self._action(step)
             self.call(tool, arguments).require()
             if step.verb == "crash":
-                self.call("logcat_read", {"pattern": f"Exception|at {NOTES}"}).require(CRASH_FRAME)
+                self.read_crash("logcat_read", {"pattern": f"Exception|at {self.app.package}"})
             elif step.verb != "find" and foreseen:
-                self.call("expect_visible", {"text": step.shows}).require()
+                self.call("expect_visible", self._named(step.shows)).require()
+                if self.careful and step.hides:
+                    self.call("expect_gone", self._named(step.hides)).require()
             elif step.verb != "find":
-                self.call("screen", {}).require(f'"{step.shows}"')
+                self.read_until_proven(step, "screen")
 
-    def follow_script(self, steps: list[Step]) -> None:
+    def follow_script(self) -> None:
         """Its batch is a recipe in the project's file. Writing that counts as one call."""
         recipe = []
-        for step in steps:
+        for step in self.steps:
             _, verb, arguments = self._action(step)
             recipe.append({verb: arguments})
             if step.verb == "crash":
                 recipe.append({"expect_log": CRASH_FRAME})
             elif step.verb != "find":
-                recipe.append({"expect_visible": step.shows})
+                recipe.append({"expect_visible": self._named(step.shows)})
+            if self.careful and step.hides:
+                recipe.append({"expect_gone": self._named(step.hides)})
         # Its assertions poll, so a recipe can do without the pauses after a launch and a tap.
-        addition = f"timing: {{cold_start_settle_s: 0, click_settle_s: 0}}\nrecipes: {compact({'go': recipe})}\n"
-        (self.product.place.directory / DRIVER_CONFIG).write_text(DRIVER_APP + addition, encoding="utf-8")
+        timing = "" if self.careful else "timing: {cold_start_settle_s: 0, click_settle_s: 0}\n"
+        addition = f"{timing}recipes: {compact({'go': recipe})}\n"
+        self.product.configure_driver(self.app, addition)
         self.calls += 1
-        self.sent += len(addition.encode())
+        self.size += len(addition.encode())
         self.call("reload_config", {}).require()
         report = json.loads(self.call("run_recipe", {"name": "go"}).require().text)
         if [step["status"] for step in report["steps"]] != ["ok"] * len(recipe):
@@ -170,13 +201,20 @@ class AndroidDriver(Agent):
 
     def _action(self, step: Step) -> tuple[str, str, Arguments]:
         """The tool, the recipe's verb for it, and their arguments."""
+        field = {"id": step.target[1:]} if step.target.startswith("#") else {"ref": DRIVER_REFS.get(step.target)}
         calls = {
             "launch": ("launch_app", "launch", {}),
-            "type": ("type_text", "type", {"id": step.target, "text": step.text}),
+            "type": ("type_text", "type", field | {"text": step.text}),
             "find": ("scroll_to", "scroll_to", {"text": step.target}),
             "back": ("press_key", "press", {"key": "back"}),
         }
-        return calls.get(step.verb, ("tap", "tap", {"text": step.target}))
+        return calls.get(step.verb, ("tap", "tap", self._named(step.target)))
 
+    def _named(self, label: str) -> Arguments:
+        return {"desc" if label in ICONS else "text": label}
+
+
+# It cannot find a Compose field by its label, so it is given the field's number on the screen.
+DRIVER_REFS = {"Email": "#2", "Password": "#4", "Note": "#5", "Name": "#5"}
 
 AGENTS: dict[str, type[Agent]] = {OURS: Droidloop, U2_MCP: Uiautomator2Mcp, DRIVER: AndroidDriver}

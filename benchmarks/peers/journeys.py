@@ -1,93 +1,93 @@
-"""Ten-step journeys, with every step verified from the replies."""
+"""Ten-step journeys on real apps, with every step proven by a reply."""
 
+import sys
 from dataclasses import dataclass
+from itertools import product as combinations
+from statistics import median
 
 from benchmarks.clients import WrongOutcome
-from benchmarks.lab import open_lab
 from benchmarks.options import Options
 from benchmarks.peers.agents import AGENTS
-from benchmarks.peers.products import Product, start_products
+from benchmarks.peers.products import DRIVER, OURS, U2_MCP, Product, start_products
 from benchmarks.peers.steps import JOURNEYS, Journey
-from benchmarks.report import Table, duration, megabytes, verdict
+from benchmarks.report import Table, verdict
 
-# Not timed. Without it droidloop would reuse the screen that its last call read, which no model is quick enough for.
+# Not timed, and far less than a model takes. It keeps droidloop from reusing the screen that its last call read.
 _THINKING_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
 class Cost:
-    calls: int
-    sent: int
-    received: int
-    trips: int
+    calls: float
+    size: float
     seconds: float
-
-    @property
-    def size(self) -> int:
-        return self.sent + self.received
+    early: int
+    failures: int
+    """Tries that went astray although every action had reported success. Their cost is not counted."""
 
 
 def run(options: Options) -> list[Table]:
-    costs = Table(
-        "Journeys",
-        ["Journey", "Product", "Calls", "Bytes sent", "Bytes received", "Round trips", "No latency", "Modelled"],
-    )
-    ratios = Table(
-        "Ours ÷ the better peer", ["Journey", "Calls", "Bytes, both ways", "Bytes received", "Modelled time"]
-    )
-    memory = Table("Peak memory of each server over all journeys", ["Product", "Peak memory"])
-    with open_lab(options) as lab, start_products(lab) as products:
-        for scripted in (False, True):
-            for journey in JOURNEYS:
-                name = f"{journey.name}, {'scripted' if scripted else 'exploring'}"
-                if not options.wants(name):
-                    continue
+    columns = ["Journey", "Calls", "Kilobytes", "Seconds", "Early replies", "Failed tries"]
+    tables = []
+    with start_products(options) as products:
+        for animations, scripted in combinations((False, True), repeat=2):
+            title = f"{'Scripted' if scripted else 'Exploring'}, animations {'on' if animations else 'off'}"
+            tables.append(table := Table(f"{title}: {OURS} / {U2_MCP} / {DRIVER}", columns))
+            rows = []
+            for journey in (each for each in JOURNEYS if options.wants(f"{title}: {each.name}")):
                 try:
-                    host = _measure(products, journey, scripted, False, options.repeat)
-                    modelled = _measure(products, journey, scripted, True, options.repeat)
+                    rows.append(_measure(products, journey, scripted, animations, options.repeat))
                 except WrongOutcome as problem:
-                    costs.fail(name, problem)
-                    continue
-                for product, cost, slow in zip(products, host, modelled, strict=True):
-                    counts = (f"{count:,}" for count in (cost.calls, cost.sent, cost.received, cost.trips))
-                    costs.add(name, product.name, *counts, duration(cost.seconds), duration(slow.seconds))
-                ratios.add(name, *_verdicts(host, modelled))
-    for product in products:
-        memory.add(product.name, megabytes(product.mcp.peak))
-    return [ratios, costs, memory]
+                    table.fail(journey.name, problem)
+                else:
+                    table.add(journey.name, *_cells(rows[-1]))
+            if rows:
+                table.add("Ours ÷ the better peer", *_verdicts(rows, scripted, animations))
+    return tables
 
 
-def _verdicts(host: list[Cost], modelled: list[Cost]) -> list[str]:
-    """Each measure is held against whichever peer is better at it."""
-    calls = host[0].calls / min(peer.calls for peer in host[1:])
-    size = host[0].size / min(peer.size for peer in host[1:])
-    received = host[0].received / min(peer.received for peer in host[1:])
-    time = modelled[0].seconds / min(peer.seconds for peer in modelled[1:])
+def _cells(costs: list[Cost]) -> list[str]:
+    figures = [
+        (f"{cost.calls:g}", f"{cost.size / 1000:.1f}", f"{cost.seconds:.1f}", str(cost.early), str(cost.failures))
+        for cost in costs
+    ]
+    return [" / ".join(column) for column in zip(*figures, strict=True)]
+
+
+def _verdicts(rows: list[list[Cost]], scripted: bool, animations: bool) -> list[str]:
+    """Each measure's sum over the journeys, beside that of whichever peer is better at it."""
+    cells = []
+    for measure, divisor in (("calls", 2), ("size", 4 if scripted else 2), ("seconds", None if animations else 2)):
+        ours, *peers = (sum(getattr(cost, measure) for cost in costs) for costs in zip(*rows, strict=True))
+        ratio = ours / min(peers)
+        cells.append(f"{ratio:.2f}" + (f" ({verdict(ratio <= 1 / divisor, f'1/{divisor}')})" if divisor else ""))
+    return cells
+
+
+def _measure(products: list[Product], journey: Journey, scripted: bool, animations: bool, count: int) -> list[Cost]:
+    """The products take turns. Costs are medians, and faults are sums."""
+    turns = [[_travel(product, journey, scripted, animations) for product in products] for _ in range(count)]
     return [
-        f"{calls:.2f} ({verdict(calls <= 1 / 2, '1/2')})",
-        f"{size:.2f} ({verdict(size <= 1 / 4, '1/4')})",
-        f"{received:.2f}",
-        f"{time:.2f} ({verdict(time < 1, 'under 1')})",
+        Cost(
+            *(median(getattr(run, measure) for run in runs) for measure in ("calls", "size", "seconds")),
+            early=sum(run.early for run in runs),
+            failures=sum(run.failures for run in runs),
+        )
+        for runs in zip(*turns, strict=True)
     ]
 
 
-def _measure(products: list[Product], journey: Journey, scripted: bool, modelled: bool, count: int) -> list[Cost]:
-    """Each product's run of median time."""
-    turns = [[_travel(product, journey, scripted, modelled) for product in products] for _ in range(count)]
-    return [sorted(runs, key=lambda cost: cost.seconds)[count // 2] for runs in zip(*turns, strict=True)]
-
-
-def _travel(product: Product, journey: Journey, scripted: bool, modelled: bool) -> Cost:
-    phones, serial = product.phones, product.serial
-    phones.model_latency(serial, False)
-    # An earlier run's crash must not prove this one's.
-    phones.clear_log(serial)
-    phones.prepare_notes(serial, journey.signed_in, False)
-    product.warm_up()
-    phones.model_latency(serial, modelled)
-    agent, trips = AGENTS[product.name](product, 0 if scripted else _THINKING_SECONDS), product.round_trips()
-    try:
-        (agent.follow_script if scripted else agent.explore)(journey.steps)
-    finally:
-        product.check_supported()
-    return Cost(agent.calls, agent.sent, agent.received, product.round_trips() - trips, agent.seconds)
+def _travel(product: Product, journey: Journey, scripted: bool, animations: bool) -> Cost:
+    """After a failure the agent starts again, and waits for each old screen to go."""
+    for failures in range(3):
+        product.prepare(journey.app, journey.files, animations=animations)
+        agent = AGENTS[product.name](product, journey, 0 if scripted else _THINKING_SECONDS, careful=failures > 0)
+        try:
+            agent.follow_script() if scripted else agent.explore()
+        except WrongOutcome as problem:
+            print(f"{product.name}, {journey.name}: {problem}", file=sys.stderr)
+        else:
+            return Cost(agent.calls, agent.size, agent.seconds, agent.early, failures)
+        finally:
+            product.check_supported()
+    raise WrongOutcome(f"{product.name} failed three times.")

@@ -1,4 +1,4 @@
-"""The three products, installed and running, each with a phone of its own."""
+"""The three products, installed and running, each with a JVM device of its own that has both apps."""
 
 import subprocess
 import sys
@@ -9,55 +9,77 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks.clients import OUR_PROGRAMS, Cli, Mcp, Place, WrongOutcome, mcp_server
-from benchmarks.device.phones import NOTES, Phones
-from benchmarks.lab import Lab
+from benchmarks.clients import OUR_PROGRAMS, Cli, Mcp, Place, Python, WrongOutcome, mcp_server
+from benchmarks.lab import Lab, open_lab
+from benchmarks.options import Options
+from benchmarks.peers.phones import JvmPhones
+from benchmarks.peers.steps import App
+from benchmarks.peers.u2_service import build_classpath
+from benchmarks.real_apps import copy_of_example, make_api_demos
+from droidloop import Settings
+from droidloop.core.deadline import Deadline
+from droidloop.device.jvm.downloads import fetch_jars
+from droidloop.operations.device.jvm.start import choose_runtime
+from droidloop.project.gradle.classes import LIST_CLASSES
 
 OURS, U2_MCP, DRIVER = "droidloop", "android-uiautomator2-mcp", "android-driver"
 PEER_VERSION = "0.1.0"
-ACTIVITY = ".MainActivity"
+API = 35
 DRIVER_CONFIG = ".android-driver.yaml"
-DRIVER_APP = f"app: {{package: {NOTES}, activity: {ACTIVITY}}}\n"
+_ANIMATION_SCALES = ("window_animation_scale", "transition_animation_scale", "animator_duration_scale")
 
 
 @dataclass
 class Product:
     name: str
-    phones: Phones
+    phones: JvmPhones
     serial: str
     place: Place
     mcp: Mcp
     cli: Cli | None
 
-    def warm_up(self) -> None:
-        """Have its server on the device running, and its connections open."""
+    def prepare(self, app: App, files: dict[str, str], *, animations: bool) -> None:
+        """The app is stopped and has only `files`, and the machine is idle."""
+        self.phones.reset_app(self.serial, app.package, files)
+        for scale in _ANIMATION_SCALES:
+            self.shell(f"settings put global {scale} {int(animations)}")
         if self.name == DRIVER:
-            (self.place.directory / DRIVER_CONFIG).write_text(DRIVER_APP, encoding="utf-8")
+            self.configure_driver(app)
             self.mcp.call("reload_config", {}).require()
-            self.mcp.call("screen", {}).require("driver=uiautomator2")
-        else:
-            self.mcp.call("inspect_screen", {}).require()
+        self.phones.wait_until_idle()
+
+    def configure_driver(self, app: App, more: str = "") -> None:
+        text = f"app: {{package: {app.package}, activity: {app.activity}}}\n{more}"
+        (self.place.directory / DRIVER_CONFIG).write_text(text, encoding="utf-8")
+
+    def shell(self, command: str) -> None:
+        subprocess.run(["adb", "-s", self.serial, "shell", command], env=self.place.environ, check=True)
 
     def round_trips(self) -> int:
         return self.phones.round_trips(self.serial)
 
     def check_supported(self) -> None:
-        """A product that met a gap in the virtual device may have taken a slower way round it."""
+        """A product that met a gap in the device may have taken a slower way round it."""
         if refused := self.phones.refused(self.serial):
-            raise WrongOutcome(f"The virtual device refused {self.name}: {refused}")
+            raise WrongOutcome(f"The device refused {self.name}: {refused}")
 
 
 @contextmanager
-def start_products(lab: Lab) -> Iterator[list[Product]]:
-    """Ours comes first. They cannot share a phone, since Android lets only one client hold UiAutomation."""
-    with ExitStack() as running:
+def start_products(options: Options) -> Iterator[list[Product]]:
+    """Ours comes first. They cannot share a device, since Android lets only one client hold UiAutomation."""
+    settings = Settings.from_env()
+    java = choose_runtime(settings, None, API)[1] / "bin/java"
+    jars = fetch_jars(settings, API, Deadline(3600), print)
+    with open_lab(options, JvmPhones) as lab, ExitStack() as running:
+        projects, u2_classpath = _build_apps(lab.folder()), build_classpath(lab.folder())
         products = []
         for name in (OURS, U2_MCP, DRIVER):
+            serial = lab.phones.add_jvm(API, lab.folder(), java, jars, [] if name == OURS else u2_classpath)
+            _install_apps(lab, serial, projects)
             programs = OUR_PROGRAMS if name == OURS else _install(name)
-            serial = lab.phones.add()
             place = lab.place(serial)
             # Without its own, android-driver would look for a configuration in the directories above.
-            (place.directory / DRIVER_CONFIG).write_text(DRIVER_APP, encoding="utf-8")
+            (place.directory / DRIVER_CONFIG).write_text("{}", encoding="utf-8")
             program = programs / (DRIVER if name == DRIVER else "android-mcp")
             mcp = running.enter_context(mcp_server(place, program, metered=True))
             if name == DRIVER:
@@ -65,6 +87,19 @@ def start_products(lab: Lab) -> Iterator[list[Product]]:
             cli = None if name == DRIVER else Cli(place, programs)
             products.append(Product(name, lab.phones, serial, place, mcp, cli))
         yield products
+
+
+def _build_apps(folder: Path) -> list[Path]:
+    environ, example = copy_of_example(str(folder)).environ, folder / "groceries"
+    subprocess.run(["./gradlew", "--quiet", "assembleDebug", *LIST_CLASSES], cwd=example, env=environ, check=True)
+    return [example, make_api_demos(folder / "api-demos")]
+
+
+def _install_apps(lab: Lab, serial: str, projects: list[Path]) -> None:
+    for project in projects:
+        client = Python(lab.place(serial, project))
+        client.call("install_apk", {"variant": "debug"}).require()
+        client.close()
 
 
 def _install(name: str) -> Path:

@@ -1,82 +1,99 @@
-"""Three journeys through the notes app, in no product's terms."""
+"""Ten-step journeys through a Compose app and a Views app, in no product's terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-CRASH_FRAME = "Export.kt:42"
+CRASH_FRAME = "Rules.kt:14"
+
+
+@dataclass(frozen=True)
+class App:
+    package: str
+    activity: str
 
 
 @dataclass(frozen=True)
 class Step:
     verb: Literal["launch", "tap", "type", "find", "back", "crash"]
     target: str = ""
-    """A label, or for typing a field's id."""
+    """A label. For typing it may be `#id`."""
     shows: str = ""
     """The label that proves the step's outcome."""
+    hides: str = ""
+    """A label of the screen that the step leaves. A read that still has it came too early."""
     text: str = ""
-    under_keyboard: bool = False
-    """The target is out of reach for a product whose typing opens the keyboard."""
+    field: int = 0
+    """Which of the screen's fields is meant, for a product that cannot find it by its label."""
 
 
 @dataclass(frozen=True)
 class Journey:
     name: str
-    signed_in: bool
+    app: App
     steps: list[Step]
+    files: dict[str, str] = field(default_factory=dict)
+    """The app's private files at the start."""
 
 
-def _type(field: str, text: str) -> Step:
-    return Step("type", field, "•" * len(text) if field == "password" else text, text)
+GROCERIES = App("com.example.groceries", ".MainActivity")
+API_DEMOS = App("io.appium.android.apis", ".ApiDemos")
+SIGNED_IN = {"shared_prefs/session.xml": '<map><string name="email">ada@example.com</string></map>'}
+ICONS = {"More options", "Add item"}
+"""Labels that are content descriptions."""
 
 
-_LAUNCH, _BACK, _SAVE = Step("launch", shows="Notes"), Step("back", shows="Notes"), Step("tap", "Save", "Notes")
-_ALMOST_DELETE = [Step("tap", "Delete", "Delete note?"), Step("tap", "Cancel", "Edit note")]
+def _type(target: str, text: str, field: int = 0) -> Step:
+    return Step("type", target, "•" * len(text) if target == "Password" else text, text=text, field=field)
+
 
 JOURNEYS = [
     Journey(
-        "log in",
-        False,
+        "Compose: reproduce a crash",
+        GROCERIES,
         [
-            Step("launch", shows="Welcome to Notes"),
-            _type("email", "reader@example.org"),
-            _type("password", "hunter2"),
-            Step("tap", "Sign in", "Wrong password", under_keyboard=True),
-            _type("email", "reader@example.com"),
-            _type("password", "correct horse"),
-            Step("tap", "Sign in", "Notes", under_keyboard=True),
-            Step("tap", "Note 2", "Edit note"),
-            _LAUNCH,
-            Step("tap", "Note 1", "Edit note"),
+            Step("launch", shows="Email"),
+            _type("Email", "ada@example.com"),
+            _type("Password", "correct horse", 1),
+            Step("tap", "Sign in", "Bread", "Welcome"),
+            Step("tap", "Bread", "Choose aisle", "Hide bought"),
+            Step("back", shows="Hide bought", hides="Choose aisle"),
+            Step("tap", "Settings", "Reminders", "Hide bought"),
+            Step("tap", "List", "More options", "Reminders"),
+            Step("tap", "More options", "Split budget"),
+            Step("crash", "Split budget"),
         ],
     ),
     Journey(
-        "find a row",
-        True,
+        "Compose: edit a list",
+        GROCERIES,
         [
-            _LAUNCH,
-            Step("find", "Note 42", "Note 42"),
-            Step("tap", "Note 42", "Edit note"),
-            _type("note_title", "Shopping"),
-            _SAVE,
-            Step("find", "Note 87", "Note 87"),
-            Step("tap", "Note 87", "Edit note"),
-            *_ALMOST_DELETE,
-            _BACK,
+            Step("launch", shows="Apples"),
+            Step("find", "Tomatoes", "Tomatoes"),
+            Step("tap", "Tomatoes", "Choose aisle", "Hide bought"),
+            Step("tap", "Choose aisle", "Produce", "Note"),
+            Step("tap", "Produce", "Aisle: Produce", "Dairy"),
+            _type("Note", "Ripe ones"),
+            Step("back", shows="Add item", hides="Choose aisle"),
+            Step("tap", "Add item", "Name"),
+            _type("Name", "Olives"),
+            Step("tap", "Add", "0 of 21 bought", "Name"),
         ],
+        SIGNED_IN,
     ),
     Journey(
-        "reproduce a crash",
-        True,
+        "Views: a form and a dialog",
+        API_DEMOS,
         [
-            _LAUNCH,
-            Step("tap", "Note 3", "Edit note"),
-            _type("note_title", "Draft"),
-            _type("note_body", "Milk and eggs"),
-            _SAVE,
-            Step("tap", "Note 1", "Edit note"),
-            *_ALMOST_DELETE,
-            _BACK,
-            Step("crash", "Export"),
+            Step("launch", shows="Views"),
+            Step("tap", "Views", "Buttons", "Accessibility"),
+            Step("find", "TextFields", "TextFields"),
+            Step("tap", "TextFields", "hint text", "TextSwitcher"),
+            _type("#edit", "Hello"),
+            Step("back", shows="TextFields", hides="Hello"),
+            Step("back", shows="App", hides="TextFields"),
+            Step("tap", "App", "Alert Dialogs", "Accessibility"),
+            Step("tap", "Alert Dialogs", "LIST DIALOG", "Alarm"),
+            Step("tap", "LIST DIALOG", "Command one", "PROGRESS DIALOG"),
         ],
     ),
 ]

@@ -59,7 +59,7 @@ class Trial:
 
 def run(options: Options) -> list[Table]:
     columns = ["Input and operation", "CLI", "Python", "MCP, full", "Time grows", "CLI peak memory", "Memory grows"]
-    table = Table("Large inputs: a tenth → full size, no device latency", [*columns, "Budget"])
+    table = Table("Large inputs: a tenth → full size", [*columns, "Budget"])
     for load in (load for load in LOADS if options.wants(load.name)):
         with open_lab(options) as lab:
             for tenth, full in zip(

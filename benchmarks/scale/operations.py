@@ -20,7 +20,7 @@ def run(options: Options) -> list[Table]:
     if unmatched := set(MODULES) ^ {*cases("", ""), *NEED_A_REAL_APP}:
         raise SystemExit(f"benchmarks/scale/cases.py and the catalog differ in: {', '.join(sorted(unmatched))}")
     columns = ["Operation", "Python", "Warm MCP", "CLI process", "CLI peak memory", "MCP round trips", "MCP bytes"]
-    table = Table("Every operation on a small input, no device latency", columns)
+    table = Table("Every operation on a small input", columns)
     with open_lab(options) as lab:
         serial = lab.phones.add()
         place, trace = _furnish(lab, serial)
