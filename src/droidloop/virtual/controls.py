@@ -29,6 +29,7 @@ class Faults:
     """Plain attributes that may be set at any time, from any thread."""
 
     helper_start_error: str | None = None
+    helper_start_seconds: float = 0
     cut_after_request: str | None = None
     cut_after_command: str | None = None
     drip_seconds: float = 0

@@ -11,7 +11,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from droidloop.virtual import latency
 from droidloop.virtual.controls import Input
 from droidloop.virtual.shell.call import Call, Failure
 from droidloop.virtual.system.files import FileError
@@ -45,7 +44,7 @@ async def run_helper(call: Call) -> None:
     android = call.android
     if len(call.arguments) != 2:
         raise call.unsupported()
-    await android.delay(latency.SERVER_START)
+    await asyncio.sleep(android.faults.helper_start_seconds)
     if android.faults.helper_start_error:
         raise Failure(android.faults.helper_start_error)
     if not android.take_automation(call.process):
@@ -146,15 +145,13 @@ class Helper:
         return {"texts": {}}
 
     async def _ping(self) -> Answer:
-        await self._android.delay(latency.SERVER_REQUEST)
         return {}
 
     async def _dump(self, quiet_ms: int = 0, timeout_ms: int = 0, known: str = "", thumbnail: bool = False) -> Answer:
         screen = self._screen
         quiet = await screen.wait_for_quiet(quiet_ms / 1000, timeout_ms / 1000)
-        await self._android.delay(latency.SERVER_DUMP)
         if screen.frozen:
-            await asyncio.sleep(5 if self._android.latency else 0.5)
+            await asyncio.sleep(0.5)
         now = time.monotonic()
         toasts = [
             {"id": toast.id, "text": toast.text, "package": toast.package, "age_ms": int((now - toast.time) * 1000)}
@@ -176,24 +173,21 @@ class Helper:
         }
 
     async def _thumbnail(self) -> Answer | None:
-        await self._android.delay(latency.SERVER_THUMBNAIL)
         cells = paint.thumbnail(self._android)
         return {"columns": paint.COLUMNS, "cells": base64.b64encode(cells).decode()} if cells else None
 
     async def _wait_event(self, after: int, timeout_ms: int) -> Answer:
-        await self._android.delay(latency.SERVER_REQUEST)
         deadline = time.monotonic() + timeout_ms / 1000
         while self._screen.events - self._first_event == after and (left := deadline - time.monotonic()) > 0:
             await self._screen.wait_for_event(left)
         return {"events": self._screen.events - self._first_event}
 
-    async def _inject(self, milliseconds: int) -> None:
+    def _require_permission_to_inject(self) -> None:
         if self._android.faults.inject_refused:
             raise _JavaError("java.lang.SecurityException", INJECT_REFUSED)
-        await self._android.delay(latency.SERVER_INPUT + milliseconds / 1000)
 
     async def _tap(self, x: int, y: int, hold_ms: int) -> Answer:
-        await self._inject(hold_ms)
+        self._require_permission_to_inject()
         self._screen.gestures.touch(x, y, hold_ms)
         return {"done": True}
 
@@ -201,21 +195,20 @@ class Helper:
         self, x1: int, y1: int, x2: int, y2: int, steps: int, hold_ms: int = 0, rest_ms: int = 0
     ) -> Answer:
         milliseconds = hold_ms + steps * STEP_MILLISECONDS
-        await self._inject(milliseconds + rest_ms)
+        self._require_permission_to_inject()
         self._screen.gestures.swipe(x1, y1, x2, y2, milliseconds, fling=not hold_ms, rests=rest_ms >= RESTING_MS)
         return {"done": True}
 
     async def _key(self, code: int, meta: int = 0) -> Answer:
-        await self._inject(0)
+        self._require_permission_to_inject()
         self._screen.keys.press(code, meta)
         return {"done": True}
 
     async def _type_keys(self, text: str) -> Answer:
-        await self._inject(0)
+        self._require_permission_to_inject()
         return {"done": self._screen.keys.type(text)}
 
     async def _get_text(self) -> Answer:
-        await self._android.delay(latency.SERVER_REQUEST)
         field, window = self._screen.focused_field, self._screen.active_window
         view = next((view for view in window.root.walk() if view.input is field), None) if window else None
         if not (field and window and view):
@@ -234,7 +227,6 @@ class Helper:
         }
 
     async def _set_text(self, text: str, cursor: int = -1, node: str = "") -> Answer:
-        await self._android.delay(latency.SERVER_REQUEST)
         view = self._view(node)
         field = (view.input if view else None) if node else self._screen.focused_field
         if field is None or self._android.faults.set_text_refused:
@@ -263,7 +255,6 @@ class Helper:
         """Of the actions, the virtual views know only `focus`."""
         if action not in ACTIONS:
             raise _JavaError("java.lang.IllegalArgumentException", f"Unknown action {action}")
-        await self._android.delay(latency.SERVER_REQUEST)
         view, activity = self._view(node), self._screen.activity
         if not (action == "focus" and view and view.input and activity) or "disabled" in view.states:
             return {"done": False}
@@ -272,7 +263,7 @@ class Helper:
         return {"done": True}
 
     async def _set_range(self, node: str, value: int | float, x1: int, y1: int, x2: int, y2: int) -> Answer:
-        await self._inject(0)
+        self._require_permission_to_inject()
         view = self._view(node)
         if view is None or view.on_set_range is None:
             return {"done": False}
@@ -285,7 +276,6 @@ class Helper:
         return next((view for window, view in views if window.identity(view) == identity), None)
 
     async def _screenshot(self) -> Answer:
-        await self._android.delay(latency.SERVER_SCREENSHOT)
         png = paint.screenshot(self._android)
         return {"png": base64.b64encode(png).decode() if png else None}
 

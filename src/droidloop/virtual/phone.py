@@ -32,7 +32,6 @@ class VirtualPhone:
         screen: Path | None = None,
         port: int = 0,
         serial_number: str | None = None,
-        latency: bool = False,
     ) -> None:
         if api not in RELEASES:
             raise ValueError(f"The virtual device plays API {', '.join(map(str, RELEASES))}, not {api}.")
@@ -42,7 +41,6 @@ class VirtualPhone:
         """Set it to False before entering for a phone with no port, which only `connect` reaches."""
         self.serial_number = serial_number or f"VIRTUAL{secrets.token_hex(5).upper()}"
         self.on_replug: dict[object, Callable[[], object]] = {}
-        self._latency = latency
         self._saved_screen = SavedScreen.parse(screen.read_bytes()) if screen else None
         self._extensions = Extensions()
 
@@ -217,7 +215,7 @@ class VirtualPhone:
         return pid
 
     def _new_android(self) -> Android:
-        android = Android(self.api, self.serial_number, self._latency, self._extensions)
+        android = Android(self.api, self.serial_number, self._extensions)
         install_factory_apps(android)
         android.boot()
         if self._saved_screen:

@@ -84,7 +84,8 @@ def test_concurrent_first_calls_start_one_helper(phone, cli_ui):
 
 
 def test_a_start_that_its_call_gave_up_on_is_not_taken_for_another_tool(attach, client, device_environ):
-    slow = attach(latency=True)
+    slow = attach()
+    slow.faults.helper_start_seconds = 1.5
     devices = client(device_environ).dispatcher.devices
     impatient = devices.open(slow.serial, Deadline(30))
     with ThreadPoolExecutor() as pool:

@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 
-from droidloop.virtual import latency
 from droidloop.virtual.commands.broadcast import broadcast, dump_broadcasts
 from droidloop.virtual.commands.instrument import instrument
 from droidloop.virtual.commands.intents import parse_intent
@@ -139,7 +138,7 @@ def _print_timing(call: Call, package: Package, name: str, launch: Launch) -> No
 
 
 @dumpsys_service("activity")
-async def dump_activity(call: Call) -> None:
+def dump_activity(call: Call) -> None:
     android = call.android
     match call.arguments:
         case ["activities"]:
@@ -147,7 +146,6 @@ async def dump_activity(call: Call) -> None:
         case ["broadcasts"] | ["broadcasts", _]:
             dump_broadcasts(call, "".join(call.arguments[1:]) or None)
         case ["top"]:
-            await android.delay(latency.DUMPSYS_ACTIVITY_TOP)
             for task in android.activities.tasks:
                 top = task.activities[-1]
                 call.print(f"TASK {task.package} id={task.id} userId=0")

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from droidloop.virtual import latency
 from droidloop.virtual.commands.window import DISPLAY_IDS
 from droidloop.virtual.shell.call import Call, Failure, command
 from droidloop.virtual.ui.dump import dump
@@ -25,11 +24,10 @@ async def uiautomator(call: Call) -> None:
     if not android.take_automation(call.process):
         raise Failure("Killed ", 137)
     if screen.activity and screen.activity.animating:
-        await asyncio.sleep(10 if android.latency else 0.2)
+        await asyncio.sleep(0.2)
         raise Failure("ERROR: could not get idle state.", 0)
-    await android.delay(latency.UIAUTOMATOR_DUMP)
     if screen.frozen:
-        await asyncio.sleep(5 if android.latency else 0.5)
+        await asyncio.sleep(0.5)
     if screen.frozen or not screen.windows:
         raise Failure("ERROR: null root node returned by UiTestAutomationBridge.", 0)
     path = operands[1] if len(operands) > 1 else "/sdcard/window_dump.xml"
@@ -43,14 +41,13 @@ async def uiautomator(call: Call) -> None:
 
 
 @command("screencap")
-async def screencap(call: Call) -> None:
+def screencap(call: Call) -> None:
     android = call.android
     options, names = call.options("pd:")
     if "-p" not in options and not "".join(names).endswith(".png"):
         raise call.unsupported()
     if android.faults.second_display and android.api >= 34 and "-d" not in options:
         call.warn(SEVERAL_DISPLAYS)
-    await android.delay(latency.SCREENCAP)
     main_display = str(DISPLAY_IDS[0] if android.api >= 29 else 0)
     if options.get("-d", main_display) != main_display:
         raise Failure("Failed to take screenshot. Capturing failed.")

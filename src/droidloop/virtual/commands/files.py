@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from droidloop.virtual import latency
 from droidloop.virtual.shell.call import Call, Failure, command, execute
 from droidloop.virtual.system.files import MISSING, FileError, Status
 from droidloop.virtual.system.processes import user_name
@@ -42,7 +41,6 @@ async def checksum(call: Call) -> int:
         digest = hashlib.new(call.argv[0].removesuffix("sum"), data).hexdigest()
         call.print(digest if options else f"{digest}  {name}")
 
-    await call.android.delay(latency.CHECKSUM)
     if not names:
         show("-", await call.streams.stdin.read_all())
     return for_each(call, names, lambda name, path: show(name, call.android.files.read(path, call.uid)))

@@ -3,7 +3,6 @@
 import re
 import time
 
-from droidloop.virtual import latency
 from droidloop.virtual.commands.services import exception_report
 from droidloop.virtual.shell.call import Call, Failure, command
 from droidloop.virtual.ui.gestures import INJECT_REFUSED
@@ -14,7 +13,7 @@ SINCE = {"motionevent": 29, "keycombination": 33}
 
 
 @command("input")
-async def input_event(call: Call) -> None:
+def input_event(call: Call) -> None:
     android = call.android
     if call.argv[1:2] in (["touchscreen"], ["keyboard"]):
         call = call.shifted()
@@ -22,13 +21,12 @@ async def input_event(call: Call) -> None:
         raise call.unsupported()
     if android.api < SINCE.get(call.argv[1], 0):
         raise Failure(f"Error: Unknown command: {call.argv[1]}\nUsage: input [<source>] <command> [<arg>...]", 0)
-    await android.delay(latency.INPUT if android.api >= 31 else latency.INPUT_THROUGH_JVM)
     if android.faults.inject_refused:
         raise exception_report(call, f"java.lang.SecurityException: {INJECT_REFUSED}")
     if call.argv[1] in ("text", "keyevent", "keycombination"):
         _keys(call)
     else:
-        await _touch(call)
+        _touch(call)
 
 
 def _keys(call: Call) -> None:
@@ -46,7 +44,7 @@ def _keys(call: Call) -> None:
             raise call.unsupported()
 
 
-async def _touch(call: Call) -> None:
+def _touch(call: Call) -> None:
     gestures = call.android.screen.gestures
     words = call.argv[3:] if call.argv[1] == "motionevent" else call.argv[2:]
     if not all(re.fullmatch(r"-?\d+(\.\d*)?", word) for word in words):
@@ -56,7 +54,6 @@ async def _touch(call: Call) -> None:
             gestures.touch(x, y)
         case "swipe" | "draganddrop" as kind, [x1, y1, x2, y2, *duration]:
             milliseconds = duration[0] if duration else 300
-            await call.android.delay(milliseconds / 1000)
             gestures.swipe(x1, y1, x2, y2, milliseconds, fling=kind == "swipe")
         case "DOWN", [x, y]:
             gestures.finger_down = x, y, time.monotonic()

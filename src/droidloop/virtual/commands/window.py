@@ -2,7 +2,6 @@
 
 import re
 
-from droidloop.virtual import latency
 from droidloop.virtual.shell.call import Call, Failure, cmd_service, dumpsys_service
 from droidloop.virtual.system.android import Android
 from droidloop.virtual.ui.screen import describe_window
@@ -63,9 +62,8 @@ def statusbar(call: Call) -> None:
 
 
 @dumpsys_service("window")
-async def window(call: Call) -> None:
+def window(call: Call) -> None:
     android = call.android
-    await android.delay(latency.DUMPSYS_WINDOW)
     sections = {"lastanr": _last_anr, "policy": _policy, "displays": _displays, "windows": _windows}
     match call.arguments:
         case []:

@@ -24,7 +24,7 @@ class JvmAndroid(Android):
     screen: JvmScreen
 
     def __init__(self, serial_number: str, extensions: Extensions, directory: Path, runtime: Runtime) -> None:
-        super().__init__(runtime.api, serial_number, False, extensions)
+        super().__init__(runtime.api, serial_number, extensions)
         self.properties |= {
             "ro.build.fingerprint": f"droidloop/jvm/jvm:{self.properties['ro.build.version.release']}/JVM.1/1:user/jvm",
             "ro.hardware": "jvm",

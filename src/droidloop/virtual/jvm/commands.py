@@ -76,20 +76,20 @@ async def _deliver(call: Call, package: Package, intent: Intent, component: str 
     return 0, None
 
 
-async def _dump_activity(call: Call) -> None:
+def _dump_activity(call: Call) -> None:
     if app := _device(call).apps.get("".join(call.arguments)):
         # On Android each activity describes itself on its main thread. Only the heading is printed here.
         app.wake()
         call.print(f"TASK {app.package.name}")
     else:
-        await activity.dump_activity(call)
+        activity.dump_activity(call)
 
 
 async def _screencap(call: Call) -> None:
     options, names = call.options("pd:")
     answer = await ask_app(_device(call), {"method": "screenshot"})
     if answer is None:
-        await capture.screencap(call)
+        capture.screencap(call)
     elif "-p" not in options and not "".join(names).endswith(".png"):
         raise call.unsupported()
     elif not answer.get("png"):
@@ -103,7 +103,7 @@ async def _screencap(call: Call) -> None:
 async def _input(call: Call) -> None:
     android = _device(call)
     if android.screen.app is None:
-        await input_event(call)
+        input_event(call)
         return
     words = call.argv[2:] if call.argv[1:2] in (["touchscreen"], ["keyboard"]) else call.arguments
     for request in _requests(call, words):

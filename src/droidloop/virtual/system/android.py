@@ -1,6 +1,5 @@
 """One running system, and what its parts share."""
 
-import asyncio
 import time
 import uuid
 from collections import deque
@@ -38,9 +37,8 @@ class Extensions:
 
 
 class Android:
-    def __init__(self, api: int, serial_number: str, latency: bool, extensions: Extensions) -> None:
+    def __init__(self, api: int, serial_number: str, extensions: Extensions) -> None:
         self.api = api
-        self.latency = latency
         self.extensions = extensions
         self.faults = Faults()
         self.record = Record()
@@ -108,11 +106,6 @@ class Android:
 
     def state_changed(self) -> None:
         """Runs after each command, since any may have changed a setting, a permission or a package."""
-
-    async def delay(self, seconds: float) -> None:
-        """Take as long as a phone would, if latency is modelled."""
-        if self.latency:
-            await asyncio.sleep(seconds)
 
     def take_automation(self, process: Process) -> bool:
         """Make `process` the one client of UiAutomation for as long as it lives, unless there is one."""

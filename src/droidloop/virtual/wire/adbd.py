@@ -6,7 +6,6 @@ from collections.abc import Coroutine
 from functools import partial
 from typing import Any
 
-from droidloop.virtual import latency
 from droidloop.virtual.pipe import Pipe
 from droidloop.virtual.shell.call import Streams
 from droidloop.virtual.shell.interpreter import Shell
@@ -68,7 +67,6 @@ class Adbd:
 
     async def _shell(self, script: str, v2: bool, stream: Stream) -> None:
         android = self.android
-        await android.delay(latency.SHELL_COMMAND)
         if v2:
             streams = Streams(Pipe(), partial(_write, stream, STDOUT), partial(_write, stream, STDERR))
             self._start(_read_stdin(stream, streams.stdin))
