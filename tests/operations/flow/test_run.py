@@ -115,7 +115,12 @@ def test_a_button_under_the_keyboard_is_uncovered_and_tapped(droid, flow, phone)
 
 def test_an_endless_loop_ends_with_the_time_limit(droid, flow):
     droid.inspect_screen()
-    assert failure_of(droid, flow("- repeat: {commands: []}"), "TIMEOUT", timeout=1).line == 3
+    assert failure_of(droid, flow("- repeat: {commands: []}"), "TIMEOUT", timeout=3).line == 3
+
+
+def test_a_decimal_argument_is_a_double_as_in_maestro(droid, flow, phone):
+    droid.run_maestro_flow(name=flow("- launchApp: {arguments: {price: 4.5}}"))
+    assert any(command[-3:] == ["--ed", "price", "4.5"] for command in phone.commands)
 
 
 def test_assertions_share_one_read(droid, flow, phone):

@@ -26,7 +26,15 @@ from droidloop.runtime.metro import connect_metro
 from droidloop.runtime.observer import Observation
 from droidloop.runtime.operation import Context, Effect, Need, OwnApp, ProjectName
 
-_EXTRA_OPTIONS = {"string": "--es", "boolean": "--ez", "int": "--ei", "long": "--el", "float": "--ef", "uri": "--eu"}
+_EXTRA_OPTIONS = {
+    "string": "--es",
+    "boolean": "--ez",
+    "int": "--ei",
+    "long": "--el",
+    "float": "--ef",
+    "double": "--ed",
+    "uri": "--eu",
+}
 _VIEW_INTENT = ("-a", "android.intent.action.VIEW")
 _BROWSABLE = ("-c", "android.intent.category.BROWSABLE")
 # A cold start of a debug build can take this long on an emulator.
@@ -36,7 +44,7 @@ LAUNCH_SECONDS = 20
 class Extra(Struct, forbid_unknown_fields=True):
     name: Annotated[str, Meta(pattern=r"^\w[^\x00]*$", max_length=255)]
     value: Annotated[str, Meta(max_length=8192)]
-    type: Literal["string", "boolean", "int", "long", "float", "uri"] = "string"
+    type: Literal["string", "boolean", "int", "long", "float", "double", "uri"] = "string"
 
 
 def extra_options(extras: list[Extra]) -> list[str]:

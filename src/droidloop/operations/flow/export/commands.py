@@ -275,7 +275,7 @@ def _extra_value(extra: dict[str, str]) -> Data:
                 return value.lower() in ("true", "t", "1")
             case "int" | "long":
                 return int(value)
-            case "float":
+            case "float" | "double":
                 return float(value)
     except ValueError:
         pass

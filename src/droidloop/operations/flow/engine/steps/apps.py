@@ -39,7 +39,7 @@ def launch(step: Step, options: commands.LaunchApp) -> None:
         package=package,
         stop_before_start=options.stop_app,
         clean=options.clear_state and not wipes_first,
-        extras=[_extra(name, value) for name, value in options.arguments.items()],
+        extras=[_extra(step, name, value) for name, value in options.arguments.items()],
         observe=False,
     )
     step.driver.act(operation)
@@ -112,9 +112,14 @@ def _set_permissions(step: Step, package: str, permissions: Mapping[str, str]) -
         step.driver.call(SetPermissions(package=package, grant=grant, revoke=revoke))
 
 
-def _extra(name: str, value: object) -> Extra:
+def _extra(step: Step, name: str, value: object) -> Extra:
     if isinstance(value, bool):
         return Extra(name, str(value).lower(), "boolean")
     if isinstance(value, int):
         return Extra(name, str(value), "int" if -(2**31) <= value < 2**31 else "long")
-    return Extra(name, str(value), "float" if isinstance(value, float) else "string")
+    if not isinstance(value, float):
+        return Extra(name, str(value))
+    if step.driver.ctx.device.api >= 33:
+        return Extra(name, str(value), "double")
+    step.state.warn(f"launchApp passed {name} as a float, since adb cannot pass a double before Android 13")
+    return Extra(name, str(value), "float")
