@@ -125,6 +125,10 @@ def _working_dir() -> Path:
 
 def expand_home(path: str | Path) -> Path:
     """As in a shell, `~name` stays as it is when there is no such user. `Path.expanduser` would raise."""
+    first = next(iter(Path(path).parts), "")
+    # Windows makes up a home folder for any name.
+    if first.startswith("~") and first != "~" and not os.path.isdir(os.path.expanduser(first)):  # noqa: PTH111, PTH112
+        return Path(path)
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 

@@ -1,5 +1,7 @@
 """Saved dumps as text: what is shown, how it is narrowed, and what is refused."""
 
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -121,11 +123,9 @@ def test_a_bad_dump_is_refused_with_its_cause(read, content, cause):
 def test_a_file_outside_the_roots_is_refused_even_through_a_link(offline, workdir, tmp_path):
     (tmp_path / "outside.xml").write_text(FORM, encoding="utf-8")
     offline.fails(Code.PERMISSION_DENIED, "inspect_screen", file="../outside.xml")
-    try:
+    if sys.platform != "win32":  # There, making a link takes a privilege.
         (workdir / "link.xml").symlink_to(tmp_path / "outside.xml")
-    except OSError:
-        return
-    offline.fails(Code.PERMISSION_DENIED, "inspect_screen", file="link.xml")
+        offline.fails(Code.PERMISSION_DENIED, "inspect_screen", file="link.xml")
 
 
 @given(st.integers(0, len(FORM)), st.integers(0, 30), st.text(max_size=8) | st.sampled_from(["&#0;", "<a>", "</node>"]))

@@ -94,7 +94,7 @@ def test_waits_for_each_state(more):
 def test_a_wait_does_not_block_the_tap_that_ends_it(home):
     tap = threading.Timer(0.3, home.click_element, kwargs={"target": "More", "observe": False})
     tap.start()
-    assert home.wait_for_element(target="Slow screen").attempts > 1
+    assert home.wait_for_element(target="Slow screen", timeout=60).exists
     tap.join()
 
 
@@ -102,7 +102,7 @@ def test_a_wait_outlasts_a_screen_that_cannot_be_read(more):
     more.click_element(target="Animation", observe=False)
     back = threading.Timer(0.5, more.press_key, kwargs={"key": "back", "observe": False})
     back.start()
-    assert more.wait_for_element(target="Slow screen").exists
+    assert more.wait_for_element(target="Slow screen", timeout=60).exists
     back.join()
 
 

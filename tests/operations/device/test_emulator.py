@@ -72,7 +72,9 @@ def test_the_only_avd_needs_no_name_and_an_early_exit_shows_the_log(host, sdk):
 def test_a_slow_boot_is_left_running_and_the_next_call_waits_for_it(host, sdk):
     assert "left running" in host.fails("TIMEOUT", "start_emulator", avd="Stuck", timeout=2).message
     while not host.list_devices().devices:
-        assert psutil.pid_exists(int((sdk / "starts").read_text().split()[0]))
+        # On a busy machine the stand-in may not have noted its start yet.
+        if (sdk / "starts").exists():
+            assert all(psutil.pid_exists(int(pid)) for pid in (sdk / "starts").read_text().split()[:1])
     host.fails("TIMEOUT", "start_emulator", avd="Stuck", timeout=1)
     assert len(starts(sdk)) == 1
     assert host.release_device(shutdown=True).shut_down

@@ -10,6 +10,7 @@ from rig import NOTES
 from droidloop.core.errors import Code
 
 # Each transaction adds a row and counts it elsewhere, so a torn copy shows. The limit on the WAL is Android's.
+# It writes a burst for each line of input, so that on a slow machine too a copy can catch up with it.
 WRITER = """
 import sqlite3, sys, time
 database = sqlite3.connect(sys.argv[1])
@@ -18,7 +19,7 @@ database.executescript('''
     CREATE TABLE events (id INTEGER PRIMARY KEY, body); CREATE INDEX by_body ON events (body);
     CREATE TABLE tally (total); INSERT INTO tally VALUES (0);''' % sys.argv[2])
 print(flush=True)
-while True:
+for _ in (step for line in sys.stdin for step in range(50)):
     with database:
         database.execute("INSERT INTO events (body) VALUES (randomblob(200))")
         database.execute("DELETE FROM events WHERE id <= last_insert_rowid() - 1000")
@@ -59,11 +60,13 @@ def test_the_copy_is_one_file_with_the_rows_that_were_only_in_the_wal(droid, env
 @pytest.mark.parametrize(("mode", "pause", "copies"), [("WAL", 0.001, 100), ("TRUNCATE", 0.005, 10)])
 def test_copies_under_constant_writes_are_whole_and_hold_what_was_committed(droid, phone, mode, pause, copies):
     live = phone.data_directory(NOTES) / "databases" / "busy.db"
-    with subprocess.Popen([sys.executable, "-c", WRITER, live, mode, str(pause)], stdout=subprocess.PIPE) as writer:
+    command = [sys.executable, "-c", WRITER, live, mode, str(pause)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as writer:
         try:
             writer.stdout.readline()
             totals = []
             for _ in range(copies):
+                writer.stdin.write(b"\n")
                 committed = scalar(live, "SELECT total FROM tally")
                 copy = Path(droid.pull_room_database(package=NOTES, database="busy.db").local_path)
                 assert scalar(copy, "PRAGMA integrity_check") == "ok"
