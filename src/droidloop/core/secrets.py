@@ -70,7 +70,7 @@ class Secrets:
         return record.__struct_fields__
 
     def _may_hold_one(self, value: object) -> bool:
-        """Hardly any result does, and searching its JSON is far quicker than walking it."""
+        """A quick first test: searching a result's JSON is far quicker than walking it."""
         if isinstance(value, str):
             return True
         try:

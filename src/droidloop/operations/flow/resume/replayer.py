@@ -72,10 +72,11 @@ class Replayer:
 
     def renamed(self, recorded: Landmarks, view: View) -> Landmarks:
         """A recorded screen with the title that is showing, if the edit gave it that title."""
-        title = landmarks_of(view).title if self._renames and recorded.title else ""
-        if self._renames and title not in ("", recorded.title) and self._renames.was_renamed(recorded.title, title):
-            return with_title(recorded, title)
-        return recorded
+        if self._renames is None or not recorded.title:
+            return recorded
+        title = landmarks_of(view).title
+        is_renamed = title not in ("", recorded.title) and self._renames.was_renamed(recorded.title, title)
+        return with_title(recorded, title) if is_renamed else recorded
 
     def step_difference(self, step: Step, view: View) -> str | None:
         return step_difference(structs.replace(step, screen=step.screen and self.renamed(step.screen, view)), view)
