@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import reduce
 from itertools import pairwise
@@ -80,12 +82,13 @@ def text_pairs(pairs: dict[Element, Element]) -> Iterator[tuple[Element, Node, N
 
 
 def _pushed_off(elements: list[Element], pairs: dict[Element, Element], after: View) -> Iterator[LayoutFault]:
+    reach = _Reach(pairs, after)
     for was in elements:
         now, old = pairs.get(was), was.node.bounds
         if not (was.actionable or was.node.text) or was.role == "list" or was.covered or was.folded:
             continue
         if now is None:
-            if not (_may_be_scrolled_to(was, pairs) or _is_in_overflow_menu(was, after)):
+            if not (reach.by_scrolling(was) or reach.by_menu(was)):
                 yield LayoutFault("off_screen", f"{was.name} is off the screen, and no scrolling reaches it", was)
             continue
         new = now.node.bounds
@@ -103,28 +106,38 @@ def _scroll_areas(node: Node) -> list[Node]:
     return [each for each in node.ancestors() if each.scrollable or each.is_list or "ScrollView" in each.short_class]
 
 
-def _may_be_scrolled_to(missing: Element, pairs: dict[Element, Element]) -> bool:
-    node, areas = missing.node, _scroll_areas(missing.node)
-    kept = [each for each in pairs if each.role != "list"]
-    if not areas:
-        # Its neighbour shows whether their container has begun to scroll.
-        nearest = min(kept, key=lambda each: (each.node.id > node.id, abs(each.node.id - node.id)), default=None)
-        return nearest is not None and len(_scroll_areas(pairs[nearest].node)) > len(_scroll_areas(nearest.node))
-    if any(area.runs_sideways or area.is_list for area in areas):
-        return True
-    # If what was above it and below it both still show, it has left by the side.
-    others = [each.node.bounds for each in kept if areas[0].holds(each.node)]
-    return not (
-        any(box.top <= node.bounds.top for box in others) and any(box.top >= node.bounds.bottom for box in others)
-    )
+class _Reach:
+    """Whether an element that has left the screen can still be reached."""
+
+    def __init__(self, pairs: dict[Element, Element], after: View) -> None:
+        self._pairs = pairs
+        self._kept = sorted((each for each in pairs if each.role != "list"), key=_document_order)
+        self._tops: defaultdict[Node, list[int]] = defaultdict(list)
+        for each in sorted(self._kept, key=lambda each: each.node.bounds.top):
+            for area in _scroll_areas(each.node):
+                self._tops[area].append(each.node.bounds.top)
+        menus = (each for each in in_front(after) if each.labels == ["More options"] or "overflow" in each.short_id)
+        self._menus = {(each.node.bounds.top, each.node.bounds.bottom) for each in menus}
+
+    def by_scrolling(self, missing: Element) -> bool:
+        box, areas = missing.node.bounds, _scroll_areas(missing.node)
+        if not areas and self._kept:
+            # Its neighbour shows whether their container has begun to scroll.
+            nearest = self._kept[max(0, bisect(self._kept, missing.node.id, key=_document_order) - 1)]
+            return len(_scroll_areas(self._pairs[nearest].node)) > len(_scroll_areas(nearest.node))
+        if not areas or any(area.runs_sideways or area.is_list for area in areas):
+            return bool(areas)
+        # If what was above it and below it both still show, it has left by the side.
+        tops = self._tops[areas[0]]
+        return not (tops and tops[0] <= box.top and tops[-1] >= box.bottom)
+
+    def by_menu(self, missing: Element) -> bool:
+        """A toolbar moves the actions that do not fit into its menu."""
+        return any(top < missing.node.bounds.bottom and missing.node.bounds.top < bottom for top, bottom in self._menus)
 
 
-def _is_in_overflow_menu(missing: Element, after: View) -> bool:
-    """A toolbar moves the actions that do not fit into its menu."""
-    menus = (each.node for each in in_front(after) if each.labels == ["More options"] or "overflow" in each.short_id)
-    return any(
-        menu.bounds.top < missing.node.bounds.bottom and missing.node.bounds.top < menu.bounds.bottom for menu in menus
-    )
+def _document_order(element: Element) -> int:
+    return element.node.id
 
 
 def meets_scrolling_edge(node: Node) -> bool:

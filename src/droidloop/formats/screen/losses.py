@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Literal
 
@@ -33,9 +34,9 @@ class Loss(Struct):
 
 def self_changing(first: View, second: View) -> set[Element]:
     """The elements of `second` whose content differs in `first`. Nothing was done between the two reads."""
-    elements, others = in_front(second), in_front(first)
-    pairs = pair(elements, others)
-    return {each for each in elements if each not in pairs or _content(each, elements) != _content(pairs[each], others)}
+    contents, others = _contents(second), _contents(first)
+    pairs = pair(list(contents), list(others))
+    return {each for each in contents if each not in pairs or contents[each] != others[pairs[each]]}
 
 
 def self_moving(first: View, second: View) -> set[Element]:
@@ -51,7 +52,8 @@ def find_losses(before: View, after: View, ignoring: Collection[Element] = ()) -
     values = [loss for each in steady if each in pairs and (loss := _lost_value(each, pairs[each]))]
     if gone := _lost_screen(before, after, values, ignoring):
         return [gone]
-    scrolls = [loss for each in steady if each.role == "list" and (loss := _lost_scroll(each, old, pairs))]
+    rows = _rows(old)
+    scrolls = [loss for each in steady if each.role == "list" and (loss := _lost_scroll(each, rows[each.node], pairs))]
     explained = {loss.element for loss in values}
     return values + scrolls + list(_lost_content([each for each in steady if each not in explained], pairs))
 
@@ -65,18 +67,23 @@ def is_on(element: Element) -> bool:
     return element.node.selected or any(member.checked for member in element.members)
 
 
-def first_row(container: Element, elements: list[Element]) -> Element | None:
-    """The first thing with a label that a list shows."""
-    return next((each for each in elements if each is not container and _is_row_of(container, each)), None)
+def _rows(elements: list[Element]) -> defaultdict[Node, list[Element]]:
+    """What each list shows that has a label."""
+    rows: defaultdict[Node, list[Element]] = defaultdict(list)
+    lists = {each.node for each in elements if each.role == "list"}
+    for element in (each for each in elements if each.labels):
+        for container in lists.intersection(element.node.ancestors()):
+            rows[container].append(element)
+    return rows
 
 
-def _is_row_of(container: Element, element: Element) -> bool:
-    return bool(element.labels) and container.node.holds(element.node)
-
-
-def _content(element: Element, elements: list[Element]) -> object:
-    row = first_row(element, elements) if element.role == "list" else None
-    return element.labels, element.node.text, element.node.range, is_on(element), row and row.labels
+def _contents(view: View) -> dict[Element, object]:
+    elements = in_front(view)
+    first_rows = {container: rows[0].labels for container, rows in _rows(elements).items()}
+    return {
+        each: (each.labels, each.node.text, each.node.range, is_on(each), first_rows.get(each.node))
+        for each in elements
+    }
 
 
 def _lost_screen(before: View, after: View, values: list[Loss], ignoring: Collection[Element]) -> Loss | None:
@@ -131,16 +138,16 @@ def _lost_value(was: Element, now: Element) -> Loss | None:
     return None
 
 
-def _lost_scroll(container: Element, elements: list[Element], pairs: dict[Element, Element]) -> Loss | None:
+def _lost_scroll(container: Element, rows: list[Element], pairs: dict[Element, Element]) -> Loss | None:
     """A list may come back a little off, since it was laid out in another size meanwhile."""
-    node, now, top = container.node, pairs.get(container), first_row(container, elements)
-    if now is None or top is None or (node.actions and not _is_scrolled(node)):
+    node, now = container.node, pairs.get(container)
+    if now is None or not rows or (node.actions and not _is_scrolled(node)):
         return None
     axis, length = (0, node.bounds.width) if node.runs_sideways else (1, node.bounds.height)
     shifts = sorted(
         abs(pairs[each].node.bounds[axis] - each.node.bounds[axis])
-        for each in elements
-        if _is_row_of(container, each) and each in pairs and pairs[each].labels == each.labels
+        for each in rows
+        if each in pairs and pairs[each].labels == each.labels
     )
     shift = shifts[len(shifts) // 2] if shifts else length
     is_back_at_start = bool(node.actions) and not _is_scrolled(now.node)
@@ -148,7 +155,7 @@ def _lost_scroll(container: Element, elements: list[Element], pairs: dict[Elemen
         return None
     return Loss(
         "scroll",
-        f"lost the scroll position of {container.ref or 'a list'}, at {quoted(top.labels[0], 60)}",
+        f"lost the scroll position of {container.ref or 'a list'}, at {quoted(rows[0].labels[0], 60)}",
         container,
         now,
         may_be_self_changing=node.runs_sideways,
