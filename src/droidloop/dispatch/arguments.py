@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound=Struct)
 
-MAX_ARGUMENT_BYTES = 4 * 1024 * 1024
+MAX_ARGUMENT_BYTES = 16 * 1024 * 1024
 _encode = msgspec.json.Encoder(enc_hook=os.fspath).encode
 
 
