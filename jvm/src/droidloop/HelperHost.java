@@ -2,6 +2,7 @@ package droidloop;
 
 import droidloop.jvm.AppProcess;
 import droidloop.jvm.Device;
+import droidloop.jvm.NativeMemory;
 import droidloop.jvm.services.SystemServer;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
@@ -14,6 +15,7 @@ public final class HelperHost {
     private static final long BLOCKED_MS = 500;
     private static final long UNRESPONSIVE_MS = 2500;
 
+    private static final NativeMemory MEMORY = new NativeMemory();
     private static Requests requests;
 
     private HelperHost() {}
@@ -28,6 +30,10 @@ public final class HelperHost {
     }
 
     private static JSONObject answer(JSONObject request) {
+        // A pause while the client waits for the screen to rest could pass for that rest.
+        if (!request.optString("method").equals("dump")) {
+            MEMORY.collectIfGrown();
+        }
         SystemServer.VSYNC.noteViewer();
         try {
             while (true) {

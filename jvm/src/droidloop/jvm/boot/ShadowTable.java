@@ -43,6 +43,7 @@ final class ShadowTable implements ShadowProvider {
             "android.net.ConnectivityManager", "android.net.NetworkCapabilities", "android.net.NetworkInfo",
             "android.os.AsyncTask", "android.os.CountDownTimer", "android.os.Looper", "android.os.Message",
             "android.os.Messenger", "android.os.RemoteCallbackList", "android.os.ResultReceiver", "android.os.Trace",
+            "android.util.EventLog",
             "android.provider.Settings.Global", "android.provider.Settings.Secure", "android.provider.Settings.System",
             "android.animation.ValueAnimator", "android.text.TextUtils", "android.text.method.LinkMovementMethod",
             "android.view.Choreographer", "android.view.ContextThemeWrapper", "android.view.Display",
