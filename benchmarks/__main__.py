@@ -22,9 +22,13 @@ MODULES = {
     "exploring": "benchmarks.exploring",
     "previews": "benchmarks.previews",
     "operations": "benchmarks.scale.operations",
+    "real_operations": "benchmarks.scale.real_operations",
     "large": "benchmarks.scale.large",
+    "large_apps": "benchmarks.scale.app_loads",
 }
-PARTS = {"peers": ["calls", "journeys"], "scale": ["operations", "large"]} | {name: [name] for name in MODULES}
+PARTS = {"peers": ["calls", "journeys"], "scale": ["operations", "real_operations", "large", "large_apps"]} | {
+    name: [name] for name in MODULES
+}
 
 
 def main() -> int:

@@ -18,6 +18,7 @@ from droidloop import AndroidError, AndroidService, Settings
 
 Arguments = dict[str, Any]
 OUR_PROGRAMS = Path(sys.executable).parent
+_LONGEST_ARGUMENT = 30_000
 _METER = [sys.executable, "-IS", str(Path(__file__).with_name("meter.py"))]
 
 
@@ -90,9 +91,11 @@ class Cli:
     def call(self, name: str, arguments: Arguments) -> Reply:
         place = self._place
         with tempfile.NamedTemporaryFile() as report:
-            command = [*_METER, report.name, self._program, name, "--json", compact(arguments)]
+            data = compact(arguments)
+            flags, stdin = (["--json", data], "") if len(data) < _LONGEST_ARGUMENT else (["--json-file", "-"], data)
+            command = [*_METER, report.name, self._program, name, *flags]
             done = subprocess.run(
-                command, cwd=place.directory, env=place.environ, stdin=subprocess.DEVNULL, capture_output=True
+                command, cwd=place.directory, env=place.environ, input=stdin.encode(), capture_output=True
             )
             seconds, peak = _read_meter(report.name)
         output = (done.stderr if done.returncode else done.stdout).decode()

@@ -9,6 +9,7 @@ from droidloop.virtual.apps.system import LAUNCH
 from droidloop.virtual.phone import VirtualPhone
 from droidloop.virtual.server import PrivateAdbServer
 from droidloop.virtual.system.android import Android
+from droidloop.virtual.system.notifications import PERMISSION, Notification
 
 NOTES = notes.PACKAGE
 
@@ -43,6 +44,21 @@ class Phones:
                 android.activities.start(package, ".MainActivity", LAUNCH)
 
         self._phones[serial].run(prepare)
+
+    def write_app_files(self, serial: str, files: dict[str, bytes]) -> None:
+        for name, data in files.items():
+            path = self._phones[serial].data_directory(NOTES) / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+
+    def post_notifications(self, serial: str, count: int) -> None:
+        def post(android: Android) -> None:
+            package = android.packages[NOTES]
+            package.granted |= {PERMISSION}
+            for number in range(count):
+                android.notifications.post(Notification(package, number, f"Reminder {number}", "Buy tea. " * 50))
+
+        self._phones[serial].run(post)
 
     def record_anr(self, serial: str) -> None:
         def report(android: Android) -> None:

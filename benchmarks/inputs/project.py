@@ -38,16 +38,20 @@ def write_project(root: Path, files: int) -> Path:
     write(root / "app/src/main/res/values/strings.xml", '<resources><string name="go">Sign in</string></resources>')
     write(root / PREVIEW_FILE, f"package {NOTES}\n\n{_composable(random, 'Login', 'go')}{_preview(random, 'Login')}")
     for module in modules:
-        package = f"{NOTES}.{module.replace('/', '.')}"
-        write(root / module / "build.gradle.kts", _script("library", package))
-        strings = (f'    <string name="{word}_title">{sentence(random, 4)}</string>\n' for word in WORDS)
-        write(root / module / "src/main/res/values/strings.xml", f"<resources>\n{''.join(strings)}</resources>\n")
-        for number in range(files // len(modules)):
-            name = f"{type_name(random)}{number}"
-            folder = root / module / "src/main/kotlin" / package.replace(".", "/") / random.choice(("ui", "data"))
-            write(folder / f"{name}.kt", _source(random, package, name))
+        write_module(random, root, module, files // len(modules))
     replay_build(root, write(root / "build.log", "> Task :app:assembleDebug\n\nBUILD SUCCESSFUL in 1s\n"))
     return root
+
+
+def write_module(random: Random, root: Path, module: str, files: int) -> None:
+    package = f"{NOTES}.{module.replace('/', '.')}"
+    write(root / module / "build.gradle.kts", _script("library", package))
+    strings = (f'    <string name="{word}_title">{sentence(random, 4)}</string>\n' for word in WORDS)
+    write(root / module / "src/main/res/values/strings.xml", f"<resources>\n{''.join(strings)}</resources>\n")
+    for number in range(files):
+        name = f"{type_name(random)}{number}"
+        folder = root / module / "src/main/kotlin" / package.replace(".", "/") / random.choice(("ui", "data"))
+        write(folder / f"{name}.kt", _source(random, package, name))
 
 
 def replay_build(root: Path, output: Path, status: int = 0) -> None:

@@ -8,7 +8,7 @@ from benchmarks.inputs.project import PREVIEW, PREVIEW_FILE
 
 OTHER_APP = "com.example.other"
 REMOTE_FILE = "/sdcard/Download/report.bin"
-# These run an app's own code, which the virtual device cannot.
+# These run an app's own code, which the virtual device cannot. real_operations.py has them.
 NEED_A_REAL_APP = ("render_preview", "mock_http", "watch_code", "check_screen", "explore_app")
 
 

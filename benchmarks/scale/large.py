@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks.clients import Cli, Mcp, Place, Python, Reply, WrongOutcome, mcp_server
+from benchmarks.device.phones import NOTES
 from benchmarks.lab import Lab, open_lab
 from benchmarks.options import Options
 from benchmarks.report import Table, duration, megabytes, verdict
@@ -47,7 +48,7 @@ class Trial:
         """With a new client and new state, so that nothing is remembered of the input."""
         work = self.work
         calls = [work.arguments | {"serial": serial} for serial in work.serials] or [work.arguments]
-        place = self.lab.place(directory=self.root).with_settings(ENABLE_DANGEROUS=1)
+        place = self.lab.place(directory=self.root).with_settings(ENABLE_DANGEROUS=1, OWN_PACKAGES=NOTES)
         with interface(place) as client, ThreadPoolExecutor(len(calls)) as pool:
             start = time.perf_counter()
             replies = list(pool.map(lambda arguments: client.call(work.operation, arguments), calls))
@@ -58,9 +59,13 @@ class Trial:
 
 
 def run(options: Options) -> list[Table]:
+    return [measure("Large inputs", LOADS, options)]
+
+
+def measure(title: str, loads: list[Load], options: Options) -> Table:
     columns = ["Input and operation", "CLI", "Python", "MCP, full", "Time grows", "CLI peak memory", "Memory grows"]
-    table = Table("Large inputs: a tenth → full size", [*columns, "Budget"])
-    for load in (load for load in LOADS if options.wants(load.name)):
+    table = Table(f"{title}: a tenth → full size", [*columns, "Budget"])
+    for load in (load for load in loads if options.wants(load.name)):
         with open_lab(options) as lab:
             for tenth, full in zip(
                 *(_trials(lab, load, size, options) for size in (load.tenth, load.full)), strict=True
@@ -70,7 +75,7 @@ def run(options: Options) -> list[Table]:
                     table.add(name, *_cells(tenth, full, load.full / load.tenth))
                 except WrongOutcome as problem:
                     table.fail(name, problem)
-    return [table]
+    return table
 
 
 def _trials(lab: Lab, load: Load, size: int, options: Options) -> list[Trial]:

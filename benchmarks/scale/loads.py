@@ -34,7 +34,7 @@ class Load:
     """Fills a directory with an input of that size."""
 
 
-def _phone(lab: Lab, screen: Path | None = None) -> tuple[str]:
+def ready_phone(lab: Lab, screen: Path | None = None) -> tuple[str]:
     """A phone on which the helper is already running."""
     serial = lab.phones.add(screen)
     if not screen:
@@ -45,7 +45,7 @@ def _phone(lab: Lab, screen: Path | None = None) -> tuple[str]:
 
 
 def _screen(lab: Lab, root: Path, nodes: int) -> list[Work]:
-    phone = _phone(lab, write_screen(root / "screen.xml", nodes))
+    phone = ready_phone(lab, write_screen(root / "screen.xml", nodes))
     return [
         Work("inspect_screen", shows=BUTTON, serials=phone),
         Work("get_ui_hierarchy", serials=phone),
@@ -73,7 +73,7 @@ def _build_output(lab: Lab, root: Path, size: int) -> list[Work]:
 
 def _project(lab: Lab, root: Path, files: int) -> list[Work]:
     project.write_project(root, files)
-    phone = _phone(lab)
+    phone = ready_phone(lab)
     lab.phones.prepare_notes(phone[0], False, True)
     return [
         Work("get_project_structure", shows=":app"),
@@ -93,7 +93,7 @@ def _mapping(lab: Lab, root: Path, size: int) -> list[Work]:
 def _apk(lab: Lab, root: Path, size: int) -> list[Work]:
     project.write_project(root, 20)
     project.write_build_outputs(root, project.write_apk(root / "notes.apk", size=size))
-    phone = _phone(lab)
+    phone = ready_phone(lab)
     return [
         Work("install_apk", {"local_path": "notes.apk"}, NOTES, serials=phone),
         Work("run_app", shows=NOTES, serials=phone),
@@ -105,12 +105,12 @@ def _flow(lab: Lab, root: Path, steps: int) -> list[Work]:
     return [
         Work("list_maestro_flows", shows="tour"),
         Work("validate_maestro_flow", {"name": "tour"}),
-        Work("run_maestro_flow", {"name": "tour"}, serials=_phone(lab)),
+        Work("run_maestro_flow", {"name": "tour"}, serials=ready_phone(lab)),
     ]
 
 
 def _devices(lab: Lab, root: Path, count: int) -> list[Work]:
-    serials = tuple(serial for _ in range(count) for serial in _phone(lab))
+    serials = tuple(serial for _ in range(count) for serial in ready_phone(lab))
     return [
         Work("inspect_screen", shows="Note 1", serials=serials),
         Work("click_element", {"target": "Sync"}, "Sync", serials=serials),
