@@ -75,7 +75,7 @@ def _tap_at_random(android: AndroidService, random: Random) -> set[str]:
             lines = android.inspect_screen().screen
             refs = [line.split()[0] for line in lines if line[0] == "e" and line[1].isdigit()]
             if lines[0] != f"app {GROCERIES}":
-                android.launch_app(package=GROCERIES, deep_link=LINK, stop_before_start=True)
+                android.launch_app(package=GROCERIES, deep_link=LINK)
             elif ref := random.choice([*refs, None]):
                 android.click_element(target=ref)
             else:

@@ -142,16 +142,18 @@ def device_environ(environ, adb_server, phone):
 
 
 @pytest.fixture
-def real_environ(tmp_path):
+def real_environ(client, tmp_path):
     """The environment that names the phone or emulator in ANDROID_MCP_TEST_SERIAL."""
     serial = os.environ.get("ANDROID_MCP_TEST_SERIAL") or pytest.skip("ANDROID_MCP_TEST_SERIAL names no real device")
     # A state directory of its own keeps `restore` from undoing what the user has changed.
-    return dict(os.environ) | {
+    environ = dict(os.environ) | {
         "ANDROID_MCP_DEFAULT_SERIAL": serial,
         "ANDROID_MCP_STATE_DIR": str(tmp_path / "state"),
         "ANDROID_MCP_ARTIFACTS_DIR": str(tmp_path / "artifacts"),
         "ANDROID_MCP_TIMEOUT_SECONDS": "60",
     }
+    client(environ).wake_and_unlock()
+    return environ
 
 
 @pytest.fixture

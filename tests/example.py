@@ -13,6 +13,7 @@ import pytest
 from platformdirs import user_cache_path
 
 from droidloop.core.filelock import FileLock
+from droidloop.core.sdk import find_sdk
 from droidloop.core.settings import Settings
 from droidloop.project.gradle.classes import LIST_CLASSES
 from droidloop.project.gradle.jdk import find_jdk
@@ -32,7 +33,10 @@ _KEEP_SECONDS = 6 * 3600
 def example_sources(tool):
     """Each file of the example, with a local.properties that names the stand-in SDK."""
     tool("gradle"), tool("javac")
-    sdk = stand_in_sdk(find_jdk(Settings(environ=dict(os.environ)), EXAMPLE))
+    settings = Settings(environ=dict(os.environ))
+    # Swapping code on a phone needs D8, which the stand-in lacks.
+    installed = find_sdk(settings, EXAMPLE) if os.environ.get("ANDROID_MCP_TEST_SERIAL") else None
+    sdk = installed or stand_in_sdk(find_jdk(settings, EXAMPLE))
     files = {name: (EXAMPLE / name).read_bytes() for name in _source_names(EXAMPLE)}
     return files | {"local.properties": f"sdk.dir={sdk.as_posix()}\n".encode()}
 
