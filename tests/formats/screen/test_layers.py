@@ -54,6 +54,20 @@ def test_a_tap_goes_to_the_control_that_was_named_or_nowhere(places, random):
             assert max(at for at, each in enumerate(places) if each.contains(spot.x, spot.y)) == n
 
 
+@pytest.mark.parametrize(("width", "state"), [(1080, " covered"), (200, "")], ids=["full bar", "floating button"])
+def test_a_text_under_a_bar_is_covered_if_the_bar_cannot_be_transparent(width, state):
+    page = node(node(text="More", bounds="[300,2250][600,2300]"), scrollable=True, drawing_order=1)
+    bar = node(button("Buy", f"[0,2200][{width},2400]"), bounds="[0,2200][1080,2400]", drawing_order=2)
+    assert f'"More"{state}' in view_of(page, bar).lines()
+
+
+def test_the_area_around_a_sheet_is_called_the_background_and_is_tapped_outside_the_sheet():
+    sheet = node(button("Share", row(10)), bounds="[0,600][1080,2400]", drawing_order=2, actions="dismiss")
+    view = view_of(node(id="outside", clickable=True, drawing_order=1), sheet)
+    assert "#outside background" in view.lines()
+    assert point(view, "#outside")[1] < 600
+
+
 def test_a_control_covers_but_its_container_does_not():
     floating = node(button("Add", row(5, 800)), drawing_order=2)
     view = view_of(node(button("Open", row(1)), button("Delete", row(5, 900)), drawing_order=1), floating)

@@ -65,6 +65,13 @@ def test_the_items_of_a_gallery_are_options():
     ]
 
 
+def test_the_thumb_of_a_material_slider_is_the_slider():
+    thumb = role(desc="Value, 3", kind="android.widget.SeekBar", range="0,10,3")
+    view = view_of(node(thumb, desc="Volume", kind="android.widget.SeekBar", clickable=True, bounds=row(0)))
+    assert view.lines()[1:] == ['"Volume"', 'slider "Value, 3" = 3 (0 to 10)']
+    assert find_target(view, "Volume", field=True).range
+
+
 def test_a_virtual_view_with_a_click_action_is_a_control():
     assert view_of(role(desc="7", actions="click")).elements[0].actionable
 

@@ -27,6 +27,8 @@ class Element(Struct, eq=False):
     """Its label is that of the tappable row around it, so as a target the label means the row."""
     ref: str | None = None
     covered: bool = False
+    is_background: bool = False
+    """It fills most of the window under other things, as the dimmed area around a sheet does."""
     folded: str | None = None
     """Why it is only counted, and has no line of its own."""
 
@@ -103,7 +105,9 @@ class Element(Struct, eq=False):
 
     def _id_and_position(self) -> str:
         words = [_id_word(self.short_id)] if self.short_id else []
-        if self.node.bounds.area or not words:
+        if self.is_background:
+            words.append("background")
+        elif self.node.bounds.area or not words:
             words.append("@{},{}".format(*self.node.bounds.center))
         return " ".join(words)
 

@@ -60,14 +60,24 @@ class Layers:
 
     def surfaces_over(self, node: Node) -> list[Rect]:
         """Bars, sheets and lists over a node. They may swallow a touch, or be transparent: a dump does not tell."""
-        window = self._window.bounds
         surfaces = {each.node for each in self._elements if each.role == "list"}
         for element in self._elements:
             for each in element.node.ancestors():
-                is_bar = each.bounds.width * 10 >= window.width * 9 and each.bounds.height * 4 <= window.height
-                if is_bar or each.is_pane:
+                if _is_bar(each, self._window) or each.is_pane:
                     surfaces.add(each)
         return [each.bounds for each in surfaces if each.bounds.meets(node.bounds) and is_drawn_over(each, node)]
+
+    def under_bars(self) -> set[Element]:
+        """What has scrolled under a bar whose own labels and controls fill it, and which so cannot be transparent."""
+        under: set[Element] = set()
+        bars = [node for node in self._window.nodes if not node.scroller and _is_bar(node, self._window)]
+        for bar in bars[-_MOST_LARGE_NODES:]:
+            if sum(each.node.bounds.width for each in self._inside(bar)[:_MOST_IN_A_BAND]) * 3 > bar.bounds.width * 2:
+                near = (
+                    each for each in self._elements if each.node.scroller and _is_within(each.node.bounds, bar.bounds)
+                )
+                under.update(each for each in near if is_drawn_over(bar, each.node))
+        return under
 
     def hidden(self) -> set[Element]:
         """What is behind a drawer, a sheet, a scrim or another screen."""
@@ -110,6 +120,10 @@ class Layers:
     def _inside(self, node: Node) -> list[Element]:
         start, end = (bisect_left(self._positions, (at, 0)) for at in (node.id, node.last_id + 1))
         return [self._elements[index] for index in sorted(index for _, index in self._positions[start:end])]
+
+
+def _is_bar(node: Node, window: Window) -> bool:
+    return node.bounds.width * 10 >= window.bounds.width * 9 and node.bounds.height * 4 <= window.bounds.height
 
 
 def _is_opaque(sheet: Node, window: Window) -> bool:

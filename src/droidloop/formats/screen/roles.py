@@ -32,6 +32,9 @@ def role_of(node: Node, labels: int) -> str | None:
         return "toggle"
     if name.endswith("RatingBar") and not (node.focusable or "set-progress" in node.actions):
         return "rating"
+    if name == "SeekBar" and any(child.short_class == "SeekBar" for child in node.children):
+        # Material's slider is only the track. Each thumb is a child, which has the value.
+        return None
     if name.endswith(("SeekBar", "Slider", "RatingBar")) or "set-progress" in node.actions:
         return "slider"
     if name == "WebView" and not labels and not node.children:

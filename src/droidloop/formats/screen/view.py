@@ -114,9 +114,12 @@ class View:
             layers = Layers(window, [element for element in elements if element not in hidden])
         self.by_window[window], self.layers[window] = elements, layers
         windows, narrowest = covering_areas(screen, window), narrowest_target(screen)
+        under_bars = layers.under_bars()
         for element in elements:
             if element in hidden:
                 element.covered, element.folded = True, folding.BEHIND
+            elif element in under_bars:
+                element.covered = True
             elif element.actionable and (area := shown_part(screen, element.node)).area:
                 near = [] if element.role == "list" else [each.node for each in layers.controls_near(area)]
                 over = [shown_part(screen, each) for each in near if is_drawn_over(each, element.node)]
@@ -124,6 +127,8 @@ class View:
                     element.covered = True
                 elif _is_only_a_frame(element, near, narrowest):
                     element.folded = folding.FRAME
+                elif over and element.role == "button":
+                    element.is_background = area.area * 3 > window.bounds.area * 2
         folding.fold(elements, screen)
 
 
