@@ -81,6 +81,11 @@ def sweep(droid, activity):
     droid.press_key(key="back", observe=False)
 
 
+def cause_of(error):
+    causes = (event.crash.root_cause for event in getattr(error.result, "events", []) if event.crash)
+    return next((f"{cause.exception}: {cause.message:.200}" for cause in causes), error.message)
+
+
 @pytest.mark.timeout(3600)
 def test_the_view_that_takes_each_touch_is_the_one_named(recording):
     droid, activities = recording
@@ -90,7 +95,7 @@ def test_the_view_that_takes_each_touch_is_the_one_named(recording):
         try:
             outcomes += sweep(droid, activity)
         except AndroidError as error:
-            outcomes.append(("screens cut short", f"{error.code}: {error.message}"))
+            outcomes.append((f"screens cut short by {error.code}", cause_of(error)))
             droid.stop_app(package=API_DEMOS, observe=False)
         for outcome, detail in outcomes:
             counts[outcome] += 1
