@@ -11,6 +11,8 @@ from droidloop.formats.screen.model import Node
 from droidloop.formats.screen.view import View
 
 _FOCUS_SECONDS = 2.0
+# A slow device gets more time: it may draw only a few frames in those seconds.
+_FEWEST_READS = 8
 # How long a tap may take to give a field the focus.
 _TAP_SECONDS = 0.5
 _POLL_SECONDS = 0.03
@@ -28,14 +30,14 @@ def focused_node(view: View) -> Node | None:
 
 def await_focus(session: Session, before: View, field: Node) -> tuple[View, Node] | None:
     """The screen and the field once it has the focus, after it was tapped on `before`."""
-    start, has_asked = time.monotonic(), False
+    start, has_asked, reads = time.monotonic(), False, 0
     while True:
-        view = session.read()
+        view, reads = session.read(), reads + 1
         focused = focused_node(view)
         if focused and _is_the_field(before, field, view, focused):
             return view, focused
         waited = time.monotonic() - start
-        if waited > _FOCUS_SECONDS:
+        if waited > _FOCUS_SECONDS and (reads >= _FEWEST_READS or session.ui.is_plain):
             return None
         # If the screen has changed, the tap opened something else, such as a date picker.
         if waited > _TAP_SECONDS and field.identity and not has_asked and view.looks_like(before):

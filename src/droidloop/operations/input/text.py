@@ -103,6 +103,10 @@ class InputText(Action[Typed], kw_only=True):
             replace = bool(self.target or self.selector or self.clear or not text)
             note = entry.enter(view.screen, action.before, replace=replace)
         action.settled = entry.settled
+        if result.ref and entry.settled and field.identity:
+            # A search bar hands over to another field, and that one takes any further text.
+            shown = (each.ref for each in entry.settled.view.elements if each.node.identity == field.identity)
+            result.ref = next(shown, result.ref)
         result.summary = f"typed {counted(len(text), 'character')} into {name}" if text else f"cleared {name}"
         result.notes += [note] if note else []
 
