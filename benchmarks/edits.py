@@ -1,6 +1,5 @@
 """The edit loop on the example: twenty ordinary edits by `swap`, and its time beside Gradle's own."""
 
-import io
 import shutil
 import statistics
 import subprocess
@@ -67,7 +66,7 @@ def saving_logs(text: str) -> Check:
 
 def has_colour(rgb: tuple[int, int, int]) -> Check:
     def check(android: AndroidService) -> bool:
-        picture = Image.open(io.BytesIO(Path(android.take_screenshot(path_only=True).saved_path).read_bytes()))
+        picture = Image.open(android.take_screenshot(path_only=True).saved_path)
         return any(colour == rgb for _, colour in picture.convert("RGB").getcolors(2**24))
 
     return check
@@ -86,7 +85,7 @@ EDITS = [
     Edit("A field's label", DETAIL, 'Text("Note")', 'Text("Remark")', shows("Remark", '"Note"')),
     Edit("Padding", DETAIL, "()).padding(16.dp)", "()).padding(40.dp)", text_starts_at(40)),
     Edit("A colour", DETAIL, AISLE, f"{AISLE}, color = {COLOUR}(0xFF00AA55)", has_colour((0, 0xAA, 0x55))),
-    Edit("Another colour", DETAIL, "0xFF00AA55", "0xFFAA0055", has_colour((0xAA, 0, 0x55))),
+    Edit("An icon's description", PAGE, '"Back"', '"Go up"', shows("Go up", '"Back"')),
     Edit(
         "The title, above a branch", DETAIL, "name.orEmpty()", "name.orEmpty().uppercase()", shows("BUTTER", "Butter")
     ),

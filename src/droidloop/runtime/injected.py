@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from droidloop.core.errors import AndroidError, Code
@@ -13,6 +14,7 @@ from droidloop.device.device import Device
 
 if TYPE_CHECKING:
     from droidloop.device.apps.activities import Launch
+    from droidloop.runtime.operation import Context
 
 
 def lost_injections(device: Device, package: str) -> list[str]:
@@ -30,6 +32,8 @@ def lost_injections(device: Device, package: str) -> list[str]:
         notes.append("warning: the app was restarted with the build from before the swap; use run_app")
     if mocks and mocks.rules and mocks.process != process:
         notes.append("warning: the app was restarted without its HTTP mocks; mock_http with no rule loads them again")
+    elif mocks:
+        notes += mocks.warnings
     return notes
 
 
@@ -40,21 +44,24 @@ def keep_mock_counts(device: Device, package: str) -> None:
         save_mocks(device, package, mocks)
 
 
-def start_with_mocks(device: Device, package: str, start: Callable[..., Launch], *, is_certain: bool) -> Launch:
+def start_with_mocks(ctx: Context, package: str, start: Callable[..., Launch], *, is_certain: bool) -> Launch:
     """`start` takes further options for `am start`. Unless `is_certain`, it may open another app."""
+    device = ctx.device
     mocks = load_mocks(device, package)
     if mocks is None or process_ids(device, package):
         return start()
     from droidloop.device.debugger.interceptor import load_at_start, load_into_running
+    from droidloop.runtime.okhttp import changed_client
 
+    client_code = partial(changed_client, ctx)
     send_rules(device, package, mocks)
     try:
         if is_certain and f" {package}/" not in device.adb.run("dumpsys", "activity", "activities"):
-            return load_at_start(device, package, mocks, lambda: start("-D"))
+            return load_at_start(device, package, mocks, client_code, lambda: start("-D"))
         # Waiting for a debugger force-stops the app first, which would discard the task's saved state.
         launch = start()
         for pid in process_ids(device, package):
-            load_into_running(device, package, pid, mocks)
+            load_into_running(device, package, pid, mocks, client_code)
         return launch
     except AndroidError as error:
         if error.code in (Code.UNSUPPORTED, Code.DEVICE_BUSY, Code.DEBUGGER_FAILED):

@@ -1,5 +1,6 @@
 import os
 import runpy
+import shutil
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -69,7 +70,13 @@ def caller(client, jvm_environ, server, tool, workdir):
             [tool("javac"), "-g", "-proc:none", "-nowarn", "-cp", visible, "-d", classes, source], check=True
         )
         apk = build_apk(workdir / "app.apk", CALLER, version_code=okhttp, permissions=["android.permission.INTERNET"])
-        droid = client(jvm_environ, cwd=as_if_built(workdir, CALLER, apk.read_bytes(), [classes, *libraries]))
+        # As Gradle would have left it.
+        _, artifact, version = next(iter(_OKHTTP[okhttp])).split(":")
+        cached = workdir / "gradle/caches/modules-2/files-2.1/com.squareup.okhttp3" / artifact / version / "hash"
+        cached.mkdir(parents=True)
+        shutil.copy(libraries[0], cached / "okhttp.jar")
+        environ = jvm_environ | {"GRADLE_USER_HOME": str(workdir / "gradle")}
+        droid = client(environ, cwd=as_if_built(workdir, CALLER, apk.read_bytes(), [classes, *libraries]))
         droid.install_apk(variant="debug")
         extras = [{"name": "port", "value": str(server.port)}]
         droid.start = lambda **options: droid.launch_app(extras=extras, stop_before_start=True, **options)
@@ -85,5 +92,6 @@ def caller(client, jvm_environ, server, tool, workdir):
 def no_mocks_left(app_environ):
     """Mocks outlast a test, and would make later launches wait for a debugger."""
     yield
-    for file in Path(app_environ["ANDROID_MCP_STATE_DIR"]).glob("devices/*/mocks-*.json"):
+    state = Path(app_environ["ANDROID_MCP_STATE_DIR"])
+    for file in [*state.glob("devices/*/mocks-*.json"), *state.glob("devices/*/okhttp-*")]:
         file.unlink()

@@ -6,9 +6,15 @@ import socket
 from pathlib import Path
 
 import pytest
+from example import APK, GROCERIES
 
 from droidloop.core.deadline import Deadline
+from droidloop.device.debugger.swap import NewCode, swap_classes
 from droidloop.device.debugger.wire import Connection
+from droidloop.formats.bytecode.classfile import parse_class
+from droidloop.formats.bytecode.compose import function_key
+from droidloop.project.gradle.classes import read_class_list
+from droidloop.project.gradle.snapshot import take_snapshot
 
 # The quick form dies at every seventh request.
 STRIDE = 1 if os.environ.get("DROIDLOOP_EVERY_REQUEST") else 7
@@ -67,6 +73,24 @@ def test_the_app_runs_on_whenever_we_die(droid, monkeypatch):
     watch = {"at": f"MainActivity.java:{droid.line}", "action": TAP}
     assert die_at_each_request(monkeypatch, lambda: droid.watch_code(**watch), check) > 3
     assert droid.watch_code(**watch).hits[0].variables["path"] == '"/kept"'
+
+
+def test_the_app_runs_on_whenever_we_die_in_a_swap(groceries, example, monkeypatch):
+    groceries.input_text(target="Email", text="ada@example.com")
+    pid, name = groceries.get_current_app().pid, f"{GROCERIES}.screens.SignInScreenKt"
+    classes = take_snapshot(example, example / APK, "", read_class_list(example / APK, "debug")).classes
+    keys = {function_key(method) for method in parse_class(classes[name]).methods.values()} - {None}
+    code = NewCode({name: classes[name]}, [], keys, keys)
+
+    def swap():
+        device = groceries.dispatcher.devices.open(None, Deadline(120))
+        swap_classes(device, GROCERIES, pid, code, shows_views=False)
+
+    def check():
+        groceries.wait_for_element(target="ada@example.com", timeout=60)
+        assert groceries.get_current_app().pid == pid
+
+    assert die_at_each_request(monkeypatch, swap, check) > 3
 
 
 def test_an_app_that_waits_for_our_debugger_is_stopped_when_we_die(droid, monkeypatch):

@@ -1,5 +1,7 @@
 """mock_http, on real OkHttp in real apps. The example has version 4, with its logging interceptor."""
 
+import shutil
+
 import pytest
 
 from droidloop.operations.debug import mock
@@ -54,6 +56,8 @@ def test_rules_cover_start_up_and_later_clients_and_calls_need_no_logger(caller,
     assert (call.response.body, call.mocked) == ("real\n", False)
     (call,) = after(droid, "Stream", "/stream 200 real")
     assert call.response.body_note == "the app has not read it to its end"
+    (call,) = after(droid, "Listening", "/new UnknownHostException")
+    assert call.mocked
     assert "planted-token" not in str(droid.get_logcat().to_data())
 
     # The one use is still counted after a wipe, and the other rule is still there.
@@ -61,6 +65,15 @@ def test_rules_cover_start_up_and_later_clients_and_calls_need_no_logger(caller,
     droid.wait_for_element(target="/start 200 real")
     assert [rule.url_contains for rule in droid.mock_http().rules] == ["/new"]
     assert server.paths == ["/post", "/stream", "/start"]
+
+
+def test_clients_that_would_be_missed_are_warned_of(caller, workdir):
+    droid = caller(3)
+    droid.start()
+    shutil.rmtree(workdir / "gradle")
+    (note,) = droid.mock_http(url_contains="/new", status=500).notes
+    assert "its own EventListener" in note and "Gradle's cache" in note
+    assert after(droid, "New", "/new 500")[0].mocked
 
 
 def test_rules_expire_in_the_app_without_a_further_call(caller, monkeypatch):

@@ -15,10 +15,14 @@ from rig import REPOSITORY
 from droidloop.core.deadline import Deadline
 from droidloop.core.settings import Settings
 from droidloop.formats.bytecode.compose import with_keys
-from droidloop.project.gradle.dex import split_classes
+from droidloop.formats.bytecode.okhttp import announcing_calls
+from droidloop.project.gradle.dex import dex_class, split_classes
+
+PAGE = "ui/src/main/java/com/example/groceries/ui/Page.kt"
 
 
 @pytest.mark.conformance
+@pytest.mark.timeout(1200)  # Six builds.
 def test_edits_show_on_the_same_screen_and_old_code_never_runs_unnoticed(client, app_environ, example_copy):
     droid, detail = client(app_environ, cwd=example_copy), example_copy / SOURCES / "screens/DetailScreen.kt"
     droid.run_app(clean=True)
@@ -40,11 +44,29 @@ def test_edits_show_on_the_same_screen_and_old_code_never_runs_unnoticed(client,
     droid.click_element(target="Save")
     assert "Stored Butter" in droid.text("get_logcat", search="Stored")
 
-    # Compose keeps the layout that it has computed from a constant.
+    # Compose keeps what it has computed from a constant, even from one that comes through a variable.
     top = droid.wait_for_element(target="Save").bounds.top
-    edit(detail, "spacedBy(16.dp)", "spacedBy(40.dp)")
-    assert droid.run_app(swap=True).swapped
+    edit(detail, "    Column(", "    val gap = 40.dp\n    Column(")
+    edit(detail, "spacedBy(16.dp)", "spacedBy(gap)")
+    edit(example_copy / PAGE, '"Back"', '"Return"')
+    # This rebuilds all that is under the NavHost, whose back stack is saved state.
+    edit(example_copy / SOURCES / "GroceriesApp.kt", "WindowInsets(0)", "WindowInsets(0, 0, 0, 1)")
+    swapped = droid.run_app(swap=True)
+    assert swapped.summary.endswith("classes"), "nothing was recreated or reset"
     assert droid.wait_for_element(target="Save").bounds.top > top
+    assert "salted" in droid.text("inspect_screen")
+    assert "Apples" in droid.text("click_element", target="Return")
+
+    # A call that is added above a list moves the key of its scroll position. The menu is open by plain state.
+    listing = example_copy / SOURCES / "screens/ListScreen.kt"
+    droid.scroll(until="Yogurt")
+    droid.click_element(target="More options")
+    edit(listing, "            LazyColumn {", '            Text("Above")\n            LazyColumn {')
+    edit(listing, '"More options"', '"Menu"')
+    assert droid.run_app(swap=True).summary.endswith("classes")
+    assert "Split budget" in droid.text("inspect_screen")
+    screen = droid.text("press_key", key="back")
+    assert ["Above" in screen, "Menu" in screen, "Tomatoes" in screen, "Apples" in screen] == [True, True, True, False]
 
     # A new process gets the new build.
     droid.launch_app(stop_before_start=True)
@@ -64,7 +86,8 @@ def test_edits_show_on_the_same_screen_and_old_code_never_runs_unnoticed(client,
 
 def test_a_class_for_art_is_one_valid_dex_with_the_running_codes_keys(example, tool, tmp_path):
     """ART cannot run here, so dexdump, which has its verifier, judges the files."""
-    (d8,) = runpy.run_path(str(REPOSITORY / "helper/build.py"))["tools"]("dexer")
+    tools = runpy.run_path(str(REPOSITORY / "helper/build.py"))["tools"]
+    (d8,) = tools("dexer")
     (tmp_path / "sdk/build-tools/36.0.0/lib").mkdir(parents=True)
     shutil.copy(d8, tmp_path / "sdk/build-tools/36.0.0/lib/d8.jar")
     name = "com.example.groceries.screens.DetailScreenKt"
@@ -84,3 +107,8 @@ def test_a_class_for_art_is_one_valid_dex_with_the_running_codes_keys(example, t
     after = dumped(with_keys(split[name], {int.from_bytes(bytes.fromhex(key), signed=True): 0x12345678}))
     assert before.count("Class descriptor") == 1
     assert f"#{key}" not in after and "#12345678" in after
+
+    with zipfile.ZipFile(tools("okhttp")[0]) as okhttp:
+        client = announcing_calls(okhttp.read("okhttp3/OkHttpClient.class"))
+    code = dumped(dex_class(settings, None, client, Deadline(120)))
+    assert code.count("Class descriptor") == 1 and "Lokhttp3/EventListener;.callStart" in code

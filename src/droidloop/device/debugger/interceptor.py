@@ -2,38 +2,39 @@
 
 from __future__ import annotations
 
-import base64
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TypeVar
 
 from droidloop.adb.shell import command_line
 from droidloop.core.errors import AndroidError, Code
 from droidloop.device.apps.foreground import process_ids
 from droidloop.device.debugger.attach import attached
+from droidloop.device.debugger.injected import load_injected
 from droidloop.device.debugger.main_thread import AppThrew, MainThread, stop_running, stop_starting
 from droidloop.device.debugger.mock_rules import Mocks, save_mocks
 from droidloop.device.debugger.wire import Value
 from droidloop.device.device import Device
 
 T = TypeVar("T")
+ClientCode = Callable[[str], bytes]
+"""For a version of OkHttp, the OkHttpClient that tells our event listener of each call."""
 
-DEX = Path(__file__).with_name("interceptor.dex")
-JAR = Path(__file__).with_name("interceptor.jar")
 _HOOKS = "droidloop.http.Hooks"
 _PROCESS_SECONDS = 15
 _POLL_SECONDS = 0.02
 
 
-def load_into_running(device: Device, package: str, pid: int, mocks: Mocks) -> None:
+def load_into_running(device: Device, package: str, pid: int, mocks: Mocks, client_code: ClientCode) -> None:
     with attached(device, pid) as vm:
-        _hook_clients(stop_running(device, package, vm), package)
+        mocks.gap = _hook_clients(stop_running(device, package, vm), package, client_code)
     _remember_process(device, package, pid, mocks)
 
 
-def load_at_start(device: Device, package: str, mocks: Mocks, start_waiting: Callable[[], T]) -> T:
+def load_at_start(
+    device: Device, package: str, mocks: Mocks, client_code: ClientCode, start_waiting: Callable[[], T]
+) -> T:
     """Load it before any of the app's code runs. `start_waiting` runs `am start -D`, and its result is returned."""
     with ThreadPoolExecutor(1) as pool:
         with _stopped_unless_released(device, package):
@@ -48,7 +49,7 @@ def load_at_start(device: Device, package: str, mocks: Mocks, start_waiting: Cal
             if not pids:
                 raise AndroidError(Code.LAUNCH_FAILED, f"{package} did not start.", "See get_logcat for the cause.")
             with attached(device, pids[0]) as vm:
-                _hook_clients(stop_starting(device, vm), package)
+                mocks.gap = _hook_clients(stop_starting(device, vm), package, client_code)
         _remember_process(device, package, pids[0], mocks)
         return started.result()
 
@@ -63,16 +64,22 @@ def _stopped_unless_released(device: Device, package: str) -> Iterator[None]:
         guard.result()
 
 
-def _hook_clients(main: MainThread, package: str) -> None:
+def _hook_clients(main: MainThread, package: str, client_code: ClientCode) -> str | None:
+    """Returns why a later client that has its own event listener will be missed, if it will."""
     vm = main.vm
     client = _okhttp_class(main, package, "okhttp3.OkHttpClient")
     listener = _okhttp_class(main, package, "okhttp3.EventListener")
-    hooks = vm.class_of(vm.read_static(listener, "NONE").id)
-    if vm.name_of(hooks) != _HOOKS:
-        hooks = main.load(_HOOKS, _new_loader(main))
-        vm.write_static(listener, "NONE", main.construct(hooks, "()").id)
+    hooks = load_injected(main, _HOOKS)
+    vm.write_static(listener, "NONE", main.construct(hooks, "()").id)
     for instance in vm.instances(client):
         main.call_static(hooks, "add(", Value("L", instance))
+    try:
+        vm.redefine({client: client_code(vm.text(main.call_static(hooks, "okHttpVersion(").id))})
+    except AndroidError as error:
+        if error.code not in (Code.NOT_FOUND, Code.UNSUPPORTED, Code.DEBUGGER_FAILED):
+            raise
+        return error.message
+    return None
 
 
 def _okhttp_class(main: MainThread, package: str, name: str) -> int:
@@ -87,27 +94,6 @@ def _okhttp_class(main: MainThread, package: str, name: str) -> int:
             f"{package} has no OkHttp (3.9 or later), or its classes were renamed, so its calls cannot be mocked.",
             "Use a debug build that is not minified. For other HTTP clients, configure_device can set airplane_mode.",
         ) from None
-
-
-def _new_loader(main: MainThread) -> Value:
-    """A class loader for the interceptor that also sees the app's classes."""
-    if main.vm.is_art():
-        decoder = main.call_static(main.load("java.util.Base64"), "getDecoder()")
-        dex = main.call(decoder, "decode(Ljava/lang/String;)", base64.b64encode(DEX.read_bytes()).decode())
-        buffer = main.call_static(main.load("java.nio.ByteBuffer"), "wrap([B)", dex)
-        in_memory = main.load("dalvik.system.InMemoryDexClassLoader")
-        return main.construct(in_memory, "(Ljava/nio/ByteBuffer;Ljava/lang/ClassLoader;)", buffer, main.app_loader)
-    # The JVM device runs on this computer, so it can read our jar in place.
-    url = main.construct(main.load("java.net.URL"), "(Ljava/lang/String;)", JAR.as_uri())
-    urls = main.call_static(
-        main.load("java.lang.reflect.Array"),
-        "newInstance(Ljava/lang/Class;I)",
-        main.call(url, "getClass()"),
-        Value("I", 1),
-    )
-    main.call_static(main.load("java.lang.reflect.Array"), "set(", urls, Value("I", 0), url)
-    parameters = "([Ljava/net/URL;Ljava/lang/ClassLoader;)"
-    return main.construct(main.load("java.net.URLClassLoader"), parameters, urls, main.app_loader)
 
 
 def _remember_process(device: Device, package: str, pid: int, mocks: Mocks) -> None:

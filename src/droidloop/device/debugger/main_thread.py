@@ -28,7 +28,7 @@ class AppThrew(AndroidError):
 
 
 class MainThread:
-    """The stopped thread. It goes on when the debugger detaches."""
+    """The stopped thread. It goes on at the latest when the debugger detaches."""
 
     def __init__(self, vm: Vm, thread: int) -> None:
         self.vm = vm
@@ -37,6 +37,9 @@ class MainThread:
     @cached_property
     def app_loader(self) -> Value:
         return self.call(Value("t", self._thread), "getContextClassLoader()")
+
+    def resume(self) -> None:
+        self.vm.resume(self._thread)
 
     def load(self, name: str, loader: Value | None = None, *, initialize: bool = True) -> int:
         """A class of the app or of Android, whether or not it was loaded."""
@@ -56,7 +59,7 @@ class MainThread:
 
     def construct(self, class_id: int, parameters: str, *arguments: Argument) -> Value:
         _, method_id = _find_method(self.vm, class_id, f"<init>{parameters}")
-        return self._invoke(_CONSTRUCT, ids(class_id, self._thread, method_id), "A constructor", arguments)
+        return self._invoke(_CONSTRUCT, ids(class_id, self._thread, method_id), self.vm.name_of(class_id), arguments)
 
     def _invoke(self, command: tuple[int, int], target: bytes, method: str, arguments: tuple[Argument, ...]) -> Value:
         vm = self.vm

@@ -46,6 +46,13 @@ class Mocks(Struct):
     """The newest comes first, and the first that fits a call is used."""
     process: tuple[str, int] | None = None
     """The boot id and pid of the process that has the interceptor."""
+    gap: str | None = None
+    """Why that process misses a later client that has its own event listener."""
+
+    @property
+    def warnings(self) -> list[str]:
+        missed = "a client that is made later with its own EventListener is mocked only from the next mock_http"
+        return [f"warning: {missed}. {self.gap}"] if self.gap and self.rules else []
 
 
 def load_mocks(device: Device, package: str) -> Mocks | None:

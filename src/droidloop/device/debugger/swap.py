@@ -3,44 +3,57 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from droidloop.core.errors import AndroidError, Code
 from droidloop.device.debugger.attach import attached
+from droidloop.device.debugger.injected import load_injected
 from droidloop.device.debugger.main_thread import MainThread, stop_running
 from droidloop.device.debugger.vm import Vm
-from droidloop.device.debugger.wire import JdwpError, Value
+from droidloop.device.debugger.wire import JdwpError
 from droidloop.device.device import Device
 
-_COMPOSITION = "androidx.compose.runtime.CompositionImpl"
+_RECOMPOSER = "androidx.compose.runtime.Recomposer"
+_REBUILD_SECONDS = 10
+_POLL_SECONDS = 0.01
 
 
-def swap_classes(
-    device: Device,
-    package: str,
-    pid: int,
-    classes: Mapping[str, bytes],
-    needs_new_activity: Collection[str],
-    *,
-    shows_views: bool,
-) -> bool:
-    """All or none. Returns whether the activities were made again, which is the only way to run Views' code anew."""
+class NewCode(NamedTuple):
+    classes: Mapping[str, bytes]
+    """Class files for a JVM, or dex files for ART."""
+    view_classes: Collection[str]
+    edited_groups: Collection[int]
+    app_groups: Collection[int]
+
+
+class Shown(NamedTuple):
+    recreated: bool = False
+    """The activities were made again, which is the only way to run Views' code anew."""
+    lost_values: int = 0
+    """Remembered state that found no place in the new code."""
+
+
+def swap_classes(device: Device, package: str, pid: int, code: NewCode, *, shows_views: bool) -> Shown:
+    """All or none."""
     with attached(device, pid) as vm:
         if not vm.can_redefine():
             raise AndroidError(Code.UNSUPPORTED, "Android 8 cannot replace code in a running app.")
         main = stop_running(device, package, vm)
-        recreate = shows_views or any(_is_in_use(vm, name) for name in needs_new_activity)
+        recreate = shows_views or any(_is_in_use(vm, name) for name in code.view_classes)
         # A class that loaded later would get the installed APK's old code.
-        loaded = {main.load(name, initialize=False): code for name, code in classes.items()}
+        loaded = {main.load(name, initialize=False): data for name, data in code.classes.items()}
+        # These take effect when the thread goes on. They come first, so that new code never meets the old screen.
+        rebuild = _start_rebuild(main, code) if vm.classes_named(_RECOMPOSER) else None
+        if recreate:
+            _recreate_activities(main)
         try:
             vm.redefine(loaded)
         except JdwpError as error:
             raise AndroidError(
                 Code.UNSUPPORTED, f"The runtime refused the new code (JDWP error {error.number})."
             ) from None
-        _recompose(main)
-        if recreate:
-            _recreate_activities(main)
-        return recreate
+        main.resume()
+        return Shown(recreate, _lost_values(device, vm, rebuild) if rebuild else 0)
 
 
 def _is_in_use(vm: Vm, name: str) -> bool:
@@ -51,19 +64,25 @@ def _is_in_use(vm: Vm, name: str) -> bool:
     )
 
 
-def _recompose(main: MainThread) -> None:
-    """Run every composable again, and keep what it remembers.
+def _start_rebuild(main: MainThread, code: NewCode) -> int:
+    """Rebuild.java explains why composables are rebuilt, and how their state is kept."""
+    keys = (" ".join(map(str, each)) for each in (code.edited_groups, code.app_groups))
+    return main.construct(load_injected(main, "droidloop.swap.Rebuild"), "(Ljava/lang/String;", *keys).id
 
-    Compose's own hot reload disposes of every composition, and with it the back stack and what was typed. Its
-    `invalidateAll` passes over composables that read no state. So this turns skipping off for one pass.
-    """
-    vm = main.vm
-    for class_id in vm.classes_named(_COMPOSITION):
-        for composition in vm.instances(class_id):
-            composer, parent = (vm.read_field(composition, name) for name in ("composer", "parent"))
-            if not (composer and parent and vm.write_flag(composer.id, "forciblyRecompose")):
-                raise AndroidError(Code.UNSUPPORTED, "This version of Compose cannot be told to recompose.")
-            main.call(parent, "invalidate$", Value("L", composition))
+
+def _lost_values(device: Device, vm: Vm, rebuild: int) -> int:
+    def read(field: str) -> int:
+        value = vm.read_field(rebuild, field)
+        return value.id if value else 0
+
+    try:
+        device.deadline.poll(lambda: read("isDone"), _REBUILD_SECONDS, _POLL_SECONDS)
+        return read("lost")
+    except AndroidError as error:
+        # The new code has ended the process, which the reply tells as a crash.
+        if error.code not in (Code.CONNECTION_LOST, Code.DEBUGGER_FAILED):
+            raise
+        return 0
 
 
 def _recreate_activities(main: MainThread) -> None:

@@ -140,14 +140,9 @@ class Vm:
 
     def read_field(self, object_id: int, name: str) -> Value | None:
         """None if the object has no field of that name."""
-        field = self._instance_field(object_id, name)
+        classes = self.ancestry(self.class_of(object_id))
+        field = next((each for owner in classes for each in self.fields(owner) if each.name == name), None)
         return self.read_fields(object_id, [field])[0] if field else None
-
-    def write_flag(self, object_id: int, name: str) -> bool:
-        """Set a boolean field to true. False if the object has no field of that name."""
-        if field := self._instance_field(object_id, name):
-            self._ask((9, 3), ids(object_id), listed([ids(field.id) + b"\x01"]))
-        return field is not None
 
     def read_static(self, class_id: int, name: str) -> Value:
         reply = self._ask((2, 6), ids(class_id), listed([ids(self._field(class_id, name))]))
@@ -264,10 +259,6 @@ class Vm:
     def _members(self, command: tuple[int, int], class_id: int) -> list[Member]:
         reply = self._ask(command, ids(class_id))
         return [Member(reply.id(), reply.string(), reply.string(), reply.int32()) for _ in reply.times()]
-
-    def _instance_field(self, object_id: int, name: str) -> Member | None:
-        classes = self.ancestry(self.class_of(object_id))
-        return next((each for owner in classes for each in self.fields(owner) if each.name == name), None)
 
     def _field(self, class_id: int, name: str) -> int:
         return next(field.id for field in self.fields(class_id) if field.name == name)

@@ -34,8 +34,7 @@ def read_annotations(data: bytes) -> AnnotatedClass:
     """A repeated annotation is listed once for each use, after the container that the compiler put them in."""
     reader = ClassReader(data)
     reader.read_pool()
-    _, name, _ = reader.numbers(">HHH")
-    reader.take(2 * reader.short())
+    _, name, _ = reader.read_header()
     _, members, attributes = reader.members(), reader.members(), reader.attributes()
     methods = []
     for _, key, more in members:

@@ -4,48 +4,86 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from msgspec import Struct
 
-from droidloop.formats.bytecode.classfile import ClassFile, parse_class
-from droidloop.formats.bytecode.compose import constant_arguments, is_composable, moved_keys, slot_layout, with_keys
+from droidloop.formats.bytecode.classfile import ClassFile, Method, parse_class
+from droidloop.formats.bytecode.compose import function_key, is_composable, moved_keys, with_keys, without_positions
 
 _VIEW_CODE = re.compile(r"android/view/|android/widget/(?!Toast)|androidx/recyclerview/|com/google/android/material/")
 _RUN_AT_CREATION = ("onCreate", "onViewCreated", "onStart", "onResume")
+_RETURNS_STATE = re.compile(r"\(\)Landroidx/compose/runtime/Mutable\w*State;")
+_ANONYMOUS_CLASS = re.compile(r"\$\d+$")
+_Declared = tuple[str, str, Method]
+"""A method after its class's name and its signature."""
 
 
 class CodeChange(Struct):
     classes: dict[str, bytes] = {}
     """Those that differ, with Compose's keys as the running code has them."""
     keys: dict[int, int] = {}
+    """The running code's key for each of the new build's that differs."""
     obstacle: str | None = None
     """Why only a restart would show the new code."""
-    needs_new_activity: set[str] = set()
-    """Those whose edit shows only in a new activity: to code that builds Views, or to a composable's constants."""
+    view_classes: set[str] = set()
+    """Those that build Views with edited code, which shows only in a new activity."""
+    groups: set[int] = set()
+    """The keys of the composables that were edited, or that use edited code."""
 
 
 def compare_classes(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> CodeChange:
     if added := sorted(new.keys() - old.keys()):
         return CodeChange(obstacle=f"the class {_short(added[0])} is new")
     change = CodeChange()
+    edited: list[_Declared] = []
     for name in sorted(name for name in new if new[name] != old[name]):
         before, after = parse_class(old[name]), parse_class(new[name])
         if obstacle := next(_obstacles(before, after), None):
             return CodeChange(obstacle=f"{obstacle} in {_short(name)}")
         keys: dict[int, int] = {}
-        for key, method in after.methods.items():
-            if is_composable(method):
-                keys |= moved_keys(before.methods[key], method)
-                if constant_arguments(method) != constant_arguments(before.methods[key]):
-                    change.needs_new_activity.add(name)
-            elif method != before.methods[key]:
-                is_view_code = any(map(_VIEW_CODE.search, method.code))
-                if is_view_code or key.split()[0] in _RUN_AT_CREATION:
-                    change.needs_new_activity.add(name)
-        if (code := with_keys(new[name], keys)) != old[name]:
-            change.classes[name] = code
-            change.keys |= keys
+        for signature, method in after.methods.items():
+            keys |= moved_keys(before.methods[signature], method)
+        if (code := with_keys(new[name], keys)) == old[name]:
+            continue
+        change.classes[name] = code
+        change.keys |= keys
+        edited += [
+            (name, signature, method)
+            for signature, method in (parse_class(code) if keys else after).methods.items()
+            if without_positions(method) != without_positions(before.methods[signature])
+        ]
+    for name, signature, method in _with_callers(edited, old):
+        if (key := function_key(method)) is not None:
+            change.groups.add(key)
+        elif _builds_views(signature, method):
+            change.view_classes.add(name)
     return change
+
+
+def _builds_views(signature: str, method: Method) -> bool:
+    uses_views = not is_composable(method) and any(_VIEW_CODE.search(each.constant) for each in method.code)
+    return uses_views or signature.split()[0] in _RUN_AT_CREATION
+
+
+def _with_callers(methods: list[_Declared], classes: Mapping[str, bytes]) -> Iterator[_Declared]:
+    """These and their callers, up to the nearest composables. A caller may have kept what the old code gave it."""
+    parsed = cache(lambda name: parse_class(classes[name]))
+    users = cache(lambda owner: [name for name, data in classes.items() if owner.encode() in data])
+    seen, waiting = {each[:2] for each in methods}, list(methods)
+    while waiting:
+        name, signature, method = waiting.pop()
+        yield name, signature, method
+        if function_key(method) is not None:
+            continue
+        owner = name.replace(".", "/")
+        # A lambda's class is called through an interface, so whoever makes one counts as its caller.
+        target = f"{owner} " if _ANONYMOUS_CLASS.search(name) else f"{owner} {signature}"
+        for user in users(owner):
+            for caller, body in parsed(user).methods.items():
+                if (user, caller) not in seen and any(target in each.constant for each in body.code):
+                    seen.add((user, caller))
+                    waiting.append((user, caller, body))
 
 
 def _obstacles(before: ClassFile, after: ClassFile) -> Iterator[str]:
@@ -67,13 +105,15 @@ def _obstacles(before: ClassFile, after: ClassFile) -> Iterator[str]:
             yield "a static initialiser changed"
         elif name == "<init>" and method != old_method:
             yield "a constructor or a property's first value changed"
-        elif slot_layout(method) != slot_layout(old_method):
-            yield f"{name.partition('$')[0]} remembers other values"
+        elif _RETURNS_STATE.search(key) and method != old_method:
+            # The lambda of a `rememberSaveable`, which does not run while there is a value to restore.
+            yield "the first value of saved state changed"
 
 
 def _lambdas(class_file: ClassFile) -> list[str]:
     """D8 numbers a class's lambdas in this order."""
-    return [each for method in class_file.methods.values() for each in method.code if "LambdaMetafactory" in each]
+    constants = (each.constant for method in class_file.methods.values() for each in method.code)
+    return [constant for constant in constants if "LambdaMetafactory" in constant]
 
 
 def _short(name: str) -> str:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec import Struct
 
-LOAD_CONSTANT = 19
-"""The opcode `ldc_w`, which in a Method stands for `ldc` too."""
-_UTF8, _LONG, _DOUBLE, _METHOD_HANDLE = 1, 5, 6, 15
-_NUMBERS = {3: ">i", 4: ">f", _LONG: ">q", _DOUBLE: ">d"}
+# Tags in the constant pool.
+_UTF8, INTEGER, _FLOAT, _LONG, _DOUBLE, _METHOD_HANDLE = 1, 3, 4, 5, 6, 15
+_NUMBERS = {INTEGER: ">i", _FLOAT: ">f", _LONG: ">q", _DOUBLE: ">d"}
 _ONE_INDEX = (7, 8, 16, 19, 20)
 _DYNAMIC = (17, 18)
-_LDC, _TABLE_SWITCH, _LOOKUP_SWITCH, _WIDE, _IINC = 18, 170, 171, 196, 132
+# Opcodes.
+_LDC, _LDC_W, _TABLE_SWITCH, _LOOKUP_SWITCH, _WIDE, _IINC = 18, 19, 170, 171, 196, 132
+_CALLS = range(182, 187)
 # Instructions whose first two bytes are an index into the constant pool.
-_USES_CONSTANT = {19, 20, *range(178, 188), 189, 192, 193, 197}
+_USES_CONSTANT = {_LDC_W, 20, *range(178, 188), 189, 192, 193, 197}
 _BRANCHES = {*range(153, 169), 198, 199, 200, 201}
 _OPERAND_BYTES = {
     **dict.fromkeys((16, _LDC, *range(21, 26), *range(54, 59), 169, 188), 1),
@@ -25,14 +27,25 @@ _OPERAND_BYTES = {
 }
 
 
+class Instruction(NamedTuple):
+    opcode: int
+    operand: bytes = b""
+    constant: str = ""
+    """In place of an index into the pool, which changes with any edit. A member is spelled `class name type`."""
+    integer: int | None = None
+    """What it loads from the pool, if that is an integer."""
+
+    @property
+    def is_call(self) -> bool:
+        return self.opcode in _CALLS
+
+
 class Method(Struct):
     access: int
-    code: tuple[str, ...]
-    """Its instructions with their constants spelled out, so that a change elsewhere in the class leaves it equal."""
+    code: tuple[Instruction, ...]
 
 
 class ClassFile(Struct):
-    name: str
     header: tuple[str, ...]
     """Modifiers, superclass and interfaces."""
     fields: dict[str, tuple[int, str]]
@@ -77,6 +90,11 @@ class ClassReader:
                 )
             index += 2 if tag in (_LONG, _DOUBLE) else 1
 
+    def read_header(self) -> tuple[int, int, tuple[int, ...]]:
+        """Its modifiers, and the constants that name it and its supertypes."""
+        access, name, superclass = self.numbers(">HHH")
+        return access, name, (superclass, *(self.short() for _ in range(self.short())))
+
     def constant(self, index: int) -> str:
         tag, content = self.pool.get(index, (_UTF8, ""))
         if isinstance(content, str):
@@ -99,28 +117,29 @@ class ClassReader:
         for _ in range(next(numbers, 0)):
             self.bootstraps.append((next(numbers), *(next(numbers) for _ in range(next(numbers)))))
 
-    def instructions(self, attribute: bytes) -> Iterator[str]:
+    def instructions(self, attribute: bytes) -> Iterator[Instruction]:
         code, at = attribute[8 : 8 + int.from_bytes(attribute[4:8])], 0
         while at < len(code):
             opcode, end = code[at], at + 1 + _operand_bytes(code, at)
             operand = code[at + 1 : end]
             if opcode == _LDC or opcode in _USES_CONSTANT:
+                index = int.from_bytes(operand[:2])
+                constant = self.constant(index)
+                integer = int(constant) if self.pool[index][0] == INTEGER else None
                 # `ldc` becomes `ldc_w` when the pool grows.
-                yield f"{max(opcode, LOAD_CONSTANT)} {self.constant(int.from_bytes(operand[:2]))}"
+                yield Instruction(_LDC_W if opcode == _LDC else opcode, constant=constant, integer=integer)
             else:
-                yield f"{opcode} {operand.hex()}"
+                yield Instruction(opcode, operand)
             at = end
 
 
 def parse_class(data: bytes) -> ClassFile:
     parser = ClassReader(data)
     parser.read_pool()
-    access, name, superclass = parser.numbers(">HHH")
-    supertypes = [superclass, *(parser.short() for _ in range(parser.short()))]
+    access, _, supertypes = parser.read_header()
     fields, methods = parser.members(), parser.members()
     parser.read_bootstraps(parser.attributes().get("BootstrapMethods", b""))
     return ClassFile(
-        parser.constant(name).replace("/", "."),
         (str(access), *map(parser.constant, supertypes)),
         {key: (flags, parser.constant(int.from_bytes(more.get("ConstantValue", b"")))) for flags, key, more in fields},
         {key: Method(flags, tuple(parser.instructions(more.get("Code", b"")))) for flags, key, more in methods},

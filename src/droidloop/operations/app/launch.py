@@ -194,7 +194,7 @@ def start_intent(action: ActionContext, package: str | None, intent: list[str], 
     expected = package or last_launched(action.ctx) or ""
     install_swapped_build(action.ctx, expected)
     try:
-        launch = start_with_mocks(device, expected, start, is_certain=bool(package))
+        launch = start_with_mocks(action.ctx, expected, start, is_certain=bool(package))
     except AndroidError as error:
         if package and error.code is Code.LAUNCH_FAILED:
             require_package(action.device, package)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable
+from functools import partial
 from http import HTTPStatus
 from typing import Annotated
 
@@ -27,6 +28,7 @@ from droidloop.device.debugger.mock_rules import (
     send_rules,
 )
 from droidloop.runtime.default_app import resolve_package
+from droidloop.runtime.okhttp import changed_client
 from droidloop.runtime.operation import Context, DeviceOperation, Need, OwnApp, ProjectName
 
 _MAX_RULES = 20
@@ -61,11 +63,13 @@ class MockRules(DeviceResult, kw_only=True):
     recording: bool
     loaded: bool
     """False when the app is not running. The interceptor is then loaded at its next launch."""
+    notes: list[str] = []
 
     def describe(self, reply: Reply) -> None:
         if self.recording:
             reply.line(f"recording the OkHttp calls of {self.package}{'' if self.loaded else ' from its next launch'}")
         reply.lines([f"mock: {rule}" for rule in self.rules] or ["no mocks"])
+        reply.lines(self.notes)
 
 
 class MockHttp(DeviceOperation[MockRules], kw_only=True):
@@ -116,7 +120,7 @@ class MockHttp(DeviceOperation[MockRules], kw_only=True):
             pids = process_ids(device, package)
             # Clearing must work even when another debugger is attached.
             if pids and not self.clear:
-                load_into_running(device, package, pids[0], mocks)
+                load_into_running(device, package, pids[0], mocks, partial(changed_client, ctx))
             save_mocks(device, package, mocks)
             send_rules(device, package, mocks)
         loaded = bool(pids) and mocks.process == (device.connection.boot_id, pids[0])
@@ -126,6 +130,7 @@ class MockHttp(DeviceOperation[MockRules], kw_only=True):
             rules=list(map(_shown, mocks.rules)),
             recording=mocks.expires_at > 0,
             loaded=loaded,
+            notes=mocks.warnings,
         )
 
     def _changed(self, rules: list[Rule], expires_at: float) -> list[Rule]:

@@ -1,4 +1,4 @@
-"""Single classes out of an APK, as ART wants them for redefinition: one dex file each."""
+"""Single classes, as ART wants them for redefinition: one dex file each."""
 
 from __future__ import annotations
 
@@ -25,15 +25,8 @@ def split_classes(
     Dexing a class file alone would name its lambdas differently from the build, and ART would refuse it.
     """
     with TemporaryDirectory() as scratch, zipfile.ZipFile(apk) as archive:
-        output = Path(scratch, "split")
-        output.mkdir()
-        options = ["--debug", "--min-api", "26", "--intermediate", "--file-per-class", "--output", str(output)]
-        command = [*_d8(settings, project), *options, *(archive.extract(name, scratch) for name in dex_files)]
-        log = Path(scratch, "d8.log")
-        with Child(command, cwd=Path(scratch), environ=dict(os.environ), log=log, deadline=deadline) as d8:
-            said = "\n".join(d8.lines())
-        if d8.exit_code:
-            raise AndroidError(Code.UNSUPPORTED, f"D8 could not split the APK's code: {quoted(said, 200)}")
+        inputs = [archive.extract(name, scratch) for name in dex_files]
+        output = _run_d8(settings, project, ["--intermediate", "--file-per-class", *inputs], Path(scratch), deadline)
         files = {".".join(file.relative_to(output).with_suffix("").parts): file for file in output.rglob("*.dex")}
         found = {name: file.read_bytes() for name, file in files.items() if _owner(name) in names}
     if missing := set(names) - found.keys():
@@ -41,11 +34,31 @@ def split_classes(
     return found
 
 
+def dex_class(settings: Settings, project: Path | None, class_file: bytes, deadline: Deadline) -> bytes:
+    """For a class that has no lambdas."""
+    with TemporaryDirectory() as scratch:
+        source = Path(scratch, "source.class")
+        source.write_bytes(class_file)
+        return (_run_d8(settings, project, [str(source)], Path(scratch), deadline) / "classes.dex").read_bytes()
+
+
+def _run_d8(settings: Settings, project: Path | None, arguments: list[str], scratch: Path, deadline: Deadline) -> Path:
+    """Returns the folder with its output."""
+    output = scratch / "output"
+    output.mkdir()
+    command = [*_d8(settings, project), "--debug", "--min-api", "26", "--output", str(output), *arguments]
+    with Child(command, cwd=scratch, environ=dict(os.environ), log=scratch / "d8.log", deadline=deadline) as d8:
+        said = "\n".join(d8.lines())
+    if d8.exit_code:
+        raise AndroidError(Code.UNSUPPORTED, f"D8 failed: {quoted(said, 200)}")
+    return output
+
+
 def _owner(name: str) -> str:
     return name.partition("$$ExternalSynthetic")[0]
 
 
-def _d8(settings: Settings, project: Path) -> list[str]:
+def _d8(settings: Settings, project: Path | None) -> list[str]:
     sdk, jdk = find_sdk(settings, project), find_jdk(settings, project)
     jars = sorted(sdk.glob("build-tools/*/lib/d8.jar")) if sdk else []
     if not jars:

@@ -6,12 +6,13 @@ import android.widget.Button;
 import android.widget.LinearLayout;
 import android.widget.TextView;
 import java.io.IOException;
+import okhttp3.EventListener;
 import okhttp3.FormBody;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
 
-/** Calls a server with OkHttp and no logging interceptor: at start-up, with a kept client, and with a new one. */
+/** Calls a server with OkHttp and no logging interceptor: at start-up, with a kept client, and with new ones. */
 public class MainActivity extends Activity {
     private final OkHttpClient kept = new OkHttpClient();
     private LinearLayout column;
@@ -26,6 +27,7 @@ public class MainActivity extends Activity {
         column.addView(outcome = new TextView(this));
         button("Kept", () -> call(kept, to("/kept")));
         button("New", () -> call(new OkHttpClient(), to("/new")));
+        button("Listening", () -> call(new OkHttpClient.Builder().eventListener(new EventListener() {}).build(), to("/new")));
         button("Post", () -> call(kept, to("/post").post(new FormBody.Builder().add("password", "hunter22").build())));
         button("Stream", () -> call(kept, to("/stream")));
         setContentView(column);

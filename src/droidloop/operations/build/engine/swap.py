@@ -13,10 +13,10 @@ from droidloop.core.store import short_hash, write_atomically
 from droidloop.device.apps.foreground import process_ids
 from droidloop.device.apps.install import device_abis, installed_build
 from droidloop.device.debugger.attach import require_debuggable
-from droidloop.device.debugger.swap import swap_classes
+from droidloop.device.debugger.swap import NewCode, Shown, swap_classes
 from droidloop.device.debugger.swapped import Swapped, load_swapped, save_swapped
 from droidloop.formats.bytecode.changes import CodeChange, compare_classes
-from droidloop.formats.bytecode.compose import with_keys
+from droidloop.formats.bytecode.compose import keys_that_remember, with_keys
 from droidloop.operations.build.engine.choice import Choice
 from droidloop.project.gradle.apk import apk_hash
 from droidloop.project.gradle.classes import is_current, read_class_list
@@ -84,19 +84,19 @@ def swap(ctx: Context, built: BuiltApk, old: BuildSnapshot | None) -> Observatio
         before = action.read()
         if action.client.app != package:
             raise NeedsRestart("the app was not in front")
-        recreated = False
-        shows_views = all(node.class_name != _COMPOSE_VIEW for node in before.screen.nodes)
+        shown = Shown()
+        # Compose's dialogs and menus have no ComposeView, so an edit that reaches a composable counts too.
+        shows_views = not change.groups and all(node.class_name != _COMPOSE_VIEW for node in before.screen.nodes)
         record = Swapped(process, "", str(ctx.workspace.project), built.module, built.variant)
         if change.classes:
             try:
                 require_debuggable(device, package)
-                code = _code_for_device(ctx, apk, old, new, change)
+                files = _code_for_device(ctx, apk, old, new, change)
+                code = NewCode(files, change.view_classes, change.groups, keys_that_remember(old.classes.values()))
                 # If we die now, nobody knows which code runs, and the next launch must still install.
                 save_swapped(device, package, record)
                 ctx.note_acting()
-                recreated = swap_classes(
-                    device, package, pids[0], code, change.needs_new_activity, shows_views=shows_views
-                )
+                shown = swap_classes(device, package, pids[0], code, shows_views=shows_views)
             except AndroidError as error:
                 if error.code not in _RESTART_HELPS:
                     raise
@@ -106,8 +106,10 @@ def swap(ctx: Context, built: BuiltApk, old: BuildSnapshot | None) -> Observatio
             save_swapped(device, package, structs.replace(record, apk_hash=new.apk_hash))
         action.session.mark_acted()
         summary = f"swapped {counted(len(change.classes), 'class')}" if change.classes else "no code changed"
-        if recreated:
+        if shown.recreated:
             summary += " and recreated the activity"
+        if shown.lost_values:
+            summary += f", which reset {counted(shown.lost_values, 'remembered value')}"
         result = Observation(serial=device.serial, summary=summary)
         return action.conclude(action.settle(result, expect_change=bool(change.classes)))
 

@@ -17,7 +17,6 @@ from droidloop.device import configuration, restore
 from droidloop.device.apps.activities import start_activity
 from droidloop.device.apps.foreground import current_app, process_ids, read_keyguard
 from droidloop.device.apps.packages import force_stop
-from droidloop.device.device import Device
 from droidloop.device.display import is_screen_on, read_density
 from droidloop.device.ui.motion import STILL_SECONDS, Motion
 from droidloop.device.ui.reading import Reading
@@ -27,6 +26,7 @@ from droidloop.formats.screen.preview_area import content_frame
 from droidloop.formats.screen.system import is_system_ui
 from droidloop.project.compose.appearance import Appearance
 from droidloop.runtime.injected import start_with_mocks
+from droidloop.runtime.operation import Context
 
 ACTIVITY = "androidx.compose.ui.tooling.PreviewActivity"
 # CLEAR_TOP replaces the last PreviewActivity, which reads its extras only once. The other flag is NO_ANIMATION.
@@ -43,8 +43,9 @@ _CLEANUP_SECONDS = 30
 class PreviewHost:
     """The caller holds the device's lock."""
 
-    def __init__(self, device: Device, package: str) -> None:
-        self.device, self.package = device, package
+    def __init__(self, ctx: Context, package: str) -> None:
+        device = ctx.device
+        self.ctx, self.device, self.package = ctx, device, package
         self.session = Session(device)
         self._check_unlocked()
         self._own_dark_mode = configuration.read_dark_mode(device)
@@ -112,7 +113,7 @@ class PreviewHost:
         self._is_open, self._is_empty = True, False
         try:
             start_with_mocks(
-                self.device,
+                self.ctx,
                 self.package,
                 lambda *options: start_activity(self.device, *options, *intent),
                 is_certain=True,

@@ -38,7 +38,7 @@ def render_previews(
     refused = [result_for(preview, reason) for preview in previews if (reason := _refusal(build, preview))]
     crashes: list[Event] = []
     if len(refused) < len(previews):
-        with device.lock(), PreviewHost(device, package) as host:
+        with device.lock(), PreviewHost(ctx, package) as host:
             renderer = Renderer(ctx, build, host, refs=refs)
             for preview in previews:
                 for compiled in build.compiled(preview):

@@ -11,7 +11,8 @@ import okhttp3.OkHttpClient;
 
 /**
  * Puts the interceptor into the app's clients. The host calls {@link #add} for each client that exists. It also makes
- * an instance of this class OkHttp's default event listener, which then finds later clients at their first call.
+ * an instance of this class OkHttp's default event listener, which then finds later clients at their first call. For
+ * clients with a listener of their own, it changes {@code OkHttpClient.newCall} to tell the default listener too.
  */
 public final class Hooks extends EventListener {
     @Override
@@ -34,6 +35,17 @@ public final class Hooks extends EventListener {
         changed.remove(MockInterceptor.INSTANCE);
         changed.add(MockInterceptor.INSTANCE);
         field(OkHttpClient.class, "interceptors").set(client, Collections.unmodifiableList(changed));
+    }
+
+    public static String okHttpVersion() throws ReflectiveOperationException {
+        try {
+            return (String) Class.forName("okhttp3.OkHttp").getField("VERSION").get(null);
+        } catch (ReflectiveOperationException before47) {
+            Class<?> version = Class.forName("okhttp3.internal.Version");
+            boolean isKotlin = version.getFields().length > 0;
+            Object agent = isKotlin ? version.getField("userAgent").get(null) : version.getMethod("userAgent").invoke(null);
+            return agent.toString().replace("okhttp/", "");
+        }
     }
 
     private static Field field(Class<?> owner, String name) throws NoSuchFieldException {

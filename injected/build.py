@@ -1,4 +1,4 @@
-"""Builds the HTTP interceptor's dex and jar: `uv run python interceptor/build.py`. It needs a JDK, 17 or later."""
+"""Builds the dex and jar that run inside an app: `uv run python injected/build.py`. It needs a JDK, 17 or later."""
 
 import io
 import runpy
@@ -6,7 +6,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from droidloop.device.debugger import interceptor
+from droidloop.device.debugger import injected
 
 HERE = Path(__file__).resolve().parent
 TOOLS = runpy.run_path(str(HERE.parent / "helper" / "build.py"))
@@ -29,5 +29,5 @@ def build_jar() -> bytes:
 
 
 if __name__ == "__main__":
-    interceptor.DEX.write_bytes(build_dex())
-    interceptor.JAR.write_bytes(build_jar())
+    injected.DEX.write_bytes(build_dex())
+    injected.JAR.write_bytes(build_jar())
