@@ -71,9 +71,9 @@ def test_clients_that_would_be_missed_are_warned_of(caller, workdir):
     droid = caller(3)
     droid.start()
     shutil.rmtree(workdir / "gradle")
-    (note,) = droid.mock_http(url_contains="/new", status=500).notes
+    (note,) = droid.mock_http(url_contains="/new", status=500, body="down").notes
     assert "its own EventListener" in note and "Gradle's cache" in note
-    assert after(droid, "New", "/new 500")[0].mocked
+    assert after(droid, "New", "/new 500 down")[0].mocked
 
 
 def test_rules_expire_in_the_app_without_a_further_call(caller, monkeypatch):
