@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from posixpath import commonpath
@@ -42,8 +42,18 @@ class PreviewScan(NamedTuple):
     """Files that are too large, or that we may not read."""
 
 
-def scan_previews(project: Path, deadline: Deadline, under: list[str], max_files: int | None = None) -> PreviewScan:
-    """The previews in some folders or files. The annotations that they use may be declared anywhere in the project."""
+def scan_previews(
+    project: Path,
+    deadline: Deadline,
+    under: list[str],
+    max_files: int | None = None,
+    *,
+    mentioning: Sequence[str] = ("",),
+) -> PreviewScan:
+    """The previews in some folders or files. The annotations that they use may be declared anywhere in the project.
+
+    Only the files whose path or text has one of `mentioning`, in any case, are parsed.
+    """
     texts: dict[str, str] = {}
     paths = []
     prefixes = tuple(path and f"{path}/" for path in under)
@@ -58,11 +68,16 @@ def scan_previews(project: Path, deadline: Deadline, under: list[str], max_files
     hint = re.compile("|".join(["Preview", *annotations.multipreview_names()]))
     previews: list[Preview] = []
     for path in paths[:max_files]:
-        if hint.search(texts.get(path, "")):
+        text = texts.get(path, "")
+        if hint.search(text) and _mentions(f"{path} {text}".lower(), mentioning):
             deadline.check()
-            previews += _previews_in(project, KotlinFile(path, SourceText(texts[path])), annotations)
+            previews += _previews_in(project, KotlinFile(path, SourceText(text)), annotations)
     skipped = [path for path in paths[:max_files] if path not in texts]
     return PreviewScan(previews, max_files is not None and len(paths) > max_files, skipped)
+
+
+def _mentions(text: str, words: Sequence[str]) -> bool:
+    return any(word.lower() in text for word in words)
 
 
 class _AnnotationClasses:

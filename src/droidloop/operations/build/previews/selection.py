@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from droidloop.core.errors import AndroidError, Code, did_you_mean
 from droidloop.core.result import quoted
 from droidloop.project.compose.model import Preview
@@ -13,13 +15,22 @@ _LISTED_CANDIDATES = 10
 
 def select_previews(ctx: Context, functions: str, folder: str) -> list[Preview]:
     """One entry for each function. `functions` is a list such as `Name, File.kt:Name, File.kt`."""
-    scanned = scan_previews(ctx.workspace.project, ctx.deadline, [folder]).previews
-    previews = list({(each.relative_path, each.function_name): each for each in scanned}.values())
-    names = [name.strip() for name in functions.split(",") if name.strip()]
+    names = list(dict.fromkeys(name.strip() for name in functions.split(",") if name.strip()))
     if not names:
         raise AndroidError(Code.INVALID_INPUT, "No function is named.", "list_compose_previews names them.")
-    chosen = (preview for name in dict.fromkeys(names) for preview in _named(previews, name))
-    return list({id(preview): preview for preview in chosen}.values())
+
+    def select(mentioning: list[str]) -> list[Preview]:
+        scanned = scan_previews(ctx.workspace.project, ctx.deadline, [folder], mentioning=mentioning).previews
+        previews = list({(each.relative_path, each.function_name): each for each in scanned}.values())
+        return list({id(preview): preview for name in names for preview in _named(previews, name)}.values())
+
+    try:
+        return select([re.split(r"[:/\\]", name)[-1] for name in names])
+    except AndroidError as error:
+        if error.code is not Code.NOT_FOUND:
+            raise
+    # Parsing every file is slow in a large project, but lets the error suggest a name.
+    return select([""])
 
 
 def _named(previews: list[Preview], name: str) -> list[Preview]:
