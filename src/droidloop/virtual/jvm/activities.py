@@ -68,7 +68,7 @@ class JvmActivities(Activities):
         return Launch(state, milliseconds, overhead=0)
 
     def resolve(self, intent: Intent, package_name: str | None) -> list[tuple[Package, str]]:
-        """A search for launchers apart, only a filter with the category DEFAULT takes an implicit intent."""
+        """Except in a search for launchers, an implicit intent needs a filter with the category DEFAULT."""
         if not intent.data and intent.action in (None, "android.intent.action.MAIN"):
             return super().resolve(intent, package_name)
         categories = (*intent.categories, "android.intent.category.DEFAULT")

@@ -54,7 +54,7 @@ class JvmPackages(Packages):
         return directory
 
     def remove_data_directory(self, name: str | None = None) -> None:
-        """Without a name the device is ending, and the data stays."""
+        """With no name, the device is shutting down, and no data is deleted."""
         if name:
             _remove_folder(self._directory / "data" / name)
             _remove_folder(self._directory / SHARED_STORAGE / "Android/data" / name)

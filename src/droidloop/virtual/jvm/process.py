@@ -1,4 +1,4 @@
-"""One JVM, and the line to it: a JSON object a line, over its stdin and stdout. Its Java is in the top-level jvm/."""
+"""One JVM, which exchanges JSON lines with the device over stdin and stdout. Its Java is in the top-level jvm/."""
 
 import asyncio
 import itertools

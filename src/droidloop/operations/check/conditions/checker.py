@@ -214,7 +214,10 @@ class Checker:
         return self._losses(app.view)
 
     def _was_beneath(self) -> bool:
-        """A link or a notification can give a task another intent, and a launch then puts a new activity on top."""
+        """Press Back, in case the launch put a new activity over the restored one. True if that shows the screen.
+
+        Android does so when the launch's intent is not the task's, as after a link or a notification.
+        """
         app = self._app
         if app.do("press_key", key="back").screen.package != app.package:
             app.do("launch_app", package=app.package, **changes.task_intent(self._start))

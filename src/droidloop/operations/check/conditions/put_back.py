@@ -23,7 +23,7 @@ _MOST_REPAIRS = 30
 def reopen(app: WatchedApp, steps: list[Step], goal: Landmarks) -> bool:
     """Repeat those of the journal's steps that lead from the present screen to the goal. True if it is reached.
 
-    From each screen it takes the step that left it last, so no detour is repeated.
+    On each screen it repeats the last step that was taken there, which skips detours.
     """
     steps = [step for step in steps if not step.is_wait and step.outcome == "done"]
     done = 0
@@ -47,7 +47,7 @@ def reopen(app: WatchedApp, steps: list[Step], goal: Landmarks) -> bool:
 
 
 def _leaves(step: Step, view: View) -> bool:
-    """A link leads to its screen from anywhere."""
+    """Whether the step can be taken from this screen. A link can be opened from any."""
     if step.operation in LAUNCHES:
         return any(name in step.arguments for name in ("uri", "deep_link", "activity"))
     return step.screen is not None and step.operation != "configure_device" and not step_difference(step, view)

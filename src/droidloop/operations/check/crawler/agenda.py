@@ -86,7 +86,7 @@ class Agenda:
         return control not in self._tabs and not (control.rows and self._are_alike(screen, task.move))
 
     def _are_alike(self, screen: Screen, move: Move) -> bool:
-        """A menu is a list too. Unlike a list of records, its rows open different screens."""
+        """Whether the rows tried so far did the same. A menu's rows open different screens, so each is tried."""
         ends = self._row_ends[screen, move.verb, move.control.rows]
         return any(
             count >= (_ROWS_THAT_STAY if end is screen else _ROWS_THAT_OPEN) and count * 2 > len(ends)

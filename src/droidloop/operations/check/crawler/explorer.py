@@ -234,7 +234,7 @@ class _Crawler:
         if error.is_device_limit:
             result.events += [] if any(each.message == error.event.message for each in result.events) else [error.event]
             return
-        # A freeze has no stack to tell it by, so its last move stands in.
+        # A freeze has no exception, so freezes are told apart by the last move.
         key = signature(error.event) or tuple(walker.history[-1:])
         if key not in self.failures:
             steps = [str(each.move) for each in walker.history[-20:]]

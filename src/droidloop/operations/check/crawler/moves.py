@@ -26,11 +26,11 @@ class Control(Struct, frozen=True):
     role: str
     id: str = ""
     label: str = ""
-    """Outside a list's rows its numbers are zeroes, so that "Cart (2)" stays the same control."""
+    """Outside a list, each number in it is replaced by 0, so that "Cart (2)" stays the same control."""
     place: int = 0
     """Among the screen's controls that have the same role, id and label."""
     rows: tuple[object, ...] | None = None
-    """What it shares with its like in the other rows of a list."""
+    """For a control in a list, a key that the same control has in every row."""
 
     @property
     def is_way_out(self) -> bool:
