@@ -22,6 +22,7 @@ def build_apk(
     version_code=1,
     debuggable=True,
     test_only=False,
+    cleartext=False,
     min_sdk=24,
     permissions=(),
     split=None,
@@ -37,7 +38,8 @@ def build_apk(
     """
     uses = "".join(f'<uses-permission android:name="{name}"/>' for name in permissions)
     usual = f"""
-        <application android:debuggable="{str(debuggable).lower()}" android:testOnly="{str(test_only).lower()}">
+        <application android:debuggable="{str(debuggable).lower()}" android:testOnly="{str(test_only).lower()}"
+            {'android:usesCleartextTraffic="true"' if cleartext else ""}>
           <activity android:name=".MainActivity" android:exported="true"><intent-filter>
             <action android:name="android.intent.action.MAIN"/>
             <category android:name="android.intent.category.LAUNCHER"/>

@@ -60,7 +60,7 @@ def caller(client, jvm_environ, server, tool, workdir):
     """`caller(5)` installs the small app in caller/ with that OkHttp. The client's `start()` launches it."""
     started = []
 
-    def install(okhttp):
+    def install(okhttp, cleartext=True):
         libraries, classes = jars.download(_OKHTTP[okhttp]), workdir / "classes"
         visible = os.pathsep.join(
             map(str, [*libraries, *runpy.run_path(str(REPOSITORY / "helper/build.py"))["tools"]("android")])
@@ -69,7 +69,8 @@ def caller(client, jvm_environ, server, tool, workdir):
         subprocess.run(
             [tool("javac"), "-g", "-proc:none", "-nowarn", "-cp", visible, "-d", classes, source], check=True
         )
-        apk = build_apk(workdir / "app.apk", CALLER, version_code=okhttp, permissions=["android.permission.INTERNET"])
+        internet = ["android.permission.INTERNET"]
+        apk = build_apk(workdir / "app.apk", CALLER, version_code=okhttp, permissions=internet, cleartext=cleartext)
         # As Gradle would have left it.
         _, artifact, version = next(iter(_OKHTTP[okhttp])).split(":")
         cached = workdir / "gradle/caches/modules-2/files-2.1/com.squareup.okhttp3" / artifact / version / "hash"

@@ -100,3 +100,10 @@ def test_an_app_without_okhttp_is_told_so(api_demos):
 )
 def test_a_rule_that_makes_no_sense_is_refused(offline, arguments):
     offline.fails("INVALID_INPUT", "mock_http", **arguments)
+
+
+def test_okhttp_follows_the_apps_cleartext_rule(caller, server):
+    droid = caller(3, cleartext=False)
+    droid.start()
+    droid.wait_for_element(target="/start UnknownServiceException")
+    assert server.paths == []

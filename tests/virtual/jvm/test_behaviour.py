@@ -151,6 +151,11 @@ def test_airplane_mode_breaks_connections_and_refuses_new_ones(probe):
         assert probe.heard("connected") == ["online", "connected"]
 
 
+def test_cleartext_is_refused_unless_the_app_allows_it(probe):
+    probe.tap("Cleartext")
+    assert probe.heard("java.io.") == ["java.io.IOException: Cleartext HTTP traffic to 127.0.0.1 not permitted"]
+
+
 def test_what_is_printed_reaches_the_log_whole(probe):
     probe.tap("Print")
     assert "I/System.out" in (log := probe.shell("logcat", "-d", "-v", "brief", "-s", "System.out"))

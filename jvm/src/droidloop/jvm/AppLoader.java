@@ -1,6 +1,8 @@
 package droidloop.jvm;
 
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.List;
@@ -42,10 +44,24 @@ public final class AppLoader extends URLClassLoader {
                 // An app may define a class in one of these packages.
             }
         }
+        if (name.equals(OkHttpCleartext.PLATFORM) && has(name)) {
+            byte[] code = OkHttpCleartext.enforcedIn(Hidden.attempt(() -> read(name)));
+            return defineClass(name, code, 0, code.length);
+        }
         return super.findClass(name);
     }
 
     private boolean has(String name) {
-        return findResource(name.replace('.', '/') + ".class") != null;
+        return fileOf(name) != null;
+    }
+
+    private byte[] read(String name) throws IOException {
+        try (InputStream code = fileOf(name).openStream()) {
+            return code.readAllBytes();
+        }
+    }
+
+    private URL fileOf(String name) {
+        return findResource(name.replace('.', '/') + ".class");
     }
 }

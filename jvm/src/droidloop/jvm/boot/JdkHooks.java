@@ -25,6 +25,7 @@ public final class JdkHooks {
     /** The JDK's classes see only their own, so they reach the hooks through a class that is added to them. */
     private static final String HOLDER = "sun/nio/ch/DroidloopJdkHooks";
 
+    private static final String HTTP_CONNECTION = "sun.net.www.protocol.http.HttpURLConnection";
     private static final String RULE_TYPE = Type.getDescriptor(BiConsumer.class);
 
     private record Patch(String owner, String method, String parameters) {}
@@ -36,6 +37,7 @@ public final class JdkHooks {
                     "sun/nio/ch/Net",
                     "connect",
                     "(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I)"),
+            new Patch(HTTP_CONNECTION.replace('.', '/'), "getNewHttpClient", "(Ljava/net/URL;Ljava/net/Proxy;I)"),
             new Patch("sun/nio/ch/Net", "localAddress", "(Ljava/io/FileDescriptor;)"),
             new Patch("sun/nio/ch/DatagramChannelImpl", "send", "(Ljava/nio/ByteBuffer;Ljava/net/SocketAddress;)"));
 
@@ -63,7 +65,9 @@ public final class JdkHooks {
             }
         };
         jvm.addTransformer(patcher, true);
-        jvm.retransformClasses(Thread.class, InetAddress.class, net, Class.forName("sun.nio.ch.DatagramChannelImpl"));
+        Class<?> datagrams = Class.forName("sun.nio.ch.DatagramChannelImpl");
+        Class<?> http = Class.forName(HTTP_CONNECTION, false, null);
+        jvm.retransformClasses(Thread.class, InetAddress.class, net, datagrams, http);
         jvm.removeTransformer(patcher);
     }
 

@@ -45,6 +45,7 @@ final class ShadowTable implements ShadowProvider {
             "android.os.Messenger", "android.os.RemoteCallbackList", "android.os.ResultReceiver", "android.os.Trace",
             "android.util.EventLog",
             "android.provider.Settings.Global", "android.provider.Settings.Secure", "android.provider.Settings.System",
+            "android.security.NetworkSecurityPolicy",
             "android.animation.ValueAnimator", "android.text.TextUtils", "android.text.method.LinkMovementMethod",
             "android.view.Choreographer", "android.view.ContextThemeWrapper", "android.view.Display",
             "android.view.GestureDetector", "android.view.ScaleGestureDetector", "android.view.SurfaceView",

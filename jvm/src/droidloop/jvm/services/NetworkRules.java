@@ -2,6 +2,7 @@ package droidloop.jvm.services;
 
 import android.Manifest;
 import android.content.pm.PackageManager;
+import android.security.NetworkSecurityPolicy;
 import dalvik.system.BlockGuard;
 import droidloop.jvm.Hidden;
 import droidloop.jvm.boot.JdkHooks;
@@ -11,6 +12,7 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
+import java.net.URL;
 import java.net.UnknownHostException;
 import java.util.Collections;
 import java.util.List;
@@ -36,7 +38,7 @@ final class NetworkRules {
     private volatile boolean online = true;
 
     void enforce() {
-        for (String method : List.of("getAllByName", "localAddress", "connect", "send")) {
+        for (String method : List.of("getAllByName", "localAddress", "connect", "send", "getNewHttpClient")) {
             JdkHooks.before(method, arguments -> Hidden.run(() -> check(method, arguments)));
         }
     }
@@ -58,6 +60,7 @@ final class NetworkRules {
     private void check(String method, Object[] arguments) throws IOException {
         switch (method) {
             case "getAllByName" -> lookUp((String) arguments[0]);
+            case "getNewHttpClient" -> requireCleartextPermitted(((URL) arguments[0]).getHost());
             case "localAddress" -> bound.add((FileDescriptor) arguments[0]);
             case "connect" -> {
                 InetAddress address = (InetAddress) arguments[2];
@@ -85,6 +88,13 @@ final class NetworkRules {
         if (!online || LOOPBACK_ONLY) {
             throw new UnknownHostException(
                     "Unable to resolve host \"" + host + "\": No address associated with hostname");
+        }
+    }
+
+    /** For {@code HttpURLConnection}. Its class for https:// does not come this way. */
+    private static void requireCleartextPermitted(String host) throws IOException {
+        if (!NetworkSecurityPolicy.getInstance().isCleartextTrafficPermitted(host)) {
+            throw new IOException("Cleartext HTTP traffic to " + host + " not permitted");
         }
     }
 

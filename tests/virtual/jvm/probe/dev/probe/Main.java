@@ -35,6 +35,7 @@ import java.io.FileOutputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.URL;
 import java.nio.file.Files;
 import java.util.Arrays;
 import javax.crypto.Cipher;
@@ -87,6 +88,7 @@ public class Main extends Screen {
             }
         }));
         button("Look up", () -> inBackground(() -> InetAddress.getByName("probe.invalid")));
+        button("Cleartext", () -> inBackground(() -> new URL("http://127.0.0.1:9/").openStream()));
         button("On main", () -> new Socket("127.0.0.1", getIntent().getIntExtra("port", 0)).close());
         button("Thread", () -> new Thread(() -> {
             throw new ArithmeticException("in the background");
