@@ -106,8 +106,6 @@ class Mcp:
     def __init__(self, place: Place, portal: BlockingPortal, client: Client) -> None:
         self.tools = portal.call(client.list_tools).tools
         self.listed_at = time.perf_counter()
-        self.peak = 0
-        """Known once a metered server has ended."""
         self._place, self._portal, self._client = place, portal, client
 
     def call(self, name: str, arguments: Arguments) -> Reply:
@@ -126,17 +124,14 @@ class Mcp:
 
 
 @contextmanager
-def mcp_server(place: Place, *command: str | Path, metered: bool = False) -> Iterator[Mcp]:
+def mcp_server(place: Place, *command: str | Path) -> Iterator[Mcp]:
     """Start a server, by default ours. All get the handshake, since android-driver's SDK knows nothing newer."""
-    with tempfile.NamedTemporaryFile() as report, tempfile.TemporaryFile("w") as log:
-        words = [*([*_METER, report.name] if metered else []), *map(str, command or [OUR_PROGRAMS / "android-mcp"])]
+    with tempfile.TemporaryFile("w") as log:
+        words = list(map(str, command or [OUR_PROGRAMS / "android-mcp"]))
         parameters = StdioServerParameters(command=words[0], args=words[1:], env=place.environ, cwd=place.directory)
         client = Client(stdio_client(parameters, sys.stderr if place.verbose else log), mode="legacy")
         with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
-            server = Mcp(place, portal, client)
-            yield server
-        if metered:
-            server.peak = _read_meter(report.name)[1]
+            yield Mcp(place, portal, client)
 
 
 def _read_meter(report: str) -> tuple[float, int]:

@@ -114,6 +114,18 @@ class Droidloop(Agent):
         return _proves("\n".join(line for line in lines if not line.startswith("- ")), step)
 
 
+class Floor(Droidloop):
+    """Only what no client can leave out: each action, then reads until its outcome shows. No settling and no log."""
+
+    def follow_script(self) -> None:
+        for step in self.steps:
+            name, arguments = self._action(step)
+            self.call(name, arguments | {"observe": False}).require()
+            if step.verb not in ("type", "find", "crash"):
+                wait = {"target": step.shows, "poll_interval": 0.01, "observe": False}
+                self.call("wait_for_element", wait).require()
+
+
 class Uiautomator2Mcp(Agent):
     def explore(self) -> None:
         for step in self.steps:

@@ -7,7 +7,7 @@ from statistics import median
 
 from benchmarks.clients import WrongOutcome
 from benchmarks.options import Options
-from benchmarks.peers.agents import AGENTS
+from benchmarks.peers.agents import AGENTS, Floor
 from benchmarks.peers.products import DRIVER, OURS, U2_MCP, Product, start_products
 from benchmarks.peers.steps import JOURNEYS, Journey
 from benchmarks.report import Table, verdict
@@ -43,7 +43,17 @@ def run(options: Options) -> list[Table]:
                     table.add(journey.name, *_cells(rows[-1]))
             if rows:
                 table.add("Ours ÷ the better peer", *_verdicts(rows, scripted, animations))
-    return tables
+        floor = Table("The floor, animations off", ["Journey", "Seconds"])
+        for journey in (each for each in JOURNEYS if options.wants(f"{floor.title}: {each.name}")):
+            floor.add(journey.name, f"{median(_floor(products[0], journey) for _ in range(options.repeat)):.1f}")
+    return [*tables, floor]
+
+
+def _floor(ours: Product, journey: Journey) -> float:
+    ours.prepare(journey.app, journey.files, animations=False)
+    agent = Floor(ours, journey, 0, careful=False)
+    agent.follow_script()
+    return agent.seconds
 
 
 def _cells(costs: list[Cost]) -> list[str]:

@@ -14,7 +14,6 @@ from droidloop.virtual.jvm.phone import JvmPhone
 from droidloop.virtual.jvm.process import Jvm
 from droidloop.virtual.shell.call import Call, dumpsys_service
 from droidloop.virtual.system.android import Android
-from droidloop.virtual.system.logs import Logs
 
 _IDLE_SECONDS = 0.3
 _IDLE_SHARE = 0.1
@@ -49,7 +48,7 @@ class JvmPhones(Phones):
         return serial
 
     def reset_app(self, serial: str, package: str, files: dict[str, str]) -> None:
-        """Stop the app, leave it only these private files, and empty the log."""
+        """Stop the app, and leave it only these private files."""
 
         def reset(android: Android) -> None:
             for running in list(cast(JvmAndroid, android).apps.values()):
@@ -59,7 +58,6 @@ class JvmPhones(Phones):
                 path = android.packages.data_directory(android.packages[package]) / name
                 path.parent.mkdir(exist_ok=True)
                 path.write_text(text, encoding="utf-8")
-            android.logs = Logs()
 
         self._phones[serial].run(reset)
 

@@ -43,6 +43,9 @@ class Product:
         self.phones.reset_app(self.serial, app.package, files)
         for scale in _ANIMATION_SCALES:
             self.shell(f"settings put global {scale} {int(animations)}")
+        if self.name != OURS:
+            # They read the whole log, where an earlier journey's crash would prove this one's.
+            self.shell("logcat -b all -c")
         if self.name == DRIVER:
             self.configure_driver(app)
             self.mcp.call("reload_config", {}).require()
@@ -81,7 +84,7 @@ def start_products(options: Options) -> Iterator[list[Product]]:
             # Without its own, android-driver would look for a configuration in the directories above.
             (place.directory / DRIVER_CONFIG).write_text("{}", encoding="utf-8")
             program = programs / (DRIVER if name == DRIVER else "android-mcp")
-            mcp = running.enter_context(mcp_server(place, program, metered=True))
+            mcp = running.enter_context(mcp_server(place, program))
             if name == DRIVER:
                 mcp.call("select_device", {"serial": serial}).require()
             cli = None if name == DRIVER else Cli(place, programs)

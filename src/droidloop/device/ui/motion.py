@@ -86,16 +86,17 @@ class Motion:
 
 
 def picture_of(reading: Reading) -> bytes:
-    """The thumbnail without the status bar, whose icons come and go. Empty when Android hides the window."""
+    """The thumbnail without the status bar's icons or a fading scroll bar. Empty when Android hides the window."""
     thumbnail, screen = reading.dump.thumbnail, reading.view.screen
     if thumbnail is None or thumbnail.columns < 1:
         return b""
     rows = len(thumbnail.cells) // thumbnail.columns
     bar = max((window.bounds.bottom for window in screen.windows if window.kind == "status_bar"), default=0)
     hidden_rows = -(-bar * rows // max(1, screen.bounds.height))
-    cells = thumbnail.cells[hidden_rows * thumbnail.columns :]
+    cells = bytearray(thumbnail.cells[hidden_rows * thumbnail.columns :])
+    del cells[thumbnail.columns - 1 :: thumbnail.columns]
     # A secure window is black in a picture. The navigation bar at its foot is not.
-    return cells if any(cells[: len(cells) * 7 // 8]) else b""
+    return bytes(cells) if any(cells[: len(cells) * 7 // 8]) else b""
 
 
 def _distance(one: bytes, other: bytes) -> int:

@@ -52,7 +52,8 @@ class BatchResult(Result):
 def _in_brief(result: Observation) -> Observation:
     """For a step whose screen was later replaced, keep only the new texts and the step's own element."""
     if result.screen:
-        return structs.replace(result, screen=[f"new screen {title_of(result.screen)}"])
+        title = title_of(result.screen)
+        return structs.replace(result, screen=[f"new screen {title}" if title.startswith('"') else "new screen"])
     # Typing has read its field back, and its summary says so.
     own = None if isinstance(result, Typed) else getattr(result, "ref", None)
     return structs.replace(

@@ -11,6 +11,7 @@ from droidloop.core.errors import AndroidError, Code
 from droidloop.core.params import Seconds
 from droidloop.core.result import counted, quoted
 from droidloop.core.settings import Settings
+from droidloop.device.ui.gestures import search_stroke
 from droidloop.formats.screen.cover import narrowest_target, shown_part
 from droidloop.formats.screen.match import matching_nodes, near_misses
 from droidloop.formats.screen.model import Node, Rect
@@ -26,8 +27,6 @@ from droidloop.runtime.element import Match, MatchResult, Target, check_choice, 
 _ENDS: dict[Direction, str] = {"up": "bottom", "down": "top", "left": "right end", "right": "left end"}
 # Android measures a fling's speed over the last 100 ms, so a finger that rests for longer starts none.
 _REST_SECONDS = 0.15
-# Plain ADB cannot rest. At this pace, its stroke and the fling together stay within one page.
-_SEARCH_AMOUNT, _SEARCH_SECONDS = 0.6, 0.5
 _NUDGE_AMOUNT = 0.25
 # In multiples of the narrowest touch target. A stroke within the touch slop would be a press on whatever is there.
 _SHORTEST_STROKE = 3
@@ -93,6 +92,7 @@ class Scroll(Action[Scrolled], kw_only=True):
 
     def _search(self, action: ActionContext, view: View, area: Rect, until: str, result: Scrolled) -> None:
         give_up = time.monotonic() + self.timeout
+        amount, seconds = search_stroke(action.session.ui)
         turned, strokes = False, 0
         while (node := _showing(view, until)) is None:
             if time.monotonic() > give_up:
@@ -102,7 +102,7 @@ class Scroll(Action[Scrolled], kw_only=True):
                     "Call scroll again to carry on, or raise timeout.",
                     last_observation={"strokes": strokes, "direction": result.direction},
                 )
-            _stroke(action, view, area, result.direction, _SEARCH_AMOUNT, _SEARCH_SECONDS)
+            _stroke(action, view, area, result.direction, amount, seconds)
             strokes += 1
             before, view = view, action.session.settle(view).view
             if content_of(view, area) != content_of(before, area):
@@ -113,7 +113,7 @@ class Scroll(Action[Scrolled], kw_only=True):
             if self.direction:
                 result.notes = [f"already at the {_ENDS[self.direction]}, so the finger went {result.direction}"]
         if inward := _inward(node, area, result.direction):
-            _stroke(action, view, area, inward, _NUDGE_AMOUNT, _SEARCH_SECONDS)
+            _stroke(action, view, area, inward, _NUDGE_AMOUNT, seconds)
             view = action.session.settle(view, expect_change=False).view
             node = _showing(view, until) or node
         action.at_rest = True
