@@ -50,7 +50,7 @@ _WATCH = Case(
 SMALL = [
     Case("render_preview", {"function": "SignInScreenPreview"}, "Welcome"),
     Case("inspect_screen", {"geometry": True}, "dp", [_COUNTER], note="`geometry`"),
-    Case("take_screenshot", {"compare": "../design.png"}, "differs", note="`compare`"),
+    Case("take_screenshot", {"compare": "../design.png"}, "diff.png", note="`compare`"),
     Case("check_screen", {"under": ["rotation"]}, "rotation", [_COUNTER], samples=1, note="one condition"),
     _WATCH,
     Case("send_intent", {"action": "VIEW", "data": "groceries://item/3"}, "Butter", [_COUNTER]),
@@ -112,7 +112,7 @@ def _measure(table: Table, case: Case, clients: list[Client], repeat: int) -> No
             turns.append([])
             for client in clients:
                 for call in case.before:
-                    clients[0].call(*call).require()
+                    client.call(*call).require()
                 turns[-1].append(client.call(case.operation, case.arguments).require(case.shows))
     except WrongOutcome as problem:
         table.fail(name, problem)
