@@ -62,7 +62,9 @@ SMALL = [
         [_link("groceries://sample/Sync"), ("click_element", {"target": "Remind me"})],
     ),
     Case("mock_http", _offers(0), "/offers", _OFFERS),
-    Case("explore_app", {"max_steps": 5, "deep_link": "pitfalls://compose/Terms"}, "steps", samples=1, note="5 steps"),
+    Case(
+        "explore_app", {"max_steps": 2, "deep_link": "recipes://home"}, "steps", samples=1, note="a restart and 2 steps"
+    ),
 ]
 LARGE = [
     Case("mock_http", _offers(10 * MB), "/offers", _OFFERS, samples=1, note="a 10 MB response"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from random import Random
 
 from droidloop.core.errors import AndroidError, Code
+from droidloop.core.result import counted
 from droidloop.formats.screen.roles import FIELDS
 from droidloop.operations.check.crawler.agenda import Agenda, Task
 from droidloop.operations.check.crawler.graph import Screen
@@ -202,7 +203,7 @@ class _Crawler:
             result.ended_by = "timeout"
             raise _BudgetUsedError
         result.steps += 1
-        found = f"{len(self._graph.screens)} screens, {len(self.failures)} crashes"
+        found = f"{counted(len(self._graph.screens), 'screen')}, {counted(len(self.failures), 'crash')}"
         ctx.progress(f"step {result.steps} of {self._max_steps}: {found}")
 
     def _arrive(self) -> bool:
