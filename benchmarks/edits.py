@@ -16,7 +16,6 @@ from benchmarks.options import Options
 from benchmarks.report import Table, duration, verdict
 from droidloop import AndroidError, AndroidService, Code, Settings
 from droidloop.cli.demo import demo_environ
-from droidloop.cli.demo_jvm import with_build_tools
 from droidloop.core.deadline import Deadline
 from droidloop.operations.device.jvm.start import temporary_device
 
@@ -138,7 +137,7 @@ def run(options: Options) -> list[Table]:
         )
         deadline = Deadline(7200)
         environ = demo_environ(scratch) | {"ANDROID_SERIAL": f"jvm-{API}", "ANDROID_MCP_TIMEOUT_SECONDS": "60"}
-        settings = with_build_tools(Settings.from_env(environ, project), project, deadline, print)
+        settings = Settings.from_env(environ, project)
         with temporary_device(settings, project, deadline, api=API), AndroidService(settings) as android:
             android.run_app(timeout=1800)
             android.input_text(target="Email", text="ada@example.com")

@@ -11,7 +11,6 @@ from benchmarks.real_apps import device_process
 from benchmarks.report import MB, REPOSITORY, Table, duration, megabytes, verdict
 from droidloop import AndroidService, Settings
 from droidloop.cli.demo import demo_environ
-from droidloop.cli.demo_jvm import with_build_tools
 from droidloop.core.deadline import Deadline
 from droidloop.operations.device.jvm.start import temporary_device
 
@@ -27,7 +26,7 @@ def run(options: Options) -> list[Table]:
     with tempfile.TemporaryDirectory() as scratch:
         deadline = Deadline(3600)
         environ = demo_environ(scratch) | {"ANDROID_SERIAL": f"jvm-{API}", "ANDROID_MCP_TIMEOUT_SECONDS": "60"}
-        settings = with_build_tools(Settings.from_env(environ, EXAMPLE), EXAMPLE, deadline, print)
+        settings = Settings.from_env(environ, EXAMPLE)
         with temporary_device(settings, EXAMPLE, deadline, api=API), AndroidService(settings) as android:
             android.run_app(timeout=1800)
             _measure(android, device_process(), options, table)

@@ -13,7 +13,6 @@ import psutil
 from benchmarks.report import REPOSITORY
 from droidloop import AndroidService, Settings
 from droidloop.cli.demo import demo_environ
-from droidloop.cli.demo_jvm import with_build_tools
 from droidloop.core.deadline import Deadline
 from droidloop.operations.device.jvm.start import temporary_device
 
@@ -36,7 +35,7 @@ def real_apps(*, api_demos: bool = True, animations: bool = False) -> Iterator[A
 
 
 def copy_of_example(scratch: str) -> Settings:
-    """Settings for a copy in `scratch`/groceries, with the tools that build it."""
+    """Settings for a copy in `scratch`/groceries."""
     project = Path(scratch, "groceries")
     generated = shutil.ignore_patterns("build", ".gradle", ".kotlin", ".droidloop")
     shutil.copytree(REPOSITORY / "examples/groceries", project, ignore=generated)
@@ -45,7 +44,7 @@ def copy_of_example(scratch: str) -> Settings:
         "ANDROID_MCP_TIMEOUT_SECONDS": "60",
         "DROIDLOOP_JVM_LOOPBACK_ONLY": "1",
     }
-    return with_build_tools(Settings.from_env(environ, project), project, Deadline(3600), print)
+    return Settings.from_env(environ, project)
 
 
 def device_process() -> psutil.Process:

@@ -20,7 +20,6 @@ from benchmarks.options import Options
 from benchmarks.report import REPOSITORY, Table, duration, verdict
 from droidloop import AndroidError, AndroidService, Settings
 from droidloop.cli.demo import demo_environ
-from droidloop.cli.demo_jvm import with_build_tools
 from droidloop.core.deadline import Deadline
 from droidloop.core.errors import Code
 from droidloop.operations.device.jvm.start import temporary_device
@@ -65,8 +64,6 @@ def run(options: Options) -> list[Table]:
         with temporary_device(Settings.from_env(environ, EXAMPLE), EXAMPLE, deadline, api=API):
             for project in (each for each in projects if options.wants(each.name)):
                 settings = Settings.from_env(environ, project)
-                if project is EXAMPLE:
-                    settings = with_build_tools(settings, project, deadline, print)
                 with AndroidService(settings) as android:
                     if project is EXAMPLE:
                         android.run_app(timeout=1800)

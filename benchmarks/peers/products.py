@@ -16,11 +16,10 @@ from benchmarks.peers.phones import JvmPhones
 from benchmarks.peers.steps import App
 from benchmarks.peers.u2_service import build_classpath
 from benchmarks.real_apps import copy_of_example, make_api_demos
-from droidloop import Settings
+from droidloop import AndroidService, Settings
 from droidloop.core.deadline import Deadline
 from droidloop.device.jvm.downloads import fetch_jars
-from droidloop.operations.device.jvm.start import choose_runtime
-from droidloop.project.gradle.classes import LIST_CLASSES
+from droidloop.operations.device.jvm.start import choose_runtime, temporary_device
 
 OURS, U2_MCP, DRIVER = "droidloop", "android-uiautomator2-mcp", "android-driver"
 PEER_VERSION = "0.1.0"
@@ -93,8 +92,9 @@ def start_products(options: Options) -> Iterator[list[Product]]:
 
 
 def _build_apps(folder: Path) -> list[Path]:
-    environ, example = copy_of_example(str(folder)).environ, folder / "groceries"
-    subprocess.run(["./gradlew", "--quiet", "assembleDebug", *LIST_CLASSES], cwd=example, env=environ, check=True)
+    settings, example = copy_of_example(str(folder)), folder / "groceries"
+    with temporary_device(settings, example, Deadline(3600), api=API), AndroidService(settings) as android:
+        android.run_app(timeout=1800)
     return [example, make_api_demos(folder / "api-demos")]
 
 

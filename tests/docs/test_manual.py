@@ -47,9 +47,14 @@ def test_the_readmes_exchanges_are_the_demos(environ, example):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/interfaces.md"])
 def test_python_examples_run(page, device_environ, workdir):
-    (example,) = blocks(page, "python")
+    example = blocks(page, "python")[0]
     done = subprocess.run([sys.executable, "-c", example], env=device_environ, cwd=workdir, capture_output=True)
     assert done.returncode == 0 and done.stdout, done.stderr
+
+
+def test_the_readmes_test_passes_on_the_example(groceries):
+    exec(blocks("README.md", "python")[1], names := {})
+    names["test_a_short_password_is_refused"](groceries)
 
 
 def test_the_pytest_example_passes(device_environ, workdir):

@@ -60,11 +60,15 @@ def demo_environ(scratch: str) -> dict[str, str]:
 
 
 def walk(settings: Settings, journey: list[Step], show: Callable[[str], None]) -> None:
+    def show_downloads(progress: str) -> None:
+        if progress.startswith("downloading"):
+            show(progress)
+
     with OperationDispatcher(settings) as dispatcher:
         for name, arguments, expected in journey:
             show(f"\n> {name} {json.dumps(arguments, ensure_ascii=False)}")
             try:
-                show(render(dispatcher.call(name, arguments)).text)
+                show(render(dispatcher.call(name, arguments, progress=show_downloads)).text)
             except AndroidError as error:
                 if error.code is not expected:
                     raise

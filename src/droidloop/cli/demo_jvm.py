@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,10 +13,7 @@ from droidloop.core.deadline import Deadline
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.sdk import find_sdk
 from droidloop.core.settings import Settings
-from droidloop.device.jvm.downloads import downloading, repositories
-from droidloop.operations.device.jvm.start import choose_runtime, temporary_device
-from droidloop.project.gradle.distribution import gradle_bin
-from droidloop.project.gradle.stand_in_sdk import stand_in_sdk
+from droidloop.operations.device.jvm.start import temporary_device
 
 _EXAMPLE = "examples/groceries"
 _SETUP_SECONDS = 3600
@@ -38,10 +34,11 @@ def run_jvm_demo(show: Callable[[str], None]) -> None:
     project = _find_example()
     show(f"This builds {project} and runs it on a JVM device: Android's framework code, but not Android.")
     show("The first run takes minutes, to download and build. Each reply is what an agent would read.")
-    deadline = Deadline(_SETUP_SECONDS)
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        settings = with_build_tools(Settings.from_env(demo_environ(scratch), project), project, deadline, show)
-        with temporary_device(settings, project, deadline, show) as serial:
+        settings = Settings.from_env(demo_environ(scratch), project)
+        if not find_sdk(settings, project):
+            show("There is no Android SDK here, so the build uses a stand-in, made from Robolectric's framework jar.")
+        with temporary_device(settings, project, Deadline(_SETUP_SECONDS), show) as serial:
             walk(structs.replace(settings, default_serial=serial, timeout_seconds=60), _JOURNEY, show)
 
 
@@ -51,15 +48,3 @@ def _find_example() -> Path:
             return (root / _EXAMPLE).resolve()
     message = f"The demo builds {_EXAMPLE}, which is only in droidloop's repository."
     raise AndroidError(Code.PROJECT_NOT_FOUND, message, "Run it in a clone. Without --jvm it needs no clone.")
-
-
-def with_build_tools(settings: Settings, project: Path, deadline: Deadline, show: Callable[[str], None]) -> Settings:
-    """Settings that lead to Gradle and to an SDK."""
-    _, jdk = choose_runtime(settings, project, None)
-    environ = dict(settings.environ)
-    with downloading(deadline, show) as progress:
-        environ["PATH"] = os.pathsep.join((str(gradle_bin(settings, project, progress)), environ.get("PATH", "")))
-        if not find_sdk(settings, project):
-            show("There is no Android SDK here, so the build uses a stand-in, made from Robolectric's framework jar.")
-            environ["ANDROID_HOME"] = str(stand_in_sdk(jdk, repositories=repositories(settings), progress=progress))
-    return structs.replace(settings, environ=environ)

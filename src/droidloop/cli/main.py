@@ -37,7 +37,8 @@ def main(argv: list[str] | None = None) -> int:
             _run_operation(line)
     except AndroidError as error:
         error.operation = error.operation or line.command or "android-cli"
-        output = render(error).text if line.format == "text" else {"ok": False, "error": error_data(error)}
+        as_text = line.format == "text" or line.command == "demo"
+        output = render(error).text if as_text else {"ok": False, "error": error_data(error)}
         with suppress(AndroidError):
             _print(sys.stderr, output, line)
         return error.code.exit_status

@@ -18,6 +18,7 @@ Activity = Annotated[str, matching(r"([\w.]+/)?[\w.$]+", 512)]
 Uri = Annotated[str, matching(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x1f]*", 8192)]
 # An empty one, as from a script's unset variable, names no device.
 Serial = Annotated[str, matching(r"[^\x00-\x1f]*", 255)]
+Clean = Annotated[bool, Meta(description="Erases the app's data")]
 HostPath = Annotated[str, matching(r"[^\x00]+", 4096)]
 Coordinate = Annotated[int, Meta(ge=0, le=100_000)]
 Seconds = Annotated[float, Meta(ge=0, le=1800)]

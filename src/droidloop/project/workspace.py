@@ -111,7 +111,7 @@ class Workspace:
             raise AndroidError(
                 Code.PERMISSION_DENIED,
                 f"{resolved} is outside the allowed roots: {', '.join(map(str, self.roots))}.",
-                "Move it under one of them, or add its folder to ANDROID_MCP_ALLOWED_HOST_ROOTS.",
+                "Copy it into the project, or add its folder to ANDROID_MCP_ALLOWED_HOST_ROOTS.",
             )
         return resolved
 

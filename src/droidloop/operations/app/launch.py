@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, structs
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.core.params import Activity, Package, Uri
+from droidloop.core.params import Activity, Clean, Package, Uri
 from droidloop.core.result import quoted
 from droidloop.core.settings import Settings
 from droidloop.device.apps import activities
@@ -77,7 +77,7 @@ class LaunchApp(Action[Launched], kw_only=True):
     activity: Activity | None = None
     deep_link: Uri | None = None
     stop_before_start: bool = False
-    clean: bool = False
+    clean: Clean = False
     wait: bool = True
     extras: Annotated[list[Extra], Meta(max_length=50)] = []
     project: ProjectName | None = None
@@ -150,7 +150,7 @@ class LinkOpened(Observation, kw_only=True):
 
 
 class OpenDeepLink(Action[LinkOpened], kw_only=True):
-    """Open a link, in package if given, and return the screen.
+    """Open a link in whichever app takes it, or in package, and return the screen.
 
     The intent has the BROWSABLE category, as from a browser. Without `browsable` it is one that another app could send.
     """

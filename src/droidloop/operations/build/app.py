@@ -58,7 +58,7 @@ class RunApp(DeviceOperation[RunningApp], kw_only=True):
 
     module: Module | None = None
     variant: Variant | None = None
-    clean: bool = False
+    clean: Annotated[bool, Meta(description="Erases the app's data. Not gradle clean")] = False
     resume: Annotated[bool, Meta(description="Replay your steps back to the last screen")] = False
     swap: Annotated[bool, Meta(description="Swap changed code into the running app; else restart and resume")] = False
     stop_before: Annotated[str, Meta(max_length=256, description="A step's number or label")] | None = None

@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from droidloop.core.errors import AndroidError, Code
-from droidloop.core.params import Package, Uri
+from droidloop.core.params import Clean, Package, Uri
 from droidloop.core.result import counted
 from droidloop.core.settings import Settings
 from droidloop.operations.check.crawler.report import Exploration
@@ -33,7 +33,7 @@ class ExploreApp(DeviceOperation[Exploration], kw_only=True):
     avoid: Annotated[_Names, Meta(description="More labels or #ids")] = []
     seed: Annotated[int, Meta(ge=0, le=2**32)] = 0
     deep_link: Annotated[Uri, Meta(description="Where to start")] | None = None
-    clean: bool = False
+    clean: Clean = False
     allow_risky: bool = False
     package: Package | None = None
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 1800

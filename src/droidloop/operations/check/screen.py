@@ -14,9 +14,9 @@ from droidloop.runtime.operation import Context, ScreenOperation
 
 
 class CheckScreen(ScreenOperation[ScreenCheck], kw_only=True):
-    """Put the screen through each condition (default: all) and back; report lost state, broken layout and crashes.
+    """Find state that a screen loses, broken layout and crashes, under each condition (default: all). Fill it in first.
 
-    Fill the screen in first, since only state that is there can be lost. Each setting is put back, also after a crash
+    Only state that is there can be lost, so type and tick first. Each setting is put back, also after a crash
     or a cancellation. Between conditions, lost state is entered again and a lost screen is reopened, but no step that
     may submit something is repeated. A finding is CHECK_FAILED, and a crash APP_CRASHED.
     """

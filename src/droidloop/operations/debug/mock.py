@@ -66,9 +66,9 @@ class MockRules(DeviceResult, kw_only=True):
     notes: list[str] = []
 
     def describe(self, reply: Reply) -> None:
+        reply.lines([f"mock: {rule}" for rule in self.rules] or ["no mocks: calls go to the real server"])
         if self.recording:
             reply.line(f"recording the OkHttp calls of {self.package}{'' if self.loaded else ' from its next launch'}")
-        reply.lines([f"mock: {rule}" for rule in self.rules] or ["no mocks"])
         reply.lines(self.notes)
 
 

@@ -15,6 +15,7 @@ from droidloop.device.jvm.servers import NOT_ANDROID, is_jvm_serial
 from droidloop.device.ui.selection import open_ui, release_helper
 from droidloop.device.ui.session import Session
 from droidloop.project.gradle.jdk import find_jdk, java_version
+from droidloop.project.gradle.wrapper import asks_for_tools
 from droidloop.runtime.operation import Context, DeviceOperation, Effect
 
 
@@ -127,6 +128,8 @@ def _project(ctx: Context) -> Check:
         return Check("project", "warning", f"{project} has no Gradle wrapper.", "Run `gradle wrapper` there.")
     if sdk := find_sdk(ctx.settings, project):
         return Check("project", "ok", f"{project}, with the SDK at {sdk}")
+    if asks_for_tools(project):
+        return Check("project", "ok", f"{project}, with droidloop's stand-in for the SDK")
     fix = "Install it with Android Studio, or set ANDROID_HOME."
     return Check(
         "project", "warning", f"No Android SDK was found, which Google's plugin needs to build {project}.", fix

@@ -31,9 +31,10 @@ class Released(DeviceResult, kw_only=True):
 
 
 class ReleaseDevice(DeviceOperation[Released], kw_only=True):
-    """Stop the on-device helper now, so that another UI automation tool can run.
+    """Free a device for another UI automation tool, or shut an emulator or JVM device down.
 
-    The next UI operation starts it again. Settings stay as they are: configure_device with `restore` puts them back.
+    It stops the on-device helper, which the next UI operation starts again. Settings stay as they are:
+    configure_device with `restore` puts them back.
     """
 
     shutdown: Annotated[bool, Meta(description="Shut the emulator or JVM device down too")] = False

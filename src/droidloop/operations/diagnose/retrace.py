@@ -43,7 +43,7 @@ class Deobfuscated(Result, kw_only=True):
 
 
 class DeobfuscateStacktrace(ProjectOperation[Deobfuscated], kw_only=True):
-    """Retrace a release build's stack trace, given as text or a file, with an R8 or ProGuard mapping.
+    """Rewrite an R8 or ProGuard trace with its original names. For its cause and source lines, use get_app_errors.
 
     The trace may be part of a log or a thread dump. Without `mapping`, the project's is used: the one whose id the
     frames carry, else its only one.

@@ -80,7 +80,7 @@ class PreviewList(Scanned, kw_only=True):
 
 
 class ListComposePreviews(ScanOperation[PreviewList], kw_only=True):
-    """List the Compose @Preview functions, with their files, lines and options.
+    """List the Compose @Preview functions, with their files, lines and options. render_preview shows one.
 
     There is one entry for each @Preview, also for those that the project's multipreview annotations bring. A
     library's multipreview annotation, such as @PreviewLightDark, gives one entry.
@@ -120,7 +120,7 @@ class PreviewTree(Scanned, kw_only=True):
 
 
 class GetComposePreviewsTree(ScanOperation[PreviewTree], kw_only=True):
-    """Compose previews by module, file and function, with counts by group."""
+    """The same previews as list_compose_previews, nested by module and file, with counts by group."""
 
     module_filter: ModuleFilter | None = None
     max_files: MaxFiles | None = None

@@ -10,6 +10,7 @@ from pathlib import Path
 from droidloop.core.errors import AndroidError, Code
 from droidloop.core.sdk import find_sdk
 from droidloop.core.settings import Settings
+from droidloop.core.textfile import read_property
 from droidloop.project.gradle.jdk import find_jdk
 
 # Task outcomes are read from the plain console, and a project's properties may ask for another.
@@ -52,6 +53,11 @@ def gradle_command(project: Path, arguments: Sequence[str], platform: str = sys.
     # A wrapper that came out of a zip has lost its executable bit.
     shell = [] if os.access(wrapper, os.X_OK) else ["/bin/sh"]
     return [*shell, str(wrapper), *_OPTIONS, *arguments]
+
+
+def asks_for_tools(project: Path) -> bool:
+    """Whether the project wants droidloop to bring Gradle and a stand-in SDK where they are missing."""
+    return read_property(project / "gradle.properties", "droidloop.provideTools") == "true"
 
 
 def gradle_environ(settings: Settings, project: Path) -> dict[str, str]:

@@ -12,6 +12,7 @@ from droidloop.core.result import counted
 from droidloop.core.textfile import read_tail
 from droidloop.operations.build.engine.findings import add_messages, add_reports
 from droidloop.operations.build.engine.results import GradleResult, tally
+from droidloop.operations.build.engine.tools import provided_tools
 from droidloop.project.gradle.jdk import jdk_problem
 from droidloop.project.gradle.output import BuildOutput
 from droidloop.project.gradle.reports import Reports
@@ -42,7 +43,7 @@ def run_gradle(
     """Raises unless the build passes. Whatever ends it, the error's result holds the output so far."""
     project = ctx.workspace.project
     command = gradle_command(project, [task, *GUARD, *arguments])
-    environ = {**gradle_environ(ctx.settings, project), **(environ or {})}
+    environ = {**gradle_environ(ctx.settings, project), **provided_tools(ctx), **(environ or {})}
     log = ctx.workspace.new_artifact("gradle", f"{task.strip(':')}.log")
     started, started_ns = time.monotonic(), log.stat().st_mtime_ns
     output = BuildOutput()
@@ -83,7 +84,7 @@ def run_gradle(
     if not result.success:
         failure = _failed(result)
         if not (result.error_count or result.failing_tests):
-            failure.next_step = jdk_problem(ctx.settings, project) or failure.next_step
+            failure.next_step = jdk_problem(ctx.settings, project) or _sdk_problem(result) or failure.next_step
         raise failure
     return result
 
@@ -95,6 +96,12 @@ def _raise_if_guarded(task: str, output: BuildOutput) -> None:
         raise AndroidError(Code.PERMISSION_DENIED, message, next_step, details={"refused_tasks": refused[:20]})
     if device_tasks := output.guard["device"]:
         raise NeedsDeviceError(task, device_tasks[0], output.guard["app"])
+
+
+def _sdk_problem(result: GradleResult) -> str | None:
+    if any("SDK location not found" in failure.description for failure in result.build_failures):
+        return "Install the Android SDK, with Android Studio or sdkmanager, and set ANDROID_HOME to its folder."
+    return None
 
 
 def _stopped(stop: AndroidError, result: GradleResult) -> AndroidError:
