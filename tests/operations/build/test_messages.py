@@ -206,3 +206,12 @@ def test_any_output_parses(fragments):
         output.feed(line)
     output.finish()
     assert len(output.errors) == output.counts.total()
+
+
+def test_a_missing_sdk_comes_with_the_next_step(fail):
+    error = fail(
+        "FAILURE: Build failed with an exception.\n\n* What went wrong:\n"
+        "Could not determine the dependencies of task ':app:compileDebugJavaWithJavac'.\n"
+        "> SDK location not found. Define a valid SDK location.\n\nBUILD FAILED in 1s\n"
+    )
+    assert "set ANDROID_HOME" in error.next_step
