@@ -53,8 +53,8 @@ class Walk:
 
 
 def run(options: Options) -> list[Table]:
-    faults, others = (LATE, FAILED_REF), (RESTLESS, UNSETTLED, CRASH, LIMIT, OTHER_ERROR)
-    table = Table(f"Replies on a JVM device, API {API}", ["App", "Transitions", *faults, *others, "Median reply"])
+    faults, remarks = (LATE, FAILED_REF), (RESTLESS, UNSETTLED, CRASH, LIMIT, OTHER_ERROR)
+    table = Table(f"Replies on a JVM device, API {API}", ["App", "Transitions", *faults, *remarks, "Median reply"])
     with tempfile.TemporaryDirectory() as scratch:
         deadline = Deadline(7200)
         environ = demo_environ(scratch) | LOOPBACK_ONLY
@@ -70,7 +70,7 @@ def run(options: Options) -> list[Table]:
                     package = android.install_apk(variant="debug", skip_unchanged=True).package
                     walk = _walk(android, package, TRANSITIONS * options.repeat, options.verbose)
                 counts = [f"{walk.findings[each]} ({verdict(not walk.findings[each], '0')})" for each in faults]
-                counts += [str(walk.findings[each]) for each in others]
+                counts += [str(walk.findings[each]) for each in remarks]
                 table.add(project.name, len(walk.seconds), *counts, duration(statistics.median(walk.seconds)))
     return [table]
 
