@@ -50,6 +50,15 @@ def test_a_password_is_not_shown():
     assert lost(field("1234"), field("")) == ['lost "PIN" = ••••']
 
 
+def test_a_dialog_that_closes_or_opens_is_named():
+    box = node(
+        text("Allow?", 9), button("OK", 10), bounds="[100,900][980,1300]", window_id=2, window_type="application"
+    )
+    page, dialog = view(), View(parse_dump(dump(box)))
+    assert lost(dialog, page) == ['lost the dialog "Allow?"']
+    assert lost(page, dialog) == ['a dialog opened by itself: "Allow?"']
+
+
 def test_a_choice_that_moves_is_one_loss():
     def radios(chosen):
         kind = {"kind": "android.widget.RadioButton", "checkable": True, "clickable": True}
@@ -117,6 +126,26 @@ def test_only_a_new_overlap_is_a_fault():
 
     assert faults(two(500), two(300)) == ["overlap"]
     assert faults(two(300), two(200)) == []
+
+
+def test_a_button_may_float_over_the_empty_part_of_a_text_area():
+    def page(top):
+        area = node(text="Note", kind="a.EditText", node_id=7, bounds="[0,200][1080,1400]")
+        return view(area, button("Save", 0, bounds=f"[900,{top}][1050,{top + 150}]"))
+
+    assert faults(page(2000), page(1200), new={"1:7": [Rect(0, 200, 80, 240)]}) == []
+    assert faults(page(2000), page(1200), new={"1:7": [Rect(900, 1250, 980, 1290)]}) == ["overlap"]
+
+
+def test_a_text_that_scrolls_under_a_floating_button_is_not_cut():
+    def page(top):
+        heading = text("Headline", 1, node_id=7, bounds="[0,500][500,600]")
+        content = node(heading, kind="a.ScrollView", scrollable=True, bounds="[0,200][1080,2400]")
+        return view(content, button("Pay", 0, bounds=f"[500,{top}][1080,{top + 100}]"))
+
+    whole, cut = letters(8, 20, 40), letters(8, 40, 80, shown=5)
+    assert faults(page(2000), page(500), whole, cut) == []
+    assert faults(page(2000), page(2000), whole, cut) == ["cut_text"]
 
 
 def letters(count, width, height, shown=None):

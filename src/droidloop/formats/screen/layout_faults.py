@@ -163,12 +163,25 @@ def _overlaps(before: Layout, after: Layout, pairs: dict[Element, Element]) -> I
             # What floats over a list is there by design, and scrolling frees what it hides.
             if first.holds(second) or second.holds(first) or first.scroller is not second.scroller:
                 continue
+            if _floats_over_text_area(first, second, after) or _floats_over_text_area(second, first, after):
+                continue
             earlier = place(before, one), place(before, other)
             if Rect.intersection(*earlier).area * 3 <= _OVERLAP * min(each.area for each in earlier):
                 yield LayoutFault("overlap", f"{one.name} overlaps {other.name}", one, [places[one], places[other]])
 
 
+def _floats_over_text_area(button: Node, area: Node, layout: Layout) -> bool:
+    """A floating button over a field of many lines is there by design, while it hides none of the text."""
+    is_text_area = area.editable and area.bounds.height > 3 * button.bounds.height
+    return is_text_area and not any(box.meets(button.bounds) for box in layout.boxes(area))
+
+
 def _cut_texts(before: Layout, after: Layout, pairs: dict[Element, Element]) -> Iterator[LayoutFault]:
+    floating = [
+        each.node.bounds
+        for each in pairs.values()
+        if each.actionable and not each.node.scroller and each.role != "list"
+    ]
     for element, was, now in text_pairs(pairs):
         old, new = before.boxes(was), after.boxes(now)
         # A toolbar shortens its title by design. So does a row, and a tap on that shows the rest.
@@ -178,7 +191,10 @@ def _cut_texts(before: Layout, after: Layout, pairs: dict[Element, Element]) -> 
             continue
         if not (old and new) or meets_scrolling_edge(now) or meets_scrolling_edge(was) or _lacks_end(old):
             continue
-        if _lacks_end(new) or _last_line_shape(new) < _CLIPPED * _last_line_shape(old):
+        is_cut = _lacks_end(new) or _last_line_shape(new) < _CLIPPED * _last_line_shape(old)
+        # Compose ends a text's bounds where a floating control begins. Scrolling shows the rest.
+        reach = now.bounds._replace(right=now.bounds.right + 1, bottom=now.bounds.bottom + 1)
+        if is_cut and not (now.scroller and any(map(reach.meets, floating))):
             name = " ".join(filter(None, (element.ref, quoted(was.text, 60))))
             yield LayoutFault("cut_text", f"{name} is cut", element, [now.bounds])
 

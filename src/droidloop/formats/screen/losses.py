@@ -88,9 +88,10 @@ def _contents(view: View) -> dict[Element, object]:
 
 def _lost_screen(before: View, after: View, values: list[Loss], ignoring: Collection[Element]) -> Loss | None:
     was, now = landmarks_of(before), landmarks_of(after)
-    if now.package == was.package and _has_overlay(before) and not _has_overlay(after):
-        label = next((each.labels[0] for each in in_front(before) if each.labels), "")
-        return Loss("dialog", f"lost the dialog {quoted(label, 60)}")
+    if now.package == was.package and _has_overlay(before) != _has_overlay(after):
+        view, what = (before, "lost the dialog") if _has_overlay(before) else (after, "a dialog opened by itself:")
+        label = next((each.labels[0] for each in in_front(view) if each.labels), "")
+        return Loss("dialog", f"{what} {quoted(label, 60)}")
     difference = screen_difference(was, after)
     if difference is None:
         return None

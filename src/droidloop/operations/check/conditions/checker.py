@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 
 from msgspec import Struct
@@ -30,6 +31,7 @@ from droidloop.runtime.operation import Context
 _WATCH_SECONDS = 1.1
 # A new activity may show its state only once it has read it from disk.
 _LOADING_SECONDS = 2
+_OBJECT_ID = re.compile(r"[{@][0-9a-f]{5,8}\b")
 
 
 class _Snapshot(Struct):
@@ -141,7 +143,9 @@ class Checker:
         is_same_screen = self._compare_state(condition)
         self._has_survived_recreation |= was_recreated and self._baseline is before
         faults = (
-            [] if condition == "rotation" or not (is_back or is_same_screen) else self._faults(before, during, ignored)
+            []
+            if condition == "rotation" or not (is_back or is_same_screen)
+            else self._faults(condition, before, during, ignored)
         )
         self._result.findings += [Finding(condition=condition, kind=each.kind, message=each.message) for each in faults]
         if during.png:
@@ -154,9 +158,12 @@ class Checker:
             return "the layout was not mirrored: the app may lack supportsRtl or a right-to-left language"
         return None
 
-    def _faults(self, before: _Snapshot, during: _Snapshot, ignored: set[Element]) -> list[LayoutFault]:
+    def _faults(
+        self, condition: Condition, before: _Snapshot, during: _Snapshot, ignored: set[Element]
+    ) -> list[LayoutFault]:
         faults = find_layout_faults(before.layout, during.layout)
-        if before.png and during.png:
+        # Only the theme changes colours. Under another condition, a faint text has moved behind a translucent bar.
+        if condition == "dark" and before.png and during.png:
             faults += find_unreadable(before.view, before.png, during.view, during.png)
         # A control that is still missing once the settings are back is lost state, not a layout fault.
         kept = pair(in_front(before.view), in_front(self._app.view))
@@ -275,7 +282,7 @@ def _once_each(events: list[Event]) -> list[Event]:
     """An app logs the same at each start of its activity."""
     first: dict[tuple[str, str], Event] = {}
     for event in events:
-        if (known := first.setdefault((event.kind, event.message), event)) is not event:
+        if (known := first.setdefault((event.kind, _OBJECT_ID.sub("", event.message)), event)) is not event:
             known.count += event.count
     return list(first.values())
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from droidloop.device.journal import LAUNCHES, Step
 from droidloop.device.ui.keys import key_name
-from droidloop.formats.screen.landmarks import Landmarks, screen_difference
+from droidloop.formats.screen.landmarks import Landmarks, landmarks_of, screen_difference
 from droidloop.formats.screen.locator import locate
 from droidloop.formats.screen.losses import Loss
 from droidloop.formats.screen.pairing import in_front
@@ -27,6 +27,8 @@ def reopen(app: WatchedApp, steps: list[Step], goal: Landmarks) -> bool:
     """
     steps = [step for step in steps if not step.is_wait and step.outcome == "done"]
     done = 0
+    if landmarks_of(app.view).is_dialog and not goal.is_dialog:
+        app.do("press_key", key="back")
     while screen_difference(goal, app.view):
         position = next((at for at in range(len(steps) - 1, done, -1) if _leaves(steps[at], app.view)), None)
         if position is None or may_submit(steps[position], steps[:position]):
