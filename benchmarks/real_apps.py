@@ -14,7 +14,10 @@ from benchmarks.report import REPOSITORY
 from droidloop import AndroidService, Settings
 from droidloop.cli.demo import demo_environ
 from droidloop.core.deadline import Deadline
+from droidloop.operations.build.app import RunApp
+from droidloop.operations.build.engine.tools import provided_tools
 from droidloop.operations.device.jvm.start import temporary_device
+from droidloop.runtime.operation import Context
 
 GROCERIES = "com.example.groceries"
 API_DEMOS = "io.appium.android.apis"
@@ -45,6 +48,12 @@ def copy_of_example(scratch: str) -> Settings:
         "DROIDLOOP_JVM_LOOPBACK_ONLY": "1",
     }
     return Settings.from_env(environ, project)
+
+
+def gradle_environ(android: AndroidService) -> dict[str, str]:
+    """For running Gradle directly, with the Gradle and the SDK that droidloop's own builds use."""
+    ctx = Context(android.dispatcher, RunApp(), Deadline(3600), print)
+    return dict(ctx.settings.environ) | provided_tools(ctx)
 
 
 def device_process() -> psutil.Process:

@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.real_apps import copy_of_example
+from benchmarks.real_apps import copy_of_example, gradle_environ
+from droidloop import AndroidService
 
 VERSION = "1.59.0"
 _SCRIPT = f"""
@@ -42,8 +43,8 @@ _RECORD = (":app:testDebugUnitTest", "--tests", "*.PreviewTest", "--rerun", "-Pr
 
 def measure(edited: str, edit: Callable[[Path], object], samples: int) -> tuple[float, float]:
     """The median seconds for one picture with a warm Gradle daemon: with no change, and after `edit` of that file."""
-    with tempfile.TemporaryDirectory() as scratch:
-        environ, project = dict(copy_of_example(scratch).environ), Path(scratch, "groceries")
+    with tempfile.TemporaryDirectory() as scratch, AndroidService(copy_of_example(scratch)) as android:
+        environ, project = gradle_environ(android), Path(scratch, "groceries")
         _add_roborazzi(project, project / edited)
         picture = project / "app/build/preview.png"
 

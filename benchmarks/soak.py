@@ -88,7 +88,8 @@ def _restarts(android: AndroidService, count: int) -> Table:
     samples = []
     for done, end in zip(range(1, count + 1), itertools.cycle((_stop, _kill, _crash))):
         end(android)
-        assert android.launch_app(package=GROCERIES).launch_state == "cold"
+        state = android.launch_app(package=GROCERIES).launch_state
+        assert state == "COLD", state
         android.wait_for_element(target="Bread")
         if done % (count // SAMPLES) == 0:
             _add(table, done, samples, is_last=done == count)
@@ -133,8 +134,12 @@ def _usage(device: psutil.Process, *, with_heap: bool) -> Usage:
 
 def _live_heap(jvm: psutil.Process) -> int:
     """Resident memory hides a leak for as long as the heap has room."""
-    command = [Path(jvm.exe()).with_name("jcmd"), str(jvm.pid), "GC.class_histogram"]
-    return int(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1])
+    command, sizes = [Path(jvm.exe()).with_name("jcmd"), str(jvm.pid), "GC.class_histogram"], []
+    # Each call collects the garbage. What a finalizer or a cleaner holds goes only in a later collection.
+    for _ in range(3):
+        sizes.append(int(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1]))
+        time.sleep(1)
+    return min(sizes)
 
 
 def _two_workers() -> Table:
