@@ -215,7 +215,7 @@ def test_a_recording_is_saved_when_the_flow_fails(droid, flow):
 
 
 def test_a_long_recording_goes_on_in_a_new_file(droid, flow, monkeypatch):
-    monkeypatch.setattr("droidloop.operations.flow.engine.steps.captures._PART_SECONDS", 0)
+    monkeypatch.setattr("droidloop.operations.flow.engine.steps.captures._PART_SECONDS", -1)
     name = flow("- startRecording: run\n- launchApp\n- stopRecording")
     first, second = droid.run_maestro_flow(name=name).flows[0].artifacts
     assert first != second and Path(first).stat().st_size and Path(second).stat().st_size

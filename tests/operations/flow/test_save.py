@@ -40,6 +40,7 @@ def test_explore_save_reset_replay(droid, phone):
     assert "correct horse" not in Path(saved.path).read_text("utf-8")
     assert not droid.validate_maestro_flow(name="edit").has_run_script
     phone.reset()
+    assert "log was cleared" in droid.text("inspect_screen")
     assert droid.run_maestro_flow(name="edit", params=PASSWORD).flows[0].warnings == []
 
 

@@ -1,4 +1,5 @@
 import csv
+import sys
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,8 @@ from droidloop.formats.maestro.commands import COMMANDS
 from droidloop.formats.maestro.parse import Findings, parse_flow
 from droidloop.formats.maestro.variables import Scope, escape, has_script
 from droidloop.operations.flow.engine.steps.table import runs_natively
+
+needs_links = pytest.mark.skipif(sys.platform == "win32", reason="making a link takes a privilege")
 
 
 def errors_of(client, name):
@@ -96,6 +99,7 @@ def test_a_cycle_is_named(offline, flow):
     ]
 
 
+@needs_links
 def test_paths_are_confined(offline, flow, flows_root, tmp_path):
     outside = tmp_path / "outside.yaml"
     outside.write_text("private: words")
@@ -106,6 +110,7 @@ def test_paths_are_confined(offline, flow, flows_root, tmp_path):
     assert [each.name for each in offline.list_maestro_flows().flows] == ["flow"]
 
 
+@needs_links
 def test_a_linked_flows_root_does_not_widen_the_roots(offline, workdir, tmp_path):
     (workdir / ".maestro").symlink_to(tmp_path)
     offline.fails("PERMISSION_DENIED", "list_maestro_flows")

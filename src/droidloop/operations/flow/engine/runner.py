@@ -74,8 +74,10 @@ class Runner:
 
     def run(self, flow: Flow, variables: Mapping[str, str], commands: list[ScopedCommand]) -> Failure | None:
         for event in self._driver.begin(set(filter(is_package, {scoped.app_id for scoped in commands}))):
-            if event.crash or event.kind == "log_gap":
+            if event.crash:
                 self.state.warn(f"before the flow began: {event.message}")
+            elif event.kind == "log_gap":
+                self.state.warn(f"before the flow began: log gap {event.message}")
             else:
                 self._earlier_events.append(event)
         restore.set_checkpoint(self._ctx.device)
