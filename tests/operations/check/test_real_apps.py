@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from example import GROCERIES
+from jvm_device import sign_in_to_groceries
 
 from droidloop.dispatch.render import render
 
@@ -62,6 +63,13 @@ def test_broken_layouts_are_found_and_their_corrections_pass(droid):
     result = droid.check_screen(under=["small_screen"])
     assert [each.status for each in result.conditions] == ["passed"]
     assert len(render(result, pictures=True).pictures) == 1
+
+
+def test_a_row_that_passes_under_a_floating_button_is_no_fault(droid):
+    droid.launch_app(package=GROCERIES, clean=True)
+    sign_in_to_groceries(droid)
+    assert [each.status for each in droid.check_screen(under=["rtl"]).conditions] == ["passed"]
+    droid.clear_app_data(package=GROCERIES)
 
 
 def test_a_crash_after_process_death_has_its_line_and_the_app_is_started_again(droid):

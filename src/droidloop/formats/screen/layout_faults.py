@@ -97,8 +97,16 @@ def _pushed_off(elements: list[Element], pairs: dict[Element, Element], after: V
         # Compose keeps a control's touch target at full size, though nothing of it is drawn.
         is_blank = bool(was.labels) and not now.labels and not was.node.editable
         is_sliver = was.actionable and min(new.width, new.height) < smallest
-        if (is_blank or is_sliver) and not meets_scrolling_edge(now.node):
+        if (is_blank or is_sliver) and not (meets_scrolling_edge(now.node) or _passes_under(now.node, after)):
             yield LayoutFault("off_screen", f"{was.name} is squeezed out of sight", was, [new])
+
+
+def _passes_under(node: Node, view: View) -> bool:
+    """Whether it scrolls, and touches a control that floats over its list. Compose cuts off what that covers."""
+    left, top, right, bottom = node.bounds
+    around, scroller = Rect(left - 1, top - 1, right + 1, bottom + 1), node.scroller
+    controls = (each.node for each in in_front(view) if each.actionable and each.role != "list")
+    return scroller is not None and any(around.meets(each.bounds) and not scroller.holds(each) for each in controls)
 
 
 def _scroll_areas(node: Node) -> list[Node]:

@@ -77,7 +77,8 @@ class WatchCode(DeviceOperation[Watched], kw_only=True):
 
     A debugger attaches for the length of the call and lets the app go on after each hit. It reads locals, arguments
     and the fields of `this`, and runs none of the app's code. For an exception they are those of the app's own frame
-    nearest to the throw, caught or not. Without an action it waits up to `seconds` for the first hit.
+    nearest to the throw, caught or not. Without an action it waits up to `seconds` for the first hit. An action is
+    shaped as a step of a batch: `{"name": "click_element", "input": {"target": "Save"}}`.
     """
 
     # The action keeps its own limit.

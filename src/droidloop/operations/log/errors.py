@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
@@ -27,6 +27,9 @@ from droidloop.runtime.crash_sources import crashes_with_sources, retrace_saved_
 from droidloop.runtime.default_app import resolve_package
 from droidloop.runtime.operation import Context, ProjectName
 from droidloop.runtime.redaction import redactor
+
+if TYPE_CHECKING:
+    from droidloop.operations.log.sources.saved import SavedLog
 
 _MAX_CRASHES = 100
 _POLL_SECONDS = 0.2
@@ -103,7 +106,15 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
     minified trace is retraced with `mapping`, else with the project's mapping that fits it.
     """
 
-    text: Annotated[str, Meta(min_length=1, max_length=2 * 2**20, description="A pasted trace or log")] | None = None
+    text: (
+        Annotated[
+            str,
+            Meta(
+                min_length=1, max_length=2 * 2**20, description="A pasted trace or log, or one from outside the project"
+            ),
+        ]
+        | None
+    ) = None
     mapping: HostPath | None = None
     min_level: Level = "E"
     exclude_tags: Tags | None = None
@@ -141,7 +152,7 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
         else:
             from droidloop.formats.logs.traces import TraceFinder
 
-            app, saved, traces = self.package, self.saved_log(ctx, self.package, self.text), TraceFinder()
+            app, saved, traces = self.package, self._saved(ctx), TraceFinder()
             merged = merge_repeats(saved.reports(also_grouped(saved.batches(traces)), traces), _MAX_CRASHES)
         hiding = redactor(ctx, on_device=self.reads_device)
         crashes = [read_crash(report, count, hiding) for report, count in merged]
@@ -160,6 +171,14 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
             truncated=errors.total > len(entries),
             notes=notes,
         )
+
+    def _saved(self, ctx: Context) -> SavedLog:
+        try:
+            return self.saved_log(ctx, self.package, self.text)
+        except AndroidError as error:
+            if error.code is Code.PERMISSION_DENIED:
+                error.next_step = f"{error.next_step} Or pass its content as text."
+            raise
 
     def _device_batches(self, ctx: Context, app: str | None) -> Iterable[list[Entry]]:
         log = DeviceLog(ctx, app)

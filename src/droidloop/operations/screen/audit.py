@@ -66,7 +66,7 @@ class Audit(Result, kw_only=True):
 
 
 class AuditScreen(ScreenOperation[Audit], kw_only=True):
-    """Accessibility faults on screen: unlabelled controls, targets under 48 dp, duplicate labels, overlaps.
+    """Audit accessibility only: unlabelled controls, targets under 48 dp, duplicate labels, overlaps.
 
     `file` reads a saved dump. That does not state its density, so sizes are judged only if `density` is given.
     """

@@ -58,7 +58,7 @@ class LogOperation(DeviceOperation[R_co], kw_only=True):
     effect = Effect.READ
 
     package: Process | None = None
-    file: Annotated[HostPath, Meta(description="A saved log or bug report, read with no device")] | None = None
+    file: Annotated[HostPath, Meta(description="A log or bug report in the project; needs no device")] | None = None
 
     def time_limit(self, settings: Settings) -> float:
         return max(settings.timeout_seconds, _FILE_SECONDS if self.file else _DEVICE_SECONDS)
