@@ -57,7 +57,8 @@ public class ApiDemosApplication extends Application implements Application.Acti
             return taker((View) field(target.getClass(), "child", target), x, y);
         }
         boolean hasRows = view instanceof AdapterView && !(view instanceof Spinner);
-        for (int at = 0; hasRows && at < ((ViewGroup) view).getChildCount(); at++) {
+        // A gallery's items overlap, and its pointToPosition looks from the last to the first.
+        for (int at = hasRows ? ((ViewGroup) view).getChildCount() - 1 : -1; at >= 0; at--) {
             View row = ((ViewGroup) view).getChildAt(at);
             int[] corner = new int[2];
             row.getLocationOnScreen(corner);
