@@ -11,7 +11,6 @@ _WEBVIEW_LOADERS = ("android.webkit.WebViewFactory", "androidx.webkit.internal.W
 _PLAY_SERVICES = "com.google.android.gms."
 # What a NullPointerException's message quotes when the app has used the null that Android gives for missing hardware.
 _HARDWARE = {
-    'invoke "android.hardware.Camera.': "camera",
     'invoke "android.hardware.Sensor.': "sensors",
     'invoke "android.nfc.NfcAdapter.': "NFC",
     'return value of "android.media.audiofx.': "sound",
