@@ -28,7 +28,8 @@ def test_a_loss_under_one_condition_does_not_hide_the_next(droid):
     droid.launch_app(deep_link="pitfalls://compose/Draft", stop_before_start=True)
     droid.input_text(target="Title", text="draft")
     droid.input_text(target="Body", text="kept")
-    error = droid.fails("CHECK_FAILED", "check_screen", under=["rotation", "process_death"])
+    error = droid.fails("CHECK_FAILED", "check_screen", under=["rotation", "dark", "process_death"])
+    assert "dark: loses the same state as above" in render(error).text
     ref = next(line.split()[0] for line in droid.inspect_screen().screen if '"Title" = "draft"' in line)
     lines = [line for line in render(error).text.splitlines() if "lost" in line]
     assert lines == [f'rotation: lost {ref} "Title" = "draft"', f'process_death: lost {ref} "Title" = "draft"']

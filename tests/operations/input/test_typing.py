@@ -138,3 +138,10 @@ def test_a_saved_screen_whose_field_has_the_focus_takes_text(attach, client, env
     droid = client(environ | adb_server.env, DEFAULT_SERIAL=attach(screen=tmp_path / "screen.xml").serial)
     droid.input_text(text=" and new")
     assert '"old and new"' in droid.text("inspect_screen")
+
+
+def test_a_field_that_loses_its_text_says_so(droid):
+    droid.launch_app(package=NOTES)
+    [typed] = [line for line in droid.input_text(target="Email", text='a = "b"').changes if "Email" in line]
+    [emptied] = droid.input_text(target="Email", text="").changes
+    assert "empty" not in typed and emptied.endswith("(now empty)")

@@ -56,6 +56,7 @@ class Checker:
         self._result = ScreenCheck(serial=ctx.device.serial, package=package, conditions=[], findings=[])
         self._tiles: list[Tile] = []
         self._reported: set[tuple[object, ...]] = set()
+        self._repeats_a_loss: set[Condition] = set()
         self._self_changing: set[Element] = set()
         self._self_moving: set[Element] = set()
         self._has_survived_recreation = False
@@ -117,6 +118,8 @@ class Checker:
             if error.code is not Code.UNSUPPORTED:
                 raise
             return Outcome(condition=condition, status="not_checked", note=f"not checked: {error.message}")
+        if condition in self._repeats_a_loss:
+            return Outcome(condition=condition, status="failed", note="loses the same state as above")
         if len(findings) > known:
             return Outcome(condition=condition, status="failed")
         return Outcome(condition=condition, status="no_effect" if no_effect else "passed", note=no_effect)
@@ -182,6 +185,8 @@ class Checker:
         for loss in losses:
             if self._is_new(loss, condition):
                 self._result.findings.append(Finding(condition=condition, kind=loss.kind, message=loss.message))
+            elif condition != "process_death":
+                self._repeats_a_loss.add(condition)
         self._reported |= set(map(_key, losses))
         is_same_screen = not any(loss.element is None for loss in losses)
         if losses:
