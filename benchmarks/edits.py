@@ -118,7 +118,7 @@ EDITS = [
         shows("Extra", "More"),
     ),
     Edit(
-        "New state",
+        "A new `remember`",
         DETAIL,
         "        OutlinedTextField(note",
         '        Text(remember { "Kept value" })\n        OutlinedTextField(note',
@@ -167,7 +167,7 @@ def _try_edits(android: AndroidService, project: Path, table: Table) -> None:
             if error.code is not Code.FLOW_FAILED:
                 raise
             # Earlier edits have renamed what the steps touched, so they are done again, as an agent would.
-            result, stopped = error.result, "; the replay stopped at a renamed screen"
+            result, stopped = error.result, "; the replay stopped at a renamed field"
             _open_the_item(android, "Remark")
         swapped += result.swapped
         is_right = shows(NOTE)(android) and edit.shows_new_behaviour(android)

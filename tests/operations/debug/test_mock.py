@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from droidloop.device.debugger import interceptor
 from droidloop.operations.debug import mock
 
 
@@ -65,6 +66,21 @@ def test_rules_cover_start_up_and_later_clients_and_calls_need_no_logger(caller,
     droid.wait_for_element(target="/start 200 real")
     assert [rule.url_contains for rule in droid.mock_http().rules] == ["/new"]
     assert server.paths == ["/post", "/stream", "/start"]
+
+
+def test_a_rule_outlasts_an_app_that_ends_as_it_is_set(caller, monkeypatch):
+    droid = caller(3)
+    droid.start()
+    stop_running = interceptor.stop_running
+
+    def end_then_stop(device, package, vm):
+        device.adb.run("am", "force-stop", package)
+        return stop_running(device, package, vm)
+
+    monkeypatch.setattr(interceptor, "stop_running", end_then_stop)
+    assert not droid.mock_http(url_contains="/start", status=503, body="early").loaded
+    droid.start()
+    droid.wait_for_element(target="/start 503 early")
 
 
 def test_clients_that_would_be_missed_are_warned_of(caller, workdir):

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Shows swapped code in Compose. The host constructs it on the main thread, and then reads its two public fields.
+ * Shows swapped code in Compose. The host constructs it on the main thread, and then reads its public fields.
  *
  * <p>New code cannot use the groups of the old. The compiler tells a composable which arguments are constants, and the
  * composable then neither compares them nor keeps a slot for them. So it would go on showing what it computed from an
@@ -26,6 +26,7 @@ public final class Rebuild {
     private static final int FRAMES_TO_WAIT = 8;
 
     public volatile boolean isDone;
+    public volatile boolean hasFailed;
     /** How many values found no place in the new code. */
     public volatile int lost;
 
@@ -41,7 +42,7 @@ public final class Rebuild {
     private Set<Saveable> offeredAgain;
     private int idleFrames;
 
-    /** Each argument is a list of group keys: of the edited composables, and of all the app's that remember values. */
+    /** Each argument is a list of group keys: of the edited composables, and of all the app's. */
     public Rebuild(String editedKeys, String appKeys) throws ReflectiveOperationException {
         this.editedKeys = numbers(editedKeys);
         this.appKeys = numbers(appKeys);
@@ -60,19 +61,20 @@ public final class Rebuild {
         Choreographer.getInstance().postFrameCallback(time -> handler.postAtFrontOfQueue(() -> {
             try {
                 step();
-            } catch (ReflectiveOperationException failure) {
-                throw new IllegalStateException("droidloop could not carry state over a swap", failure);
+            } catch (ReflectiveOperationException | RuntimeException | LinkageError failure) {
+                // Thrown on, it would pass for a crash of the app's.
+                hasFailed = true;
+                isDone = true;
             }
         }));
     }
 
     private void step() throws ReflectiveOperationException {
-        boolean isWaiting = Compositions.isPassPending();
-        if (!isWaiting && carryOver()) {
+        if (carryOver()) {
             // This also rewrites state that only mirrors an argument, such as rememberUpdatedState's.
             Compositions.runAllAgain();
             idleFrames = 0;
-        } else if ((!isWaiting && lost == 0) || ++idleFrames > FRAMES_TO_WAIT) {
+        } else if ((lost == 0 && !Compositions.isPassPending()) || ++idleFrames > FRAMES_TO_WAIT) {
             registries.endOffer();
             isDone = true;
             return;

@@ -13,12 +13,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** The state in the app's compositions at one moment, by its place. */
 final class Remembered {
     private static final String TEXT_FIELD_STATE = "androidx.compose.foundation.text.input.TextFieldState";
-    private static final Pattern LIBRARY = Pattern.compile("(androidx?|java|kotlinx?)\\.|\\[");
 
     private final Class<?> observerHolder = runtimeClass("RememberObserverHolder");
     private final Class<?> stateObject = runtimeClass("snapshots.StateObject");
@@ -53,39 +51,44 @@ final class Remembered {
 
     private void addSlot(Object place, Object slot, boolean isInAppCode) throws ReflectiveOperationException {
         Object value = observerHolder.isInstance(slot) ? get(slot, "wrapped") : slot;
-        String type = value.getClass().getName();
-        if (type.equals(Saveable.HOLDER)) {
+        if (value.getClass().getName().equals(Saveable.HOLDER)) {
             Object saved = get(value, "value");
             boolean isState = isInAppCode && isState(saved);
             add(place, new Saveable(value, isState));
             if (isState) {
                 add(place, new State(saved, true));
             }
-        } else if (!isInAppCode) {
-            // A library's own state is about nodes and animations that end with its group.
-            return;
-        } else if (isState(value)) {
-            add(place, new State(value, false));
-        } else if (type.equals(TEXT_FIELD_STATE)) {
-            add(place, new State.Text(value));
-        } else if (!LIBRARY.matcher(type).lookingAt()) {
+        } else if (isInAppCode) {
+            // A library's own state is left out. It is about nodes and animations that end with its group.
+            addState(place, value);
             addFields(place, value);
+        }
+    }
+
+    private void addState(Object place, Object value) {
+        if (isState(value)) {
+            add(place, new State(value, false));
+        } else if (value != null && value.getClass().getName().equals(TEXT_FIELD_STATE)) {
+            add(place, new State.Text(value));
         }
     }
 
     /** For a class of the app's that holds state, as in {@code remember { FormState() }}. */
     private void addFields(Object place, Object holder) throws ReflectiveOperationException {
-        for (Class<?> type = holder.getClass(); !LIBRARY.matcher(type.getName()).lookingAt(); type = type.getSuperclass()) {
+        for (Class<?> type = holder.getClass(); isAppClass(type); type = type.getSuperclass()) {
             for (Field field : type.getDeclaredFields()) {
                 // A lambda's captures are synthetic.
-                if (!field.isSynthetic() && !type.isSynthetic() && !Modifier.isStatic(field.getModifiers())) {
+                if (!field.isSynthetic() && !Modifier.isStatic(field.getModifiers())) {
                     field.setAccessible(true);
-                    if (isState(field.get(holder))) {
-                        add(Arrays.asList(place, field), new State(field.get(holder), false));
-                    }
+                    addState(Arrays.asList(place, field), field.get(holder));
                 }
             }
         }
+    }
+
+    private boolean isAppClass(Class<?> type) {
+        boolean isFromApk = type.getClassLoader() == stateObject.getClassLoader();
+        return isFromApk && !type.isSynthetic() && !type.getName().startsWith("androidx.");
     }
 
     private boolean isState(Object value) {

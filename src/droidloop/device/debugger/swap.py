@@ -77,6 +77,8 @@ def _lost_values(device: Device, vm: Vm, rebuild: int) -> int:
 
     try:
         device.deadline.poll(lambda: read("isDone"), _REBUILD_SECONDS, _POLL_SECONDS)
+        if read("hasFailed"):
+            raise AndroidError(Code.UNSUPPORTED, "The screen's state could not be carried over to the new code.")
         return read("lost")
     except AndroidError as error:
         # The new code has ended the process, which the reply tells as a crash.

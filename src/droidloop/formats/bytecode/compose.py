@@ -38,11 +38,11 @@ def without_positions(method: Method) -> Method:
     return Method(method.access, tuple(each for at, each in enumerate(method.code) if at not in positions))
 
 
-def keys_that_remember(classes: Iterable[bytes]) -> set[int]:
-    """Has the key of each composable that remembers a value. Other numbers come with them, to save parsing code."""
+def all_keys(classes: Iterable[bytes]) -> set[int]:
+    """Has the key of each composable. Other numbers come with them, to save parsing code."""
     keys = set()
     for data in classes:
-        if b"remember" in data and b"runtime/Composer" in data:
+        if b"runtime/Composer" in data:
             reader = ClassReader(data)
             reader.read_pool()
             keys |= {int(reader.constant(index)) for index, (tag, _) in reader.pool.items() if tag == INTEGER}
@@ -54,7 +54,8 @@ def moved_keys(old: Method, new: Method) -> dict[int, int]:
     before, after = _branches(old), _branches(new)
     if before.keys() == after.keys():
         return {}
-    old_keys, new_keys, moved = list(before), list(after), {}
+    old_keys, new_keys = list(before), list(after)
+    moved: dict[int, int] = {}
     matcher = SequenceMatcher(None, list(before.values()), list(after.values()), autojunk=False)
     for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if old_end - old_start == new_end - new_start:

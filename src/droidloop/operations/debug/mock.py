@@ -32,6 +32,7 @@ from droidloop.runtime.okhttp import changed_client
 from droidloop.runtime.operation import Context, DeviceOperation, Need, OwnApp, ProjectName
 
 _MAX_RULES = 20
+_ENDING_SECONDS = 5
 
 
 class RuleInForce(Record, kw_only=True):
@@ -120,7 +121,7 @@ class MockHttp(DeviceOperation[MockRules], kw_only=True):
             pids = process_ids(device, package)
             # Clearing must work even when another debugger is attached.
             if pids and not self.clear:
-                load_into_running(device, package, pids[0], mocks, partial(changed_client, ctx))
+                _load_unless_ending(ctx, package, pids[0], mocks)
             save_mocks(device, package, mocks)
             send_rules(device, package, mocks)
         loaded = bool(pids) and mocks.process == (device.connection.boot_id, pids[0])
@@ -166,6 +167,18 @@ class MockHttp(DeviceOperation[MockRules], kw_only=True):
             expires_at=expires_at,
         )
         return [rule, *kept]
+
+
+def _load_unless_ending(ctx: Context, package: str, pid: int, mocks: Mocks) -> None:
+    """An app that is just crashing gets the rules at its next launch."""
+    try:
+        load_into_running(ctx.device, package, pid, mocks, partial(changed_client, ctx))
+    except AndroidError as error:
+        is_gone = error.code in (Code.CONNECTION_LOST, Code.DEBUGGER_FAILED) and ctx.deadline.poll(
+            lambda: pid not in process_ids(ctx.device, package), _ENDING_SECONDS
+        )
+        if not is_gone:
+            raise
 
 
 def _shown(rule: Rule) -> RuleInForce:

@@ -16,7 +16,7 @@ from droidloop.device.debugger.attach import require_debuggable
 from droidloop.device.debugger.swap import NewCode, Shown, swap_classes
 from droidloop.device.debugger.swapped import Swapped, load_swapped, save_swapped
 from droidloop.formats.bytecode.changes import CodeChange, compare_classes
-from droidloop.formats.bytecode.compose import keys_that_remember, with_keys
+from droidloop.formats.bytecode.compose import all_keys, with_keys
 from droidloop.operations.build.engine.choice import Choice
 from droidloop.project.gradle.apk import apk_hash
 from droidloop.project.gradle.classes import is_current, read_class_list
@@ -92,7 +92,7 @@ def swap(ctx: Context, built: BuiltApk, old: BuildSnapshot | None) -> Observatio
             try:
                 require_debuggable(device, package)
                 files = _code_for_device(ctx, apk, old, new, change)
-                code = NewCode(files, change.view_classes, change.groups, keys_that_remember(old.classes.values()))
+                code = NewCode(files, change.view_classes, change.groups, all_keys(old.classes.values()))
                 # If we die now, nobody knows which code runs, and the next launch must still install.
                 save_swapped(device, package, record)
                 ctx.note_acting()
