@@ -13,6 +13,7 @@ from PIL import Image
 
 from benchmarks.jvm_device import API, EXAMPLE
 from benchmarks.options import Options
+from benchmarks.real_apps import gradle_environ
 from benchmarks.report import Table, duration, verdict
 from droidloop import AndroidError, AndroidService, Code, Settings
 from droidloop.cli.demo import demo_environ
@@ -144,7 +145,7 @@ def run(options: Options) -> list[Table]:
             android.input_text(target="Password", text="correct horse", submit=True)
             _open_the_item(android, "Note")
             if options.only != "edits":
-                _time_the_loop(android, settings, project, times)
+                _time_the_loop(android, project, times)
             if options.only != "times":
                 _try_edits(android, project, outcomes)
     return [outcomes, times]
@@ -179,10 +180,12 @@ def _try_edits(android: AndroidService, project: Path, table: Table) -> None:
     table.add("**All**", f"{swapped} of {len(EDITS)} swapped")
 
 
-def _time_the_loop(android: AndroidService, settings: Settings, project: Path, table: Table) -> None:
+def _time_the_loop(android: AndroidService, project: Path, table: Table) -> None:
+    environ = gradle_environ(android)
+
     def gradle() -> None:
         command = ["gradle", "--quiet", ":app:assembleDebug"]
-        subprocess.run(command, cwd=project, env=settings.environ, check=True, capture_output=True)
+        subprocess.run(command, cwd=project, env=environ, check=True, capture_output=True)
 
     ways = {
         "`run_app` with `swap`": (lambda: android.run_app(swap=True), 1.25),

@@ -61,12 +61,13 @@ def test_edits_show_on_the_same_screen_and_old_code_never_runs_unnoticed(client,
     listing = example_copy / SOURCES / "screens/ListScreen.kt"
     droid.scroll(until="Yogurt")
     droid.click_element(target="More options")
-    edit(listing, "            LazyColumn {", '            Text("Above")\n            LazyColumn {')
+    # Without the padding, the touch area of a row that is cut off would hide the text from accessibility.
+    edit(listing, "LazyColumn {", 'Text("Above", Modifier.padding(bottom = 40.dp))\n            LazyColumn {')
     edit(listing, '"More options"', '"Menu"')
     assert droid.run_app(swap=True).summary.endswith("classes")
     assert "Split budget" in droid.text("inspect_screen")
     screen = droid.text("press_key", key="back")
-    assert ["Above" in screen, "Menu" in screen, "Tomatoes" in screen, "Apples" in screen] == [True, True, True, False]
+    assert ["Above" in screen, "Menu" in screen, "Onions" in screen, "Apples" in screen] == [True, True, True, False]
 
     # A new process gets the new build.
     droid.launch_app(stop_before_start=True)

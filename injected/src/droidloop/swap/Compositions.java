@@ -64,7 +64,7 @@ final class Compositions {
 
     static void visitSlots(Set<Integer> appKeys, SlotVisitor visitor) throws ReflectiveOperationException {
         for (Object composition : all()) {
-            Object reader = call(get(composition, "slotTable"), "openReader");
+            Object reader = call(get(get(composition, "composer"), "slotTable"), "openReader");
             try {
                 visitSlots(reader, appKeys, visitor);
             } finally {
