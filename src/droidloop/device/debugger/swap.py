@@ -27,8 +27,8 @@ class NewCode(NamedTuple):
 
 
 class Shown(NamedTuple):
-    recreated: bool = False
-    """The activities were made again, which is the only way to run Views' code anew."""
+    recreated: int = 0
+    """How many activities were made again, which is the only way to run Views' code anew."""
     lost_values: int = 0
     """Remembered state that found no place in the new code."""
 
@@ -44,8 +44,7 @@ def swap_classes(device: Device, package: str, pid: int, code: NewCode, *, shows
         loaded = {main.load(name, initialize=False): data for name, data in code.classes.items()}
         # These take effect when the thread goes on. They come first, so that new code never meets the old screen.
         rebuild = _start_rebuild(main, code) if vm.classes_named(_RECOMPOSER) else None
-        if recreate:
-            _recreate_activities(main)
+        recreated = _recreate_activities(main) if recreate else 0
         try:
             vm.redefine(loaded)
         except JdwpError as error:
@@ -53,7 +52,7 @@ def swap_classes(device: Device, package: str, pid: int, code: NewCode, *, shows
                 Code.UNSUPPORTED, f"The runtime refused the new code (JDWP error {error.number})."
             ) from None
         main.resume()
-        return Shown(recreate, _lost_values(device, vm, rebuild) if rebuild else 0)
+        return Shown(recreated, _lost_values(device, vm, rebuild) if rebuild else 0)
 
 
 def _is_in_use(vm: Vm, name: str) -> bool:
@@ -87,12 +86,14 @@ def _lost_values(device: Device, vm: Vm, rebuild: int) -> int:
         return 0
 
 
-def _recreate_activities(main: MainThread) -> None:
+def _recreate_activities(main: MainThread) -> int:
     vm = main.vm
     thread = main.call_static(main.load("android.app.ActivityThread"), "currentActivityThread()")
     activities = vm.read_field(thread.id, "mActivities")
     assert activities
     records = main.call(main.call(activities, "values()"), "toArray()")
-    for record in vm.array_items(records.id, vm.array_length(records.id)):
-        if (activity := vm.read_field(record.id, "activity")) and activity.id:
-            main.call(activity, "recreate()")
+    fields = (vm.read_field(each.id, "activity") for each in vm.array_items(records.id, vm.array_length(records.id)))
+    living = [activity for activity in fields if activity and activity.id]
+    for activity in living:
+        main.call(activity, "recreate()")
+    return len(living)

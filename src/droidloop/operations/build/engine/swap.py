@@ -111,6 +111,8 @@ def swap(ctx: Context, built: BuiltApk, old: BuildSnapshot | None) -> Observatio
         if shown.lost_values:
             summary += f", which reset {counted(shown.lost_values, 'remembered value')}"
         result = Observation(serial=device.serial, summary=summary)
+        if shown.recreated > 1:
+            result.notes.append("the activities behind this one were recreated too, and keep only their saved state")
         return action.conclude(action.settle(result, expect_change=bool(change.classes)))
 
 
