@@ -72,9 +72,9 @@ def _tap_at_random(android: AndroidService, random: Random) -> set[str]:
     android.launch_app(package=GROCERIES, deep_link=LINK, stop_before_start=True)
     for _ in range(STEPS):
         try:
-            lines = android.inspect_screen().screen
-            refs = [line.split()[0] for line in lines if line[0] == "e" and line[1].isdigit()]
-            if lines[0] != f"app {GROCERIES}":
+            screen = android.inspect_screen()
+            refs = [line.split()[0] for line in screen.screen if line[0] == "e" and line[1].isdigit()]
+            if screen.current_app.package != GROCERIES:
                 android.launch_app(package=GROCERIES, deep_link=LINK)
             elif ref := random.choice([*refs, None]):
                 android.click_element(target=ref)
