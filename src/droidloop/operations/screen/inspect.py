@@ -126,7 +126,7 @@ class InspectScreen(ScreenOperation[Inspected], kw_only=True):
             notes = [f"the focus is on {app}, so this screen may be on its way out"]
         if self.geometry:
             notes.append(geometry_legend(screen.bounds, density))
-        listed = [node for node in nodes if _is_listed(node)]
+        listed = [node for node in nodes if _is_listed(view, node)]
         return Inspected(
             serial=serial,
             current_app=app,
@@ -148,7 +148,10 @@ def _searchable(view: View, node: Node) -> tuple[str, ...]:
     return node.text, node.description, node.hint, node.short_id, *labels
 
 
-def _is_listed(node: Node) -> bool:
+def _is_listed(view: View, node: Node) -> bool:
+    element = view.element_of(node)
+    if element and element.node is node and element.actionable:
+        return True
     return node.takes_touches or node.scrollable or node.focusable or bool(node.text or node.description or node.range)
 
 
