@@ -185,11 +185,6 @@ def _floats_over_text_area(button: Node, area: Node, layout: Layout) -> bool:
 
 
 def _cut_texts(before: Layout, after: Layout, pairs: dict[Element, Element]) -> Iterator[LayoutFault]:
-    floating = [
-        each.node.bounds
-        for each in pairs.values()
-        if each.actionable and not each.node.scroller and each.role != "list"
-    ]
     for element, was, now in text_pairs(pairs):
         old, new = before.boxes(was), after.boxes(now)
         # A toolbar shortens its title by design. So does a row, and a tap on that shows the rest.
@@ -200,9 +195,7 @@ def _cut_texts(before: Layout, after: Layout, pairs: dict[Element, Element]) -> 
         if not (old and new) or meets_scrolling_edge(now) or meets_scrolling_edge(was) or _lacks_end(old):
             continue
         is_cut = _lacks_end(new) or _last_line_shape(new) < _CLIPPED * _last_line_shape(old)
-        # Compose ends a text's bounds where a floating control begins. Scrolling shows the rest.
-        reach = now.bounds._replace(right=now.bounds.right + 1, bottom=now.bounds.bottom + 1)
-        if is_cut and not (now.scroller and any(map(reach.meets, floating))):
+        if is_cut and not _passes_under(now, after.view):
             name = " ".join(filter(None, (element.ref, quoted(was.text, 60))))
             yield LayoutFault("cut_text", f"{name} is cut", element, [now.bounds])
 

@@ -106,15 +106,7 @@ class GetAppErrors(LogOperation[AppErrors], kw_only=True):
     minified trace is retraced with `mapping`, else with the project's mapping that fits it.
     """
 
-    text: (
-        Annotated[
-            str,
-            Meta(
-                min_length=1, max_length=2 * 2**20, description="A pasted trace or log, or one from outside the project"
-            ),
-        ]
-        | None
-    ) = None
+    text: Annotated[str, Meta(min_length=1, max_length=2 * 2**20, description="A pasted trace or log")] | None = None
     mapping: HostPath | None = None
     min_level: Level = "E"
     exclude_tags: Tags | None = None
