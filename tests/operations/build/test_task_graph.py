@@ -36,6 +36,8 @@ def project(tool, workdir):
     # With the example's properties, the example's daemon serves this project too.
     for name in ("gradlew", "gradlew.bat", "gradle.properties"):
         shutil.copy(EXAMPLE / name, workdir)
+    with (workdir / "gradle.properties").open("a") as properties:
+        properties.write("\ndroidloop.provideTools=false\n")
     (workdir / "settings.gradle").write_text("rootProject.name = 'notes'")
     (workdir / "build.gradle").write_text(SCRIPT)
     return workdir
