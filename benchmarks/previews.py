@@ -60,7 +60,11 @@ def run(options: Options) -> list[Table]:
 def _beside_roborazzi(warm: float, after_edit: float, samples: int) -> Table:
     columns = ["A whole screen", "`render_preview`", f"Roborazzi {roborazzi.VERSION}", "Ratio", "Budget"]
     table = Table("The same preview from a Roborazzi test, with a warm Gradle daemon", columns)
-    baseline = roborazzi.measure(EDITED, _edit, samples)
+    try:
+        baseline = roborazzi.measure(EDITED, _edit, samples)
+    except AssertionError as problem:
+        table.fail("Roborazzi", problem)
+        return table
     for row, ours, theirs, budget in zip(("Warm", "After an edit"), (warm, after_edit), baseline, (10, 2), strict=True):
         met = verdict(ours * budget <= theirs, f"1/{budget}")
         table.add(row, duration(ours), duration(theirs), f"{ours / theirs:.2f}", met)
