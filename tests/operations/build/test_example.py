@@ -75,7 +75,7 @@ def line_of(file, text):
         ("aapt2", f"{RES}/values/strings.xml", ">Cancel<", ">Don't<", "An apostrophe must be"),
         ("aapt2", f"{RES}/values/strings.xml", '"sign_in"', '"cancel" ', "more than one time"),
         ("manifest", MANIFEST, "</application>", "</applicaton>", "mismatched tag"),
-        ("manifest", MANIFEST, '"true"\n            android:windowSoft', '"" tools:x="" android:windowSoft', "prefix"),
+        ("manifest", MANIFEST, '"true"\n            android:windowSoft', '"" other:x="" android:windowSoft', "prefix"),
         ("script", SCRIPT, "minSdk =", "minSdkk =", "Unresolved reference 'minSdkk'"),
     ],
 )
@@ -91,7 +91,7 @@ def test_each_tools_error_leads_to_the_edited_line(source, file, old, new, words
 
 
 def test_the_manifest_mergers_error(example_copy, builder):
-    edit(example_copy / MANIFEST, 'android:exported="true"', "")
+    edit(example_copy / MANIFEST, 'android:exported="true"\n            android:windowSoft', "android:windowSoft")
     [error] = builder.fails("BUILD_FAILED", "run_app").result.compile_errors
     assert (error.source, error.file, error.source_line) == ("manifest", MANIFEST, "<activity")
     assert "android:exported needs to be explicitly specified" in error.message

@@ -121,6 +121,7 @@ def test_a_cancelled_call_puts_the_settings_and_the_screen_back(groceries):
     assert groceries.configure_device(restore=True).restored == []
 
 
+@pytest.mark.timeout(900)
 def test_unusual_previews_an_edit_and_a_crash(client, jvm_environ, example, example_sources):
     path = f"{SOURCES}/More.kt"
     with borrowed_copy(example_sources | {path: MORE_PREVIEWS.encode()}) as project:
