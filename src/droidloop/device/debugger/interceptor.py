@@ -10,6 +10,7 @@ from typing import TypeVar
 from droidloop.adb.shell import command_line
 from droidloop.core.errors import AndroidError, Code
 from droidloop.device.apps.foreground import process_ids
+from droidloop.device.apps.users import user_option
 from droidloop.device.debugger.attach import attached
 from droidloop.device.debugger.injected import load_injected
 from droidloop.device.debugger.main_thread import AppThrew, MainThread, stop_running, stop_starting
@@ -57,7 +58,7 @@ def load_at_start(
 @contextmanager
 def _stopped_unless_released(device: Device, package: str) -> Iterator[None]:
     """Android waits for a debugger without a limit. If we fail or die first, this shell ends the waiting process."""
-    script = f"trap '' HUP; read released || {command_line('am', 'force-stop', package)}"
+    script = f"trap '' HUP; read released || {command_line('am', 'force-stop', *user_option(device), package)}"
     with device.adb.start(script) as guard:
         yield
         guard.send_stdin(b"released\n")
