@@ -1,5 +1,6 @@
 """The baseline for previews: Roborazzi draws the same preview in a unit test, in a copy of the example."""
 
+import os
 import statistics
 import subprocess
 import tempfile
@@ -10,7 +11,8 @@ from pathlib import Path
 from benchmarks.real_apps import copy_of_example, gradle_environ
 from droidloop import AndroidService
 
-VERSION = "1.59.0"
+VERSION = os.environ.get("DROIDLOOP_ROBORAZZI")
+"""Such as 1.59.0. Without it the baseline is left out."""
 _SCRIPT = f"""
 android.testOptions.unitTests.isIncludeAndroidResources = true
 
