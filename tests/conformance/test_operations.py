@@ -76,7 +76,7 @@ def test_a_saved_flow_is_verified(settings_app):
 
 def test_a_check_goes_through_each_condition_and_puts_the_settings_back(settings_app):
     """What it finds is up to the phone's maker. Android does not kill Settings, which runs as the system."""
-    before, under = configuration(settings_app), ["rotation", "dark", "large_font", "small_screen"]
+    before, under = configuration(settings_app), ["rotation", "dark", "large_font"]
     try:
         result = settings_app.check_screen(under=under)
     except AndroidError as error:

@@ -40,6 +40,13 @@ def set_font_scale(device: Device, scale: float) -> None:
     put_setting(device, "system", "font_scale", str(scale))
 
 
+def check_resize(device: Device) -> None:
+    """A launcher may pick another grid for another size, and does not put its icons back."""
+    if not (device.is_jvm or device.connection.avd or device.settings.enable_dangerous):
+        message = "Resizing a phone's display can rearrange its home screen, so it needs ANDROID_MCP_ENABLE_DANGEROUS."
+        raise AndroidError(Code.UNSUPPORTED, message, "Use an emulator or a JVM device, or ask the user to set that.")
+
+
 def set_display_size(device: Device, width: int, height: int) -> None:
     """In pixels, for the display's natural orientation. Android keeps each side at 200 or more."""
     remember_undo(device, "display size", ["wm", "size", read_override(device, "size") or "reset"])

@@ -65,7 +65,8 @@ def settings(droid):
 
 
 @pytest.mark.conformance
-def test_every_preview_of_the_example_renders_and_the_app_is_left_as_it_was(groceries):
+def test_every_preview_of_the_example_renders_and_the_app_is_left_as_it_was(on_jvm, example):
+    groceries = on_jvm(example, ENABLE_DANGEROUS="true")
     typed = groceries.input_text(target="Email", text="ada@example.com")
     groceries.configure_device(dark_mode=True)
     before, screen = settings(groceries), groceries.inspect_screen().screen
@@ -95,7 +96,7 @@ def test_every_preview_of_the_example_renders_and_the_app_is_left_as_it_was(groc
 
 @pytest.mark.conformance
 def test_one_function_gives_a_picture_for_each_preview_and_no_step_in_the_journal(on_jvm, example, tmp_path):
-    droid = on_jvm(example, FLOWS_ROOT=tmp_path)
+    droid = on_jvm(example, FLOWS_ROOT=tmp_path, ENABLE_DANGEROUS="true")
     plain = droid.render_preview(function="itemrowpreview", module=":ui")
     assert len(render(plain, pictures=True).pictures) == 2
     marked = droid.render_preview(function="ItemRow.kt", refs=True)

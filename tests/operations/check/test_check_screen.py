@@ -41,17 +41,24 @@ def test_the_users_own_settings_are_back_and_the_journal_has_nothing_new(droid, 
 @pytest.mark.parametrize(
     ("condition", "command"), [("small_screen", "wm size 8"), ("process_death", "am kill"), ("rotation", "rotation 1")]
 )
-def test_a_cancelled_check_undoes_its_change(droid, phone, condition, command):
+def test_a_cancelled_check_undoes_its_change(trusted, phone, condition, command):
     class OnceChanged(threading.Event):
         def is_set(self):
             return any(command in " ".join(argv) for argv in list(phone.commands))
 
-    sign_in(droid)
+    sign_in(trusted)
     before = settings(phone)
     with pytest.raises(AndroidError) as caught:
-        droid.dispatcher.call("check_screen", {"under": [condition]}, cancelled=OnceChanged())
+        trusted.dispatcher.call("check_screen", {"under": [condition]}, cancelled=OnceChanged())
     assert caught.value.code == "CANCELLED"
     assert settings(phone) == before and phone.foreground.startswith(NOTES)
+
+
+def test_a_phones_display_is_not_resized_by_default(droid, phone):
+    sign_in(droid)
+    result = droid.check_screen(under=["dark", "small_screen"])
+    assert statuses(result)["small_screen"] == "not_checked" and "home screen" in result.conditions[1].note
+    assert not any(argv[:2] == ["wm", "size"] and argv[2:] for argv in phone.commands)
 
 
 def test_a_lost_screen_is_reopened_and_filled_in_again(droid, forgetful):

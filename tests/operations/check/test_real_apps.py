@@ -13,7 +13,7 @@ pytestmark = pytest.mark.conformance
 
 @pytest.fixture
 def droid(client, app_environ, example, tmp_path):
-    droid = client(app_environ, cwd=example, FLOWS_ROOT=tmp_path)
+    droid = client(app_environ, cwd=example, FLOWS_ROOT=tmp_path, ENABLE_DANGEROUS="true")
     droid.install_apk(variant="debug", skip_unchanged=True)
     yield droid
     droid.stop_app(package=GROCERIES, observe=False)

@@ -90,6 +90,12 @@ class Renderer:
         except AndroidError:
             variant.not_applied.append(f"locale {variant.appearance.locale}, which needs Android 13")
             variant.appearance = structs.replace(variant.appearance, locale=None)
+        try:
+            if variant.appearance.width_dp or variant.appearance.height_dp:
+                configuration.check_resize(self._ctx.device)
+        except AndroidError:
+            variant.not_applied.append("its size, which on a phone needs ANDROID_MCP_ENABLE_DANGEROUS")
+            variant.appearance = structs.replace(variant.appearance, width_dp=None, height_dp=None)
         return variant
 
     def _render_one(self, result: RenderedPreview, variant: Variant, extras: list[str]) -> None:

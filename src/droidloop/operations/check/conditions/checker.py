@@ -132,6 +132,8 @@ class Checker:
             return None
         if condition == "rtl":
             configuration.check_locale(self._ctx.device)
+        if condition == "small_screen":
+            configuration.check_resize(self._ctx.device)
         before, ignored = self._baseline, self._self_changing | self._self_moving
         with changes.changed(self._ctx.device, condition, self._app.package) as has_changed:
             if not has_changed and condition == "rotation":
