@@ -56,8 +56,8 @@ def test_a_cancelled_check_undoes_its_change(trusted, phone, condition, command)
 
 def test_a_phones_display_is_not_resized_by_default(droid, phone):
     sign_in(droid)
-    result = droid.check_screen(under=["dark", "small_screen"])
-    assert statuses(result)["small_screen"] == "not_checked" and "home screen" in result.conditions[1].note
+    assert statuses(droid.check_screen())["small_screen"] == "not_checked"
+    assert "home screen" in droid.fails("UNSUPPORTED", "check_screen", under=["small_screen"]).result.conditions[0].note
     assert not any(argv[:2] == ["wm", "size"] and argv[2:] for argv in phone.commands)
 
 

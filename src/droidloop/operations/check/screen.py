@@ -32,15 +32,16 @@ class CheckScreen(ScreenOperation[ScreenCheck], kw_only=True):
         from droidloop.operations.check.conditions.checker import Checker
 
         with ctx.device.lock(), ctx.unrecorded():
-            result = Checker(ctx).run([each for each in CONDITIONS if each in (self.under or CONDITIONS)])
+            checker = Checker(ctx)
+            result = checker.run([each for each in CONDITIONS if each in (self.under or CONDITIONS)])
         if any(finding.kind == "crash" for finding in result.findings):
             raise AndroidError(Code.APP_CRASHED, "The app crashed.", "Fix the cause, then run_app.", result=result)
         if result.findings:
             message = f"The screen has {counted(len(result.findings), 'fault')}."
             raise AndroidError(Code.CHECK_FAILED, message, "Fix them, then run_app with resume.", result=result)
         # Of the default conditions, those that this device lacks are only named.
-        missed = [each for each in result.conditions if each.status == "not_checked"]
-        if missed and (self.under or len(missed) > 1 or missed[0].condition != "rtl"):
-            message = f"The screen was not checked under {', '.join(each.condition for each in missed)}."
+        unchecked = (each.condition for each in result.conditions if each.status == "not_checked")
+        if missed := [each for each in unchecked if self.under or each not in checker.unavailable]:
+            message = f"The screen was not checked under {', '.join(missed)}."
             raise AndroidError(Code.UNSUPPORTED, message, "Leave that out of under.", result=result)
         return result

@@ -54,6 +54,8 @@ class Checker:
         self._steps = journal.since_fresh_start(ctx.journal.steps(), package)
         self._start = self._steps[0] if self._steps else None
         self._result = ScreenCheck(serial=ctx.device.serial, package=package, conditions=[], findings=[])
+        self.unavailable: set[Condition] = set()
+        """The conditions that this device cannot be put into."""
         self._tiles: list[Tile] = []
         self._reported: set[tuple[object, ...]] = set()
         self._repeats_a_loss: set[Condition] = set()
@@ -130,10 +132,7 @@ class Checker:
             changes.kill_and_reopen(self._app, self._start)
             self._compare_state(condition)
             return None
-        if condition == "rtl":
-            configuration.check_locale(self._ctx.device)
-        if condition == "small_screen":
-            configuration.check_resize(self._ctx.device)
+        self._require_available(condition)
         before, ignored = self._baseline, self._self_changing | self._self_moving
         with changes.changed(self._ctx.device, condition, self._app.package) as has_changed:
             if not has_changed and condition == "rotation":
@@ -162,6 +161,16 @@ class Checker:
         if condition == "rtl" and not is_mirrored(before.view, during.view):
             return "the layout was not mirrored: the app may lack supportsRtl or a right-to-left language"
         return None
+
+    def _require_available(self, condition: Condition) -> None:
+        try:
+            if condition == "rtl":
+                configuration.check_locale(self._ctx.device)
+            elif condition == "small_screen":
+                configuration.check_resize(self._ctx.device)
+        except AndroidError:
+            self.unavailable.add(condition)
+            raise
 
     def _faults(
         self, condition: Condition, before: _Snapshot, during: _Snapshot, ignored: set[Element]
