@@ -192,19 +192,20 @@ def _time_the_loop(android: AndroidService, project: Path, table: Table) -> None
         "`run_app` with `resume`, two steps": (lambda: android.run_app(resume=True), 3),
         "Gradle's `assembleDebug`": (gradle, None),
     }
-    label, medians = "Choose aisle", {}
-    for name, (build, _) in ways.items():
-        samples = []
-        # The first two warm Gradle's compiler and caches. Every text is new, so no build comes from a cache.
-        for _ in range(2 + TIMED_EDITS):
+    swap, resume, alone = ways
+    label, samples = "Choose aisle", {name: [] for name in ways}
+    # The daemon gets quicker as it warms up, so Gradle alone is timed before, between and after the other two.
+    for name, count in ((alone, 2), (swap, TIMED_EDITS), (alone, 2), (resume, TIMED_EDITS), (alone, 2)):
+        # The first build of each kind is not counted. Every text is new, so no build comes from a cache.
+        for number in range(1 + count):
             old, label = label, f"Aisle {time.time_ns()}"
             _apply(project / DETAIL, old, label)
             time.sleep(4)  # As between two edits, in which the device starts a spare JVM.
             start = time.perf_counter()
-            build()
-            samples.append(time.perf_counter() - start)
-            assert build is gradle or shows(label)(android)
-        medians[name] = statistics.median(samples[2:])
+            ways[name][0]()
+            samples[name] += [time.perf_counter() - start] if number else []
+            assert name == alone or shows(label)(android)
+    medians = {name: statistics.median(times) for name, times in samples.items()}
     _apply(project / DETAIL, label, "Choose aisle")
     android.run_app(resume=True)
     for name, (_, budget) in ways.items():
